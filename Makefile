@@ -1,0 +1,10 @@
+# `make demo` and `make test` are the two entry points; the README lists the rest.
+.DEFAULT_GOAL := wasm
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+include tools/core.mk
+
+.PHONY: clean
+clean:
+	rm -rf build

@@ -1,0 +1,23 @@
+// Runs a kernel written for dense runs over operands of any layout and dtype.
+#ifndef SW_ENGINE_MAP_H
+#define SW_ENGINE_MAP_H
+
+#include "engine/span.h"
+
+enum { SW_MAP_MAX_INPUTS = 3 };
+
+// Computes `count` results from dense runs. `out` may be exactly one of `in`.
+typedef void (*sw_block_kernel)(void *out, const void *const *in, size_t count);
+
+// A span, and the dtype in which the kernel reads or writes its elements.
+typedef struct {
+  sw_span span;
+  sw_dtype kernel_dtype;
+} sw_map_operand;
+
+// All operands have one shape; a broadcast dim has stride 0. Each input either shares no byte with
+// `out` or is the very same elements at the same indices. It never allocates or fails.
+void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
+                   int in_count);
+
+#endif

@@ -1,0 +1,30 @@
+// The elementwise kernels, by op and by the dtype they compute in.
+#ifndef SW_KERNELS_ELEMENTWISE_H
+#define SW_KERNELS_ELEMENTWISE_H
+
+#include "engine/map.h"
+
+// NULL where the op has no kernel for a dtype. Bool and the half types never have one: they
+// compute as sw_compute_dtype() says. Inputs and result are of that dtype unless noted.
+typedef sw_block_kernel sw_kernel_set[SW_DTYPE_COUNT];
+
+// Integers, floats and complex. The abs of a complex number is real.
+extern const sw_kernel_set sw_kernels_neg, sw_kernels_abs, sw_kernels_conj;
+extern const sw_kernel_set sw_kernels_add, sw_kernels_sub, sw_kernels_mul;
+// Floats and complex.
+extern const sw_kernel_set sw_kernels_div;
+// Floats.
+extern const sw_kernel_set sw_kernels_exp, sw_kernels_log, sw_kernels_sqrt, sw_kernels_sin,
+    sw_kernels_cos, sw_kernels_tanh, sw_kernels_sigmoid;
+// Integers and floats. Round takes ties to even. Clamp reads value, min and max; max wins.
+extern const sw_kernel_set sw_kernels_sign, sw_kernels_relu, sw_kernels_floor, sw_kernels_ceil,
+    sw_kernels_round, sw_kernels_maximum, sw_kernels_minimum, sw_kernels_clamp, sw_kernels_pow;
+// Integers and floats. An integer divisor of 0 gives 0: callers refuse it first.
+extern const sw_kernel_set sw_kernels_floor_divide, sw_kernels_remainder;
+// The result is bool. Integers and floats; eq and ne take complex too.
+extern const sw_kernel_set sw_kernels_eq, sw_kernels_ne, sw_kernels_lt, sw_kernels_le,
+    sw_kernels_gt, sw_kernels_ge;
+// Integers, floats and complex. The first input is bool.
+extern const sw_kernel_set sw_kernels_where;
+
+#endif
