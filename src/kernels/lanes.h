@@ -1,0 +1,122 @@
+// Vectors of each element type, and the operations on them that C has no operator for.
+//
+// Templates paste a type's short name into identifiers: f32 has f32_vec, load_f32 and so on.
+#ifndef SW_KERNELS_LANES_H
+#define SW_KERNELS_LANES_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
+enum { VECTOR_BYTES = 16 };
+#define LANES(T) ((int)(VECTOR_BYTES / sizeof(T)))
+
+// The kernels are many, so each loop says how much code it is worth.
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLLED PRAGMA(GCC unroll 16)
+#ifdef __clang__
+#define ROLLED PRAGMA(clang loop unroll(disable) vectorize(disable))
+#else
+#define ROLLED PRAGMA(GCC unroll 1)
+#endif
+#define OUT_OF_LINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+// T_mask is what comparing two T_vec gives: all ones in the lanes where the comparison holds.
+#define DEFINE_LANES(T, scalar)                                                   \
+  typedef scalar T;                                                               \
+  typedef T T##_vec __attribute__((vector_size(VECTOR_BYTES)));                   \
+  typedef __typeof__((T##_vec){0} < (T##_vec){0}) T##_mask;                       \
+  static inline T##_vec load_##T(const void *from) {                              \
+    T##_vec x;                                                                    \
+    memcpy(&x, from, sizeof x);                                                   \
+    return x;                                                                     \
+  }                                                                               \
+  static inline void store_##T(void *to, T##_vec x) { memcpy(to, &x, sizeof x); } \
+  static inline T##_vec splat_##T(T x) { return x - (T##_vec){0}; }               \
+  static inline T##_vec select_##T(T##_mask mask, T##_vec yes, T##_vec no) {      \
+    return (T##_vec)((mask & (T##_mask)yes) | (~mask & (T##_mask)no));            \
+  }
+
+DEFINE_LANES(i8, int8_t)
+DEFINE_LANES(u8, uint8_t)
+DEFINE_LANES(i16, int16_t)
+DEFINE_LANES(u16, uint16_t)
+DEFINE_LANES(i32, int32_t)
+DEFINE_LANES(u32, uint32_t)
+DEFINE_LANES(i64, int64_t)
+DEFINE_LANES(u64, uint64_t)
+DEFINE_LANES(f32, float)
+DEFINE_LANES(f64, double)
+
+// Each applies a template to a family of types.
+#define EACH_SIGNED(TEMPLATE) TEMPLATE(i8) TEMPLATE(i16) TEMPLATE(i32) TEMPLATE(i64)
+#define EACH_UNSIGNED(TEMPLATE) TEMPLATE(u8) TEMPLATE(u16) TEMPLATE(u32) TEMPLATE(u64)
+#define EACH_INTEGER(TEMPLATE) EACH_SIGNED(TEMPLATE) EACH_UNSIGNED(TEMPLATE)
+#define EACH_FLOAT(TEMPLATE) TEMPLATE(f32) TEMPLATE(f64)
+
+#define DEFINE_INTEGER_EXTREMES(T)                                                        \
+  static inline T##_vec max_##T(T##_vec x, T##_vec y) { return select_##T(x < y, y, x); } \
+  static inline T##_vec min_##T(T##_vec x, T##_vec y) { return select_##T(y < x, y, x); }
+EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
+
+// at_least and at_most keep a NaN in `x` and ignore one in `bound`.
+#ifdef __wasm_simd128__
+#define ANY_LANE(mask) wasm_v128_any_true((v128_t)(mask))
+#define DEFINE_FLOAT_INSTRUCTIONS(T, shape)                                                       \
+  static inline T##_vec at_least_##T(T##_vec x, T##_vec bound) {                                  \
+    return (T##_vec)wasm_##shape##_pmax((v128_t)x, (v128_t)bound);                                \
+  }                                                                                               \
+  static inline T##_vec at_most_##T(T##_vec x, T##_vec bound) {                                   \
+    return (T##_vec)wasm_##shape##_pmin((v128_t)x, (v128_t)bound);                                \
+  }                                                                                               \
+  static inline T##_vec sqrt_##T(T##_vec x) { return (T##_vec)wasm_##shape##_sqrt((v128_t)x); }   \
+  static inline T##_vec floor_##T(T##_vec x) { return (T##_vec)wasm_##shape##_floor((v128_t)x); } \
+  static inline T##_vec ceil_##T(T##_vec x) { return (T##_vec)wasm_##shape##_ceil((v128_t)x); }   \
+  static inline T##_vec rint_##T(T##_vec x) { return (T##_vec)wasm_##shape##_nearest((v128_t)x); }
+#else
+#define ANY_LANE(mask) any_bit((u64_vec)(mask))
+static inline bool any_bit(u64_vec bits) { return (bits[0] | bits[1]) != 0; }
+#define DEFINE_LANE_BY_LANE(function, T)                              \
+  static inline T##_vec function##_##T(T##_vec x) {                   \
+    for (int i = 0; i < LANES(T); i++) x[i] = (T)function((f64)x[i]); \
+    return x;                                                         \
+  }
+#define DEFINE_FLOAT_INSTRUCTIONS(T, shape)                      \
+  static inline T##_vec at_least_##T(T##_vec x, T##_vec bound) { \
+    return select_##T(x < bound, bound, x);                      \
+  }                                                              \
+  static inline T##_vec at_most_##T(T##_vec x, T##_vec bound) {  \
+    return select_##T(bound < x, bound, x);                      \
+  }                                                              \
+  DEFINE_LANE_BY_LANE(sqrt, T)                                   \
+  DEFINE_LANE_BY_LANE(floor, T)                                  \
+  DEFINE_LANE_BY_LANE(ceil, T)                                   \
+  DEFINE_LANE_BY_LANE(rint, T)
+#endif
+DEFINE_FLOAT_INSTRUCTIONS(f32, f32x4)
+DEFINE_FLOAT_INSTRUCTIONS(f64, f64x2)
+
+// A NaN on either side wins max and min: a mask of all ones is itself a NaN. On x64 this takes
+// three instructions, where wasm's own max takes eight to order the zeros as well.
+#define DEFINE_FLOAT_HELPERS(T)                                     \
+  static inline T##_mask is_nan_##T(T##_vec x) { return x != x; }   \
+  static inline T##_vec max_##T(T##_vec x, T##_vec y) {             \
+    return (T##_vec)((T##_mask)at_least_##T(x, y) | is_nan_##T(y)); \
+  }                                                                 \
+  static inline T##_vec min_##T(T##_vec x, T##_vec y) {             \
+    return (T##_vec)((T##_mask)at_most_##T(x, y) | is_nan_##T(y));  \
+  }                                                                 \
+  static inline T##_mask sign_bit_##T(T##_vec x) {                  \
+    return (T##_mask)x & (T##_mask)splat_##T((T)-0.0);              \
+  }                                                                 \
+  static inline T##_vec abs_##T(T##_vec x) { return (T##_vec)((T##_mask)x ^ sign_bit_##T(x)); }
+EACH_FLOAT(DEFINE_FLOAT_HELPERS)
+
+#endif

@@ -1,0 +1,137 @@
+#include <float.h>
+
+#include "kernels/elementwise.h"
+#include "numbers.h"
+
+// Natively a long double is wide enough to judge a double. In wasm it is emulated, and libm's
+// double functions, good to about an ulp, stand in.
+#ifdef __wasm__
+typedef double precise;
+#define PRECISE(function) function
+#else
+typedef long double precise;
+#define PRECISE(function) function##l
+#endif
+
+enum { RUN_LENGTH = 4099, MAX_ULP = 4 };
+
+static precise sigmoid(precise x) {
+  precise e = PRECISE(exp)(-PRECISE(fabs)(x));
+  return (x < 0 ? e : 1) / (1 + e);
+}
+
+typedef struct {
+  const sw_block_kernel *kernels;
+  precise (*reference)(precise x);
+} function;
+
+static const function functions[] = {
+    {sw_kernels_exp, PRECISE(exp)},   {sw_kernels_log, PRECISE(log)},
+    {sw_kernels_tanh, PRECISE(tanh)}, {sw_kernels_sigmoid, sigmoid},
+    {sw_kernels_sin, PRECISE(sin)},   {sw_kernels_cos, PRECISE(cos)},
+};
+
+static bool is_accurate(double actual, precise expected, sw_dtype dtype) {
+  double rounded = rounded_to(dtype, (double)expected);
+  if (!isfinite(rounded)) return same_real(actual, rounded);
+  if (expected == 0 && !signbit(actual) != !signbit(rounded)) return false;
+  bool is_single = dtype == SW_FLOAT32;
+  int exponent = ilogb(fmax(fabs(rounded), is_single ? FLT_MIN : DBL_MIN));
+  double ulp = ldexp(is_single ? FLT_EPSILON : DBL_EPSILON, exponent);
+  return PRECISE(fabs)(actual - expected) <= MAX_ULP * ulp;
+}
+
+// Each result must be accurate, and the same as when it is computed alone.
+static void check_values(sw_dtype dtype, const double *values, size_t count) {
+  operand in = dense_operand(dtype, 1, (int64_t[]){(int64_t)count});
+  operand out = dense_operand(dtype, 1, (int64_t[]){(int64_t)count});
+  sw_engine_cast(in.storage, dtype, values, SW_FLOAT64, count);
+  for (const function *f = functions; f < functions + COUNT_OF(functions); f++) {
+    f->kernels[dtype](out.storage, (const void *[]){in.storage}, count);
+    for (int64_t i = 0; i < in.capacity; i++) {
+      CHECK(is_accurate(real_at(&out, i), f->reference(real_at(&in, i)), dtype));
+      double alone;
+      f->kernels[dtype](&alone, (const void *[]){item_at(&in, i)}, 1);
+      CHECK(same_real(read_real(&alone, dtype), real_at(&out, i)));
+    }
+  }
+  free(in.storage);
+  free(out.storage);
+}
+
+static void special_values_are_right(void) {
+  static const double magnitudes[] = {0,
+                                      1,
+                                      INFINITY,
+                                      NAN,
+                                      FLT_TRUE_MIN,
+                                      FLT_MIN,
+                                      FLT_MAX,
+                                      DBL_TRUE_MIN,
+                                      DBL_MIN,
+                                      DBL_MAX,
+                                      0x1.62e42ep6,
+                                      0x1.62e43p6,
+                                      0x1.62e42fefa39efp9,
+                                      0x1.62e42fefa39fp9};
+  double values[2 * COUNT_OF(magnitudes)];
+  for (size_t i = 0; i < COUNT_OF(values); i++)
+    values[i] = i % 2 ? -magnitudes[i / 2] : magnitudes[i / 2];
+  check_values(SW_FLOAT32, values, COUNT_OF(values));
+  check_values(SW_FLOAT64, values, COUNT_OF(values));
+}
+
+static void exact_points_are_exact(void) {
+  static const struct {
+    const sw_block_kernel *kernels;
+    double x, y;
+  } points[] = {
+      {sw_kernels_exp, 0, 1},
+      {sw_kernels_exp, -INFINITY, 0},
+      {sw_kernels_log, 1, 0},
+      {sw_kernels_tanh, 30, 1},
+      {sw_kernels_tanh, -INFINITY, -1},
+      {sw_kernels_sigmoid, 0, 0.5},
+      {sw_kernels_sigmoid, INFINITY, 1},
+      {sw_kernels_sigmoid, -INFINITY, 0},
+  };
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+      double item;
+      write_real(&item, dtype, points[i].x);
+      points[i].kernels[dtype](&item, (const void *[]){&item}, 1);
+      CHECK(read_real(&item, dtype) == points[i].y);
+    }
+  }
+}
+
+static void every_range_is_within_four_ulp(void) {
+  static const double ranges[][2] = {{-1, 1},  {0.5, 2},     {-20, 20},  {-110, -80},
+                                     {80, 90}, {-750, -700}, {700, 711}, {-800, 800}};
+  static double values[RUN_LENGTH];
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    for (size_t r = 0; r < COUNT_OF(ranges); r++) {
+      for (int i = 0; i < RUN_LENGTH; i++) values[i] = random_between(ranges[r][0], ranges[r][1]);
+      check_values(dtype, values, RUN_LENGTH);
+    }
+  }
+}
+
+static void every_exponent_is_within_four_ulp(void) {
+  static double values[4 * RUN_LENGTH];
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+      uint64_t bits = random_bits();
+      values[i] = read_real(&bits, dtype);
+    }
+    check_values(dtype, values, COUNT_OF(values));
+  }
+}
+
+int main(void) {
+  RUN(special_values_are_right);
+  RUN(exact_points_are_exact);
+  RUN(every_range_is_within_four_ulp);
+  RUN(every_exponent_is_within_four_ulp);
+  return 0;
+}
