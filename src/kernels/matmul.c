@@ -1,0 +1,238 @@
+// Cuts a product into blocks that fit the caches, and packs the operands that the inner loops
+// cannot read where they lie.
+#include "kernels/matmul.h"
+
+#include "engine/copy.h"
+#include "kernels/lanes.h"
+#include "kernels/product.h"
+
+// A block of b stays in the second-level cache while the rows of a pass over it.
+enum { BLOCK_DEPTH = 256, BLOCK_ROW_BYTES = 1024, PACKED_A_BYTES = 32768, STAGED_ROWS = 128 };
+// A block of b up to this size stays in the first-level cache, packed or not.
+enum { SMALL_BLOCK_BYTES = 16384 };
+// Up to this many elements, a plain loop is done before the engine has planned its copy.
+enum { SMALL_COPY = 256 };
+
+static _Alignas(64) char packed_a[PACKED_A_BYTES];
+static _Alignas(64) char packed_b[BLOCK_DEPTH * BLOCK_ROW_BYTES];
+// Sums wait here when the result has a narrower dtype, so that they round once.
+static _Alignas(64) char staged_c[STAGED_ROWS * BLOCK_ROW_BYTES];
+
+// Strides count elements.
+typedef struct {
+  char *data;
+  sw_dtype dtype;
+  size_t rows, columns;
+  ptrdiff_t row_stride, column_stride;
+} matrix;
+
+static size_t at_most(size_t count, size_t limit) { return count < limit ? count : limit; }
+
+static matrix last_two_dims(sw_span span) {
+  const int64_t *shape = span.layout->shape + span.layout->ndim - 2;
+  const int64_t *strides = span.layout->strides + span.layout->ndim - 2;
+  return (matrix){span.data,
+                  span.dtype,
+                  (size_t)shape[0],
+                  (size_t)shape[1],
+                  shape[0] > 1 ? (ptrdiff_t)strides[0] : 1,
+                  shape[1] > 1 ? (ptrdiff_t)strides[1] : 1};
+}
+
+static matrix transposed(matrix m) {
+  return (matrix){m.data, m.dtype, m.columns, m.rows, m.column_stride, m.row_stride};
+}
+
+// The block from (row, column), cut short at the edges.
+static matrix block_of(matrix m, size_t row, size_t column, size_t rows, size_t columns) {
+  m.data +=
+      ((ptrdiff_t)row * m.row_stride + (ptrdiff_t)column * m.column_stride) * sw_item_size(m.dtype);
+  m.rows = at_most(rows, m.rows - row);
+  m.columns = at_most(columns, m.columns - column);
+  return m;
+}
+
+// Copies `count` matrices, the given numbers of elements apart, in the shape of `from`.
+OUT_OF_LINE static void copy_matrices(const matrix *to, ptrdiff_t to_step, const matrix *from,
+                                      ptrdiff_t from_step, size_t count) {
+  const matrix *sides[] = {to, from};
+  sw_layout layouts[2];
+  ROLLED for (int i = 0; i < 2; i++) {
+    layouts[i].ndim = 3;
+    layouts[i].shape[0] = (int64_t)count;
+    layouts[i].shape[1] = (int64_t)from->rows;
+    layouts[i].shape[2] = (int64_t)from->columns;
+    layouts[i].strides[0] = i == 0 ? to_step : from_step;
+    layouts[i].strides[1] = sides[i]->row_stride;
+    layouts[i].strides[2] = sides[i]->column_stride;
+  }
+  sw_engine_copy((sw_span){to->data, to->dtype, &layouts[0]},
+                 (sw_span){from->data, from->dtype, &layouts[1]});
+}
+
+// Copies into rows of `width` elements of a dtype that kernels compute in.
+OUT_OF_LINE static void pack_rows(char *to, sw_dtype dtype, size_t width, const matrix *from) {
+  if (from->dtype != dtype || from->rows * from->columns > SMALL_COPY) {
+    copy_matrices(&(matrix){to, dtype, 0, 0, (ptrdiff_t)width, 1}, 0, from, 0, 1);
+    return;
+  }
+  matrix m = *from;
+  bool is_wide = sw_item_size(dtype) == 8;
+  ROLLED for (size_t row = 0; row < m.rows; row++) {
+    ROLLED for (size_t column = 0; column < m.columns; column++) {
+      ptrdiff_t at = (ptrdiff_t)row * m.row_stride + (ptrdiff_t)column * m.column_stride;
+      if (is_wide) {
+        memcpy(to + (row * width + column) * 8, m.data + at * 8, 8);
+      } else {
+        memcpy(to + (row * width + column) * 4, m.data + at * 4, 4);
+      }
+    }
+  }
+}
+
+static void prepare_a(sw_block_product *product, const matrix *a, sw_dtype dtype) {
+  bool is_readable = a->dtype == dtype && a->column_stride == 1;
+  if (!is_readable) pack_rows(packed_a, dtype, a->columns, a);
+  product->a = is_readable ? a->data : packed_a;
+  product->a_row_stride =
+      (is_readable ? a->row_stride : (ptrdiff_t)a->columns) * sw_item_size(dtype);
+  product->rows = a->rows;
+}
+
+static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype) {
+  size_t size = (size_t)sw_item_size(dtype);
+  size_t width = size == 8 ? SW_PANEL_BYTES / 8 : SW_PANEL_BYTES / 4;
+  size_t rest = b->columns & (width - 1);
+  product->depth = b->rows;
+  product->columns = b->columns;
+  if (b->dtype == dtype && b->column_stride == 1 && rest == 0 &&
+      b->rows * b->columns * size <= SMALL_BLOCK_BYTES) {
+    product->b = b->data;
+    product->b_row_stride = b->row_stride * (ptrdiff_t)size;
+    product->b_panel_stride = SW_PANEL_BYTES;
+    return;
+  }
+  product->b = packed_b;
+  product->b_row_stride = SW_PANEL_BYTES;
+  product->b_panel_stride = (ptrdiff_t)b->rows * SW_PANEL_BYTES;
+  size_t column = 0;
+  if (b->rows * b->columns > SMALL_COPY && b->columns >= width) {
+    matrix panel = block_of(*b, 0, 0, b->rows, width);
+    copy_matrices(&(matrix){packed_b, dtype, 0, 0, (ptrdiff_t)width, 1},
+                  (ptrdiff_t)(b->rows * width), &panel, b->column_stride * (ptrdiff_t)width,
+                  b->columns / width);
+    column = b->columns - rest;
+  }
+  ROLLED for (; column < b->columns; column += width) {
+    matrix panel = block_of(*b, 0, column, b->rows, width);
+    char *to = packed_b + column * b->rows * size;
+    // Stale bytes in the padding would change no result, but as denormals they would be slow.
+    ROLLED for (size_t row = 0; row < b->rows && panel.columns < width; row++) {
+      store_u8(to + row * SW_PANEL_BYTES, splat_u8(0));
+      store_u8(to + row * SW_PANEL_BYTES + VECTOR_BYTES, splat_u8(0));
+    }
+    pack_rows(to, dtype, width, &panel);
+  }
+}
+
+// `c` has the kernels' dtype and dense rows, and is at most a block wide.
+static void multiply_strip(const sw_product_kernels *kernels, matrix c, matrix a, matrix b) {
+  size_t size = (size_t)sw_item_size(c.dtype);
+  size_t block_rows = PACKED_A_BYTES / BLOCK_DEPTH / (size == 8 ? 8 : 4);
+  sw_block_product product;
+  product.c_row_stride = c.row_stride * (ptrdiff_t)size;
+  ROLLED for (size_t k = 0; k < b.rows; k += product.depth) {
+    matrix b_block = block_of(b, k, 0, BLOCK_DEPTH, b.columns);
+    prepare_b(&product, &b_block, c.dtype);
+    product.accumulates = k > 0;
+    ROLLED for (size_t row = 0; row < a.rows; row += product.rows) {
+      matrix a_block = block_of(a, row, k, block_rows, BLOCK_DEPTH);
+      prepare_a(&product, &a_block, c.dtype);
+      product.c = c.data + (ptrdiff_t)row * product.c_row_stride;
+      kernels->multiply(&product);
+    }
+  }
+}
+
+static void multiply_matrices(const sw_product_kernels *kernels, matrix c, matrix a, matrix b) {
+  bool is_staged = sw_item_size(c.dtype) < 4;
+  size_t rows = is_staged ? STAGED_ROWS : c.rows;
+  size_t columns = sw_item_size(c.dtype) == 8 ? BLOCK_ROW_BYTES / 8 : BLOCK_ROW_BYTES / 4;
+  ROLLED for (size_t row = 0; row < c.rows; row += rows) {
+    ROLLED for (size_t column = 0; column < c.columns; column += columns) {
+      matrix result = block_of(c, row, column, rows, columns);
+      matrix sums = result;
+      sums.dtype = kernels->dtype;
+      if (is_staged) {
+        sums.data = staged_c;
+        sums.row_stride = (ptrdiff_t)sums.columns;
+      }
+      multiply_strip(kernels, sums, block_of(a, row, 0, rows, a.columns),
+                     block_of(b, 0, column, b.rows, columns));
+      if (is_staged) copy_matrices(&result, 0, &sums, 0, 1);
+    }
+  }
+}
+
+// c = m times the one row of `vector`. Each element of m is used once, so it is read as a reduction
+// reads it: in memory order, and not packed.
+static void multiply_by_vector(const sw_product_kernels *kernels, matrix c, matrix m,
+                               matrix vector) {
+  sw_tiling tiling;
+  sw_tiling_begin(&tiling);
+  sw_tiling_add_dim(&tiling, (int64_t)m.columns, m.column_stride, 1, true);
+  sw_tiling_add_dim(&tiling, (int64_t)m.rows, m.row_stride, 1, false);
+  sw_tiling_plan(&tiling, kernels->dtype, SW_MAX_LINES);
+  _Static_assert((int)PACKED_A_BYTES >= (int)SW_TILE_BYTES,
+                 "a tile's depth of the vector must fit");
+  do {
+    memset(staged_c, 0, tiling.lines * (size_t)sw_item_size(kernels->dtype));
+    do {
+      matrix stretch = block_of(vector, 0, (size_t)tiling.depth_target, 1, tiling.depth);
+      sw_block_product product;
+      prepare_a(&product, &stretch, kernels->dtype);
+      sw_block block = sw_tiling_read(&tiling, (sw_span){m.data, m.dtype, NULL});
+      kernels->dot_lines(staged_c, &block, product.a);
+    } while (sw_tiling_next_block(&tiling));
+    sw_tiling_write_lines(&tiling, (sw_span){c.data, c.dtype, NULL}, staged_c, kernels->dtype);
+  } while (sw_tiling_next_group(&tiling));
+}
+
+// The address of the matrix at `batch`, counted row-major over the batch dims.
+static char *matrix_at(sw_span span, size_t batch) {
+  int64_t offset = 0;
+  ROLLED for (int d = span.layout->ndim - 3; batch > 0; d--) {
+    size_t size = (size_t)span.layout->shape[d];
+    offset += (int64_t)(batch % size) * span.layout->strides[d];
+    batch /= size;
+  }
+  return span.data + offset * sw_item_size(span.dtype);
+}
+
+void sw_kernel_matmul(sw_span out, sw_span a, sw_span b) {
+  size_t count = (size_t)sw_layout_numel(out.layout);
+  if (count == 0) return;
+  size_t size = (size_t)sw_item_size(out.dtype);
+  matrix c = last_two_dims(out);
+  matrix left = last_two_dims(a);
+  matrix right = last_two_dims(b);
+  if (left.columns == 0) {
+    memset(out.data, 0, count * size);
+    return;
+  }
+  const sw_product_kernels *kernels = sw_product_kernels_for(out.dtype);
+  bool has_vector =
+      (c.rows == 1 || c.columns == 1) && (uint64_t)c.rows * c.columns * left.columns > 32;
+  ROLLED for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
+    c.data = out.data + done * size;
+    left.data = matrix_at(a, batch);
+    right.data = matrix_at(b, batch);
+    if (has_vector) {
+      bool is_column = c.columns == 1;
+      multiply_by_vector(kernels, c, is_column ? left : transposed(right),
+                         is_column ? transposed(right) : left);
+    } else {
+      multiply_matrices(kernels, c, left, right);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+// The inner loops of matrix multiplication, for each dtype that it computes in.
+#ifndef SW_KERNELS_PRODUCT_H
+#define SW_KERNELS_PRODUCT_H
+
+#include "kernels/tiling.h"
+
+// The right operand is read in panels of this many bytes per row: two vectors.
+enum { SW_PANEL_BYTES = 32 };
+
+// c[rows, columns] = a[rows, depth] times b[depth, columns], or with `accumulates`, plus that.
+// Rows are dense and strides count bytes. All of b's last panel must be readable.
+typedef struct {
+  const char *a, *b;
+  char *c;
+  size_t rows, columns, depth;
+  ptrdiff_t a_row_stride, b_row_stride, b_panel_stride, c_row_stride;
+  bool accumulates;
+} sw_block_product;
+
+typedef struct {
+  sw_dtype dtype;
+  void (*multiply)(const sw_block_product *product);
+  // Adds to each line's sum the dot product of that line with `vector`.
+  void (*dot_lines)(void *sums, const sw_block *block, const void *vector);
+} sw_product_kernels;
+
+// The kernels that give results of an integer or floating dtype, once cast to it.
+const sw_product_kernels *sw_product_kernels_for(sw_dtype dtype);
+
+#endif
