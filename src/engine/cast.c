@@ -1,100 +1,134 @@
+// Chains a cast from single steps, by way of int32, float32, int64 and float64. Every step before
+// the last is exact or rounds to odd, so the chain rounds once.
 #include "engine/cast.h"
 
-#include <math.h>
-#include <string.h>
+#include "engine/convert.h"
+#include "engine/move.h"
 
-// Holds a value of any dtype exactly.
+enum { BLOCK_LENGTH = 256, MAX_HOPS = 4 };
+
 typedef struct {
-  enum { SIGNED, UNSIGNED, REAL } kind;
-  uint64_t bits;
-  double re, im;
-} value;
+  sw_converter *convert;
+  sw_dtype result;
+} hop;
 
-static value from_signed(int64_t x) { return (value){SIGNED, (uint64_t)x, (double)x, 0}; }
-static value from_unsigned(uint64_t x) { return (value){UNSIGNED, x, (double)x, 0}; }
-static value from_real(double re, double im) { return (value){REAL, 0, re, im}; }
-
-static double decode_half(uint16_t bits, int fraction_bits) {
-  int bias = (1 << (14 - fraction_bits)) - 1;
-  int exponent = (bits & 0x7fff) >> fraction_bits;
-  int fraction = bits & ((1 << fraction_bits) - 1);
-  double x = exponent ? ldexp(fraction + (1 << fraction_bits), exponent - bias - fraction_bits)
-                      : ldexp(fraction, 1 - bias - fraction_bits);
-  if (exponent == 2 * bias + 1) x = fraction ? NAN : INFINITY;
-  return bits >> 15 ? -x : x;
+// Whether the bytes of one dtype already are the cast to the other.
+static bool same_bits(sw_dtype from, sw_dtype to) {
+  return from == to || (sw_category_of(from) == SW_INTEGER && sw_category_of(to) == SW_INTEGER &&
+                        sw_item_size(from) == sw_item_size(to));
 }
 
-static uint16_t encode_half(value v, int fraction_bits) {
-  double x = v.re;
-  if (v.kind != REAL && fabs(x) >= 0x1p53) {
-    uint64_t sticky = (v.bits & ~UINT64_C(0xfff)) | (v.bits & 0xfff ? 0x800 : 0);
-    x = v.kind == SIGNED ? (double)(int64_t)sticky : (double)sticky;
+static hop hop_from_32_bit_integer(sw_dtype from, sw_dtype to) {
+  if (to == SW_BOOL) return (hop){sw_32_to_bool, to};
+  if (to <= SW_UINT8) return (hop){sw_low_8_of_32, to};
+  if (to <= SW_UINT16) return (hop){sw_low_16_of_32, to};
+  if (from == SW_UINT32) return (hop){sw_u32_to_i64, SW_INT64};
+  if (to <= SW_UINT64) return (hop){sw_i32_to_i64, SW_INT64};
+  if (sw_real_dtype(to) == SW_FLOAT32) return (hop){sw_i32_to_f32, SW_FLOAT32};
+  return (hop){sw_i32_to_f64, SW_FLOAT64};
+}
+
+static hop hop_from_64_bit_integer(sw_dtype from, sw_dtype to) {
+  bool is_signed = from == SW_INT64;
+  if (to == SW_BOOL) return (hop){sw_64_to_bool, to};
+  if (to <= SW_UINT32) return (hop){sw_low_32_of_64, SW_INT32};
+  if (sw_is_half(to)) return (hop){is_signed ? sw_i64_to_odd_f64 : sw_u64_to_odd_f64, SW_FLOAT64};
+  if (sw_real_dtype(to) == SW_FLOAT32) {
+    return (hop){is_signed ? sw_i64_to_f32 : sw_u64_to_f32, SW_FLOAT32};
   }
-  int bias = (1 << (14 - fraction_bits)) - 1;
-  int infinity = (2 * bias + 1) << fraction_bits;
-  int sign = signbit(x) ? 0x8000 : 0;
-  if (isnan(x)) return sign | infinity | 1 << (fraction_bits - 1);
-  x = fabs(x);
-  if (x >= ldexp(1, bias + 1)) return sign | infinity;
-  int exponent = x < ldexp(1, 1 - bias) ? 1 - bias : ilogb(x);
-  int steps = (int)rint(ldexp(x, fraction_bits - exponent));
-  return sign | (((exponent + bias - 1) << fraction_bits) + steps);
+  return (hop){is_signed ? sw_i64_to_f64 : sw_u64_to_f64, SW_FLOAT64};
 }
 
-static value load(const void *in, sw_dtype dtype) {
-  const float *floats = in;
-  const double *doubles = in;
-  switch (dtype) {
-    case SW_BOOL: return from_signed(*(const uint8_t *)in != 0);
-    case SW_INT8: return from_signed(*(const int8_t *)in);
-    case SW_UINT8: return from_signed(*(const uint8_t *)in);
-    case SW_INT16: return from_signed(*(const int16_t *)in);
-    case SW_UINT16: return from_signed(*(const uint16_t *)in);
-    case SW_INT32: return from_signed(*(const int32_t *)in);
-    case SW_UINT32: return from_signed(*(const uint32_t *)in);
-    case SW_INT64: return from_signed(*(const int64_t *)in);
-    case SW_UINT64: return from_unsigned(*(const uint64_t *)in);
-    case SW_FLOAT16: return from_real(decode_half(*(const uint16_t *)in, 10), 0);
-    case SW_BFLOAT16: return from_real(decode_half(*(const uint16_t *)in, 7), 0);
-    case SW_FLOAT32: return from_real(floats[0], 0);
-    case SW_FLOAT64: return from_real(doubles[0], 0);
-    case SW_COMPLEX64: return from_real(floats[0], floats[1]);
-    default: return from_real(doubles[0], doubles[1]);
+static hop hop_from_float32(sw_dtype to) {
+  if (to == SW_BOOL) return (hop){sw_f32_to_bool, to};
+  if (to <= SW_INT32) return (hop){sw_f32_to_i32, SW_INT32};
+  if (to == SW_FLOAT16) return (hop){sw_f32_to_f16, to};
+  if (to == SW_BFLOAT16) return (hop){sw_f32_to_bf16, to};
+  if (to == SW_COMPLEX64) return (hop){sw_u32_to_i64, to};  // zero bits are an imaginary part of 0
+  return (hop){sw_f32_to_f64, SW_FLOAT64};
+}
+
+static hop hop_from_float64(sw_dtype to) {
+  if (to == SW_BOOL) return (hop){sw_f64_to_bool, to};
+  if (to <= SW_INT32) return (hop){sw_f64_to_i32, SW_INT32};
+  if (to == SW_UINT32) return (hop){sw_f64_to_u32, to};
+  if (to == SW_INT64) return (hop){sw_f64_to_i64, to};
+  if (to == SW_UINT64) return (hop){sw_f64_to_u64, to};
+  if (to == SW_COMPLEX128) return (hop){sw_f64_to_c128, to};
+  return (hop){sw_is_half(to) ? sw_f64_to_odd_f32 : sw_f64_to_f32, SW_FLOAT32};
+}
+
+static hop hop_from_complex(sw_dtype from, sw_dtype to) {
+  if (from == SW_COMPLEX64) {
+    if (to == SW_BOOL || to == SW_COMPLEX128) return (hop){sw_c64_to_c128, SW_COMPLEX128};
+    return (hop){sw_low_32_of_64, SW_FLOAT32};
+  }
+  if (to == SW_BOOL) return (hop){sw_c128_to_bool, to};
+  if (to == SW_COMPLEX64) return (hop){sw_c128_to_c64, to};
+  return (hop){sw_low_64_of_128, SW_FLOAT64};
+}
+
+static hop next_hop(sw_dtype from, sw_dtype to) {
+  bool via_float32 = sw_compute_dtype(to) == SW_FLOAT32;
+  if (from == SW_BOOL) return (hop){sw_8_to_bool, to == SW_BOOL ? to : SW_UINT8};
+  if (from <= SW_UINT8 && to == SW_BOOL) return (hop){sw_8_to_bool, to};
+  switch (from) {
+    case SW_INT8: return (hop){sw_i8_to_i32, SW_INT32};
+    case SW_UINT8:
+      return via_float32 ? (hop){sw_u8_to_f32, SW_FLOAT32} : (hop){sw_u8_to_i32, SW_INT32};
+    case SW_INT16:
+      return via_float32 ? (hop){sw_i16_to_f32, SW_FLOAT32} : (hop){sw_i16_to_i32, SW_INT32};
+    case SW_UINT16: return (hop){sw_u16_to_i32, SW_INT32};
+    case SW_INT32:
+    case SW_UINT32: return hop_from_32_bit_integer(from, to);
+    case SW_INT64:
+    case SW_UINT64: return hop_from_64_bit_integer(from, to);
+    case SW_FLOAT16: return (hop){sw_f16_to_f32, SW_FLOAT32};
+    case SW_BFLOAT16: return (hop){sw_bf16_to_f32, SW_FLOAT32};
+    case SW_FLOAT32: return hop_from_float32(to);
+    case SW_FLOAT64: return hop_from_float64(to);
+    default: return hop_from_complex(from, to);
   }
 }
 
-static uint64_t to_integer(value v, sw_dtype dtype) {
-  if (v.kind != REAL) return v.bits;
-  if (isnan(v.re)) return 0;
-  if (dtype == SW_UINT64) return v.re >= 0x1p64 ? UINT64_MAX : (uint64_t)fmax(v.re, 0);
-  if (dtype == SW_INT64) return v.re >= 0x1p63 ? INT64_MAX : (int64_t)fmax(v.re, -0x1p63);
-  if (dtype == SW_UINT32) return (uint64_t)fmin(fmax(v.re, 0), UINT32_MAX);
-  return (int64_t)fmin(fmax(v.re, INT32_MIN), INT32_MAX);
-}
+typedef struct {
+  sw_converter *steps[MAX_HOPS];
+  int count;
+} chain;
 
-static float to_float(value v) {
-  if (v.kind == REAL) return (float)v.re;
-  return v.kind == SIGNED ? (float)(int64_t)v.bits : (float)v.bits;
-}
-
-static void store(void *out, sw_dtype dtype, value v) {
-  int size = sw_item_size(dtype);
-  if (dtype == SW_BOOL) {
-    *(uint8_t *)out = v.re != 0 || v.im != 0;
-  } else if (sw_is_half(dtype)) {
-    *(uint16_t *)out = encode_half(v, dtype == SW_FLOAT16 ? 10 : 7);
-  } else if (sw_real_dtype(dtype) == SW_FLOAT32) {
-    memcpy(out, (float[]){to_float(v), (float)v.im}, size);
-  } else if (sw_real_dtype(dtype) == SW_FLOAT64) {
-    memcpy(out, (double[]){v.re, v.im}, size);
-  } else {
-    memcpy(out, (uint64_t[]){to_integer(v, dtype)}, size);
+static void run_chain(const chain *chain, char *out, const char *in, size_t count) {
+  static _Alignas(64) char between[2][BLOCK_LENGTH * SW_MAX_ITEM_SIZE];
+  for (int i = 0; i < chain->count; i++) {
+    char *result = i == chain->count - 1 ? out : between[i % 2];
+    chain->steps[i](result, in, count);
+    in = result;
   }
 }
 
 void sw_engine_cast(void *out, sw_dtype to, const void *in, sw_dtype from, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    store((char *)out + i * sw_item_size(to), to,
-          load((const char *)in + i * sw_item_size(from), from));
+  size_t out_size = (size_t)sw_item_size(to);
+  size_t in_size = (size_t)sw_item_size(from);
+  if (from != SW_BOOL && same_bits(from, to)) {
+    sw_move_run(out, in, count * out_size);
+    return;
   }
+  chain chain = {.count = 0};
+  do {
+    hop next = next_hop(from, to);
+    chain.steps[chain.count++] = next.convert;
+    from = next.result;
+  } while (!same_bits(from, to));
+
+  size_t whole = count - count % SW_CONVERT_BATCH;
+  size_t limit = chain.count == 1 ? whole : BLOCK_LENGTH;
+  for (size_t start = 0; start < whole; start += limit) {
+    run_chain(&chain, (char *)out + start * out_size, (const char *)in + start * in_size,
+              whole - start < limit ? whole - start : limit);
+  }
+  if (whole == count) return;
+  static char padded_in[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
+  static char padded_out[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
+  sw_move_run(padded_in, (const char *)in + whole * in_size, (count - whole) * in_size);
+  run_chain(&chain, padded_out, padded_in, SW_CONVERT_BATCH);
+  sw_move_run((char *)out + whole * out_size, padded_out, (count - whole) * out_size);
 }

@@ -1,9 +1,31 @@
 #include "engine/copy.h"
 
-#include <string.h>
+#include <limits.h>
 
 #include "engine/cast.h"
 #include "engine/map.h"
+#include "engine/move.h"
+#include "engine/route.h"
+
+static void plan_route(sw_route *route, sw_span destination, sw_span source) {
+  sw_nest_from_spans(&route->nest, (sw_span[]){destination, source}, 2);
+  sw_route_plan(route, sw_item_size(source.dtype));
+}
+
+void sw_engine_copy(sw_span destination, sw_span source) {
+  int64_t count = sw_layout_numel(destination.layout);
+  if (count == 0) return;
+  if (destination.dtype != source.dtype) {
+    sw_engine_map(NULL, &(sw_map_operand){destination, destination.dtype},
+                  &(sw_map_operand){source, source.dtype}, 1);
+  } else if (sw_is_one_run(source.layout) && sw_is_one_run(destination.layout)) {
+    sw_move_run(destination.data, source.data, (size_t)(count * sw_item_size(source.dtype)));
+  } else {
+    sw_route route;
+    plan_route(&route, destination, source);
+    sw_route_run(&route, destination.data, source.data);
+  }
+}
 
 // The address of the element that comes `position`th in logical order.
 static char *element_at(sw_span span, int64_t position) {
@@ -15,51 +37,53 @@ static char *element_at(sw_span span, int64_t position) {
   return span.data + offset * sw_item_size(span.dtype);
 }
 
-static void move(void *out, sw_dtype to, const void *in, sw_dtype from) {
-  if (to == from) {
-    memcpy(out, in, sw_item_size(to));
-  } else {
-    sw_engine_cast(out, to, in, from, 1);
-  }
-}
-
 void sw_engine_copy_scalar(sw_span destination, sw_span source) {
   int64_t count = sw_layout_numel(destination.layout);
   for (int64_t i = 0; i < count; i++) {
-    move(element_at(destination, i), destination.dtype, element_at(source, i), source.dtype);
+    char *to = element_at(destination, i);
+    const char *from = element_at(source, i);
+    if (destination.dtype == source.dtype) {
+      memcpy(to, from, (size_t)sw_item_size(source.dtype));
+    } else {
+      sw_engine_cast(to, destination.dtype, from, source.dtype, 1);
+    }
   }
 }
 
-void sw_engine_copy(sw_span destination, sw_span source) {
-  sw_engine_copy_scalar(destination, source);
+static void report_loop(sw_copy_plan *plan, int64_t size, int64_t source_stride,
+                        int64_t destination_stride) {
+  plan->shape[plan->ndim] = size;
+  plan->source_byte_strides[plan->ndim] = source_stride;
+  plan->destination_byte_strides[plan->ndim++] = destination_stride;
 }
 
 void sw_engine_plan_copy(sw_span destination, sw_span source, sw_copy_plan *plan) {
-  *plan = (sw_copy_plan){.kernel = "scalar",
-                         .casts = destination.dtype != source.dtype,
-                         .element_bytes = sw_item_size(source.dtype),
-                         .ndim = source.layout->ndim};
-  uint64_t destination_size = sw_item_size(destination.dtype);
-  plan->bytes = (int64_t)(destination_size * sw_layout_numel(destination.layout));
-  for (int d = 0; d < plan->ndim; d++) {
-    plan->shape[d] = source.layout->shape[d];
-    plan->source_byte_strides[d] =
-        (int64_t)((uint64_t)source.layout->strides[d] * plan->element_bytes);
-    plan->destination_byte_strides[d] =
-        (int64_t)(destination.layout->strides[d] * destination_size);
-  }
-}
+  int64_t count = sw_layout_numel(destination.layout);
+  int source_size = sw_item_size(source.dtype);
+  int destination_size = sw_item_size(destination.dtype);
+  *plan = (sw_copy_plan){
+      .kernel = "dense",
+      .simd = true,
+      .casts = destination.dtype != source.dtype,
+      .element_bytes = source_size,
+      .bytes = count > INT64_MAX / destination_size ? INT64_MAX : count * destination_size,
+  };
+  if (count == 0) return;
 
-void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
-                   int in_count) {
-  _Alignas(16) char values[SW_MAP_MAX_INPUTS + 1][SW_MAX_ITEM_SIZE];
-  const void *inputs[] = {values[1], values[2], values[3]};
-  int64_t count = sw_layout_numel(out->span.layout);
-  for (int64_t i = 0; i < count; i++) {
-    for (int k = 0; k < in_count; k++) {
-      move(values[k + 1], in[k].kernel_dtype, element_at(in[k].span, i), in[k].span.dtype);
-    }
-    kernel(values[0], inputs, 1);
-    move(element_at(out->span, i), out->span.dtype, values[0], out->kernel_dtype);
+  // A casting copy rearranges elements while they still have the source's dtype.
+  sw_route route;
+  destination.dtype = source.dtype;
+  plan_route(&route, destination, source);
+  plan->kernel = route.name;
+  plan->simd = route.simd;
+  for (int d = route.nest.depth - 1; d >= 0; d--) {
+    const sw_loop *loop = &route.nest.loops[d];
+    report_loop(plan, loop->size, loop->strides[SW_FROM],
+                sw_times(loop->strides[SW_TO] / source_size, destination_size));
+  }
+  if (route.width <= INT_MAX) {
+    plan->element_bytes = (int)route.width;
+  } else {
+    report_loop(plan, route.width / source_size, source_size, destination_size);
   }
 }

@@ -17,6 +17,7 @@ typedef struct {
 
 // All operands have one shape; a broadcast dim has stride 0. Each input either shares no byte with
 // `out` or is the very same elements at the same indices. It never allocates or fails.
+// A NULL kernel casts the one input to the output; both then have their own dtype as kernel_dtype.
 void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
                    int in_count);
 

@@ -1,0 +1,216 @@
+// Cuts the operands into boxes that fit the cache, and each box into runs for the stream. An
+// operand whose runs are neither dense nor one repeated element goes through a buffer, by a planned
+// copy.
+#include "engine/map.h"
+
+#include "engine/route.h"
+#include "engine/stream.h"
+
+enum {
+  BOX_BYTES = 1 << 16,
+  BOX_DEPTH = 32,
+  SHORT_RUN = 48,  // below this many elements, buffering costs less than a kernel call per run
+};
+
+typedef struct {
+  sw_nest nest;   // its steps are the sides of a box
+  int run_loops;  // how many inner loops one run spans
+  sw_stream stream;
+  bool buffered[SW_MAX_OPERANDS];
+  sw_nest runs;  // the loops from run to run in the current box
+  size_t run_length;
+} map_plan;
+
+static _Alignas(64) char buffers[SW_MAX_OPERANDS][BOX_BYTES];
+static sw_route routes[SW_MAX_OPERANDS];  // between each operand and its buffer
+
+static int item_size(const map_plan *map, int operand) {
+  return sw_item_size(map->stream.operands[operand].dtype);
+}
+
+// Lengthens the box along loop `d`, by at most `factor`. Returns by how much, rounded up.
+static size_t stretch(sw_loop *loop, size_t factor) {
+  size_t before = (size_t)loop->step;
+  sw_loop_split(loop, before * factor);
+  if (loop->step < (int64_t)before) loop->step = (int64_t)before;
+  return ((size_t)loop->step + before - 1) / before;
+}
+
+// An input that runs across the output gets enough depth to use the cache lines it touches. The
+// room that is left goes to the output's inner loops.
+static void shape_box(map_plan *map) {
+  sw_nest *nest = &map->nest;
+  size_t room = BOX_BYTES;
+  size_t widest = 1;
+  for (int k = 0; k < map->stream.count; k++) {
+    if ((size_t)item_size(map, k) > widest) widest = (size_t)item_size(map, k);
+  }
+  room /= widest;
+  sw_dim_set deepened = 0;
+  for (int k = 1; k < map->stream.count; k++) {
+    size_t wanted = BOX_DEPTH;
+    sw_dim_set seen = 0;
+    int d = sw_nest_tightest(nest, k, seen);
+    for (; d > 0 && wanted > 1 && room >= wanted * SHORT_RUN; d = sw_nest_tightest(nest, k, seen)) {
+      if (!(deepened >> d & 1)) room /= stretch(&nest->loops[d], wanted);
+      wanted /= (size_t)nest->loops[d].step;
+      seen |= 1U << d;
+    }
+    deepened |= seen;
+  }
+  for (int d = 0; d < nest->depth && room > 1; d++) room /= stretch(&nest->loops[d], room);
+}
+
+// Whether the runs of an operand go `stride` bytes from each element to the next.
+static bool runs_evenly(const map_plan *map, int operand, int64_t stride) {
+  for (int d = 0; d < map->run_loops; d++) {
+    const sw_loop *loop = &map->nest.loops[d];
+    if (loop->strides[operand] != stride) return false;
+    stride *= loop->size;
+  }
+  return true;
+}
+
+// Returns whether any operand is buffered.
+static bool shape_runs(map_plan *map) {
+  const sw_nest *nest = &map->nest;
+  int64_t length = 1;
+  for (map->run_loops = 0; map->run_loops < nest->depth && length < SHORT_RUN;) {
+    const sw_loop *loop = &nest->loops[map->run_loops++];
+    length *= loop->step;
+    if (loop->step < loop->size) break;
+  }
+  bool any = false;
+  for (int k = 0; k < map->stream.count; k++) {
+    bool repeats = k != SW_TO && runs_evenly(map, k, 0);
+    map->stream.operands[k].repeats = repeats;
+    map->buffered[k] = !repeats && !runs_evenly(map, k, item_size(map, k));
+    any |= map->buffered[k];
+  }
+  return any;
+}
+
+// Lays a buffer out densely for a box, and plans the copy that fills or empties it.
+static void plan_buffer(map_plan *map, int operand, const size_t *box) {
+  sw_route *route = &routes[operand];
+  int buffer_side = operand == SW_TO ? SW_FROM : SW_TO;
+  int64_t stride = item_size(map, operand);
+  route->nest.depth = map->nest.depth;
+  memset(route->nest.starts, 0, sizeof route->nest.starts);
+  for (int d = 0; d < map->nest.depth; d++) {
+    sw_loop *loop = &route->nest.loops[d];
+    int64_t own_stride = map->nest.loops[d].strides[operand];
+    // Runs that are all alike share one place in the buffer.
+    bool shared = d >= map->run_loops && own_stride == 0;
+    *loop = (sw_loop){.size = (int64_t)box[d]};
+    loop->strides[buffer_side] = shared ? 0 : stride;
+    loop->strides[1 - buffer_side] = own_stride;
+    if (d >= map->run_loops)
+      map->runs.loops[d - map->run_loops].strides[operand] = shared ? 0 : stride;
+    if (!shared) stride *= loop->size;
+  }
+  sw_nest_simplify(&route->nest);
+  sw_route_plan(route, item_size(map, operand));
+}
+
+static void plan_box(map_plan *map, const size_t *box) {
+  map->run_length = 1;
+  map->runs.depth = 0;
+  memset(map->runs.starts, 0, sizeof map->runs.starts);
+  for (int d = 0; d < map->nest.depth; d++) {
+    if (d < map->run_loops) {
+      map->run_length *= box[d];
+      continue;
+    }
+    sw_loop *loop = &map->runs.loops[map->runs.depth++];
+    *loop = map->nest.loops[d];
+    loop->size = (int64_t)box[d];
+    loop->step = 1;
+  }
+  for (int k = 0; k < map->stream.count; k++) {
+    if (map->buffered[k]) plan_buffer(map, k, box);
+  }
+}
+
+static void stream_box(map_plan *map, char *const *corners) {
+  sw_cursor cursor;
+  sw_cursor_start(&cursor, &map->runs);
+  do {
+    char *runs[SW_MAX_OPERANDS];
+    for (int k = 0; k < map->stream.count; k++) {
+      runs[k] = (map->buffered[k] ? buffers[k] : corners[k]) + cursor.offsets[k];
+    }
+    sw_stream_run(&map->stream, runs, map->run_length);
+  } while (sw_cursor_advance(&cursor, &map->runs));
+}
+
+// Updates `box` to the sides of the cursor's box. Returns whether they changed.
+static bool measure_box(size_t *box, const sw_cursor *cursor, const sw_nest *nest) {
+  bool changed = false;
+  for (int d = 0; d < nest->depth; d++) {
+    size_t extent = sw_cursor_extent(cursor, nest, d);
+    changed |= extent != box[d];
+    box[d] = extent;
+  }
+  return changed;
+}
+
+static void map_boxes(map_plan *map, const sw_span *spans) {
+  sw_nest *nest = &map->nest;
+  sw_nest_from_spans(nest, spans, map->stream.count);
+  shape_box(map);
+  if (!shape_runs(map)) {
+    for (int d = 0; d < nest->depth; d++) nest->loops[d].step = nest->loops[d].size;
+  }
+
+  size_t box[SW_MAX_RANK] = {0};
+  char *corners[SW_MAX_OPERANDS] = {NULL};
+  sw_cursor cursor;
+  sw_cursor_start(&cursor, nest);
+  do {
+    bool reshaped = measure_box(box, &cursor, nest) || !corners[SW_TO];
+    if (reshaped) plan_box(map, box);
+    for (int k = 0; k < map->stream.count; k++) {
+      char *corner = spans[k].data + cursor.offsets[k];
+      bool stale = reshaped || corner != corners[k];
+      if (k != SW_TO && map->buffered[k] && stale) sw_route_run(&routes[k], buffers[k], corner);
+      corners[k] = corner;
+    }
+    stream_box(map, corners);
+    if (map->buffered[SW_TO]) sw_route_run(&routes[SW_TO], corners[SW_TO], buffers[SW_TO]);
+  } while (sw_cursor_advance(&cursor, nest));
+}
+
+static bool is_one_element(const sw_layout *layout) {
+  for (int d = 0; d < layout->ndim; d++) {
+    if (layout->shape[d] != 1 && layout->strides[d] != 0) return false;
+  }
+  return true;
+}
+
+void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
+                   int in_count) {
+  size_t length = (size_t)sw_layout_numel(out->span.layout);
+  if (length == 0) return;
+  map_plan map;
+  map.stream.kernel = kernel;
+  map.stream.count = in_count + 1;
+  sw_span spans[SW_MAX_OPERANDS];
+  char *runs[SW_MAX_OPERANDS];
+  bool one_run = true;
+  for (int k = 0; k <= in_count; k++) {
+    const sw_map_operand *operand = k == SW_TO ? out : &in[k - 1];
+    bool dense = sw_is_one_run(operand->span.layout);
+    bool repeats = !dense && k != SW_TO && is_one_element(operand->span.layout);
+    map.stream.operands[k] = (sw_stream_operand){
+        .dtype = operand->span.dtype, .kernel_dtype = operand->kernel_dtype, .repeats = repeats};
+    spans[k] = operand->span;
+    runs[k] = operand->span.data;
+    one_run &= dense || repeats;
+  }
+  if (one_run) {
+    sw_stream_run(&map.stream, runs, length);
+  } else {
+    map_boxes(&map, spans);
+  }
+}

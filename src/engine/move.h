@@ -1,0 +1,63 @@
+// Moves one element, of any width, in as few loads and stores as the width allows.
+#ifndef SW_ENGINE_MOVE_H
+#define SW_ENGINE_MOVE_H
+
+#include <stdbool.h>
+
+#include "engine/simd.h"
+
+// From this many bytes on, memory.copy repays the cost of calling it.
+enum { SW_LONG_RUN = 1024 };
+
+// How an element is moved. A positive grip is the width itself. A negative one is minus the size of
+// two pieces, which overlap to cover the width.
+enum { SW_GRIP_VECTORS = 0 };
+
+SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
+  size_t at = 0;
+  SW_ROLLED
+  for (; at + 64 <= width; at += 64) {
+    SW_UNROLLED
+    for (size_t i = 0; i < 64; i += 16) sw_store(to + at + i, sw_load(from + at + i));
+  }
+  SW_ROLLED
+  for (; at + 16 <= width; at += 16) sw_store(to + at, sw_load(from + at));
+  if (at < width) sw_store(to + width - 16, sw_load(from + width - 16));
+}
+
+SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
+  if (grip > 0) {
+    memcpy(to, from, (size_t)grip);
+  } else if (grip < 0) {
+    size_t piece = (size_t)-grip;
+    memcpy(to, from, piece);
+    memcpy(to + width - piece, from + width - piece, piece);
+  } else if (width < SW_LONG_RUN) {
+    sw_move_vectors(to, from, width);
+  } else {
+    memcpy(to, from, width);
+  }
+}
+
+// Calls `body(..., grip)` with the constant grip that suits `width`, which is not 0.
+// clang-format off
+#define SW_WITH_GRIP(width, body, ...)              \
+  ((width) > 32    ? body(__VA_ARGS__, SW_GRIP_VECTORS) \
+   : (width) > 16  ? body(__VA_ARGS__, -16)         \
+   : (width) == 16 ? body(__VA_ARGS__, 16)          \
+   : (width) > 8   ? body(__VA_ARGS__, -8)          \
+   : (width) == 8  ? body(__VA_ARGS__, 8)           \
+   : (width) > 4   ? body(__VA_ARGS__, -4)          \
+   : (width) == 4  ? body(__VA_ARGS__, 4)           \
+   : (width) == 3  ? body(__VA_ARGS__, -2)          \
+   : (width) == 2  ? body(__VA_ARGS__, 2)           \
+                   : body(__VA_ARGS__, 1))
+// clang-format on
+
+// memcpy, without its fixed cost on short runs.
+void sw_move_run(char *to, const char *from, size_t bytes);
+
+// Fills `bytes`, a multiple of `width`, with copies of one element of at most 16 bytes.
+void sw_fill_run(char *to, const char *element, size_t width, size_t bytes);
+
+#endif

@@ -1,0 +1,251 @@
+// The planner: picks the kernel for a nest, and the patch that one call of it moves.
+#include "engine/route.h"
+
+enum {
+  CACHE_LINE = 64,
+  SHORT_ROW = 12,      // below this many columns, a table is faster than a loop per row
+  STRIP_BYTES = 4096,  // of the source, that the rows of a patch read in turn
+};
+
+static void choose(sw_route *route, const char *name, sw_copy_kernel *kernel, bool simd) {
+  route->name = name;
+  route->kernel = kernel;
+  route->simd = simd;
+}
+
+// Moves loop `d` inwards to `place`.
+static void move_loop(sw_nest *nest, int d, int place) {
+  sw_loop loop = nest->loops[d];
+  for (; d > place; d--) nest->loops[d] = nest->loops[d - 1];
+  nest->loops[place] = loop;
+}
+
+static void fold_dense_tail(sw_route *route) {
+  sw_nest *nest = &route->nest;
+  const sw_loop *inner = &nest->loops[0];
+  if (nest->depth == 0 || inner->strides[SW_TO] != route->width) return;
+  if (inner->strides[SW_FROM] != route->width) return;
+  route->width = sw_times(route->width, inner->size);
+  nest->depth--;
+  for (int d = 0; d < nest->depth; d++) nest->loops[d] = nest->loops[d + 1];
+}
+
+// A loop outside `d` whose source elements lie between those of `d`, or -1.
+static int crossing_loop(const sw_nest *nest, int d) {
+  int across = sw_nest_tightest(nest, SW_FROM, (2U << d) - 1);
+  if (across < 0) return -1;
+  bool is_tighter =
+      sw_distance(&nest->loops[across], SW_FROM) < sw_distance(&nest->loops[d], SW_FROM);
+  return is_tighter ? across : -1;
+}
+
+// A patch of whole rows: the given loops as columns, and the next loop, if any, as rows.
+static void take_rows(sw_route *route, int column_loops) {
+  sw_nest *nest = &route->nest;
+  route->column_loops = column_loops;
+  route->row_loops = nest->depth > column_loops;
+  for (int d = 0; d < column_loops + route->row_loops; d++) {
+    nest->loops[d].step = nest->loops[d].size;
+  }
+}
+
+// ---- Shuffles ----
+
+static const char *shuffle_name(const sw_route *route, int group_loops, bool crosses) {
+  const sw_loop *loops = route->nest.loops;
+  if (group_loops > 0) {
+    return sw_distance(&loops[0], SW_FROM) >= SW_VECTOR_BYTES ? "interleave" : "shuffle";
+  }
+  if (crosses) return "deinterleave";
+  return loops[0].strides[SW_FROM] == -route->width ? "reverse" : "step";
+}
+
+static bool plan_shuffle(sw_route *route) {
+  sw_nest *nest = &route->nest;
+  // The group is as many dense inner loops as fit in a vector.
+  int along = -1;
+  int64_t bytes = route->width;
+  while (along + 1 < nest->depth && bytes <= SW_VECTOR_BYTES &&
+         nest->loops[along + 1].strides[SW_TO] == bytes) {
+    bytes = sw_times(bytes, nest->loops[++along].size);
+  }
+  while (along >= 0 && !sw_shuffle_prepare(route, along)) along--;
+  if (along < 0) return false;
+
+  int across = crossing_loop(nest, along);
+  if (across >= 0) move_loop(nest, across, along + 1);
+  take_rows(route, along + 1);
+  if (across >= 0) {
+    sw_loop *loop = &nest->loops[along];
+    sw_loop_split(loop, STRIP_BYTES / (size_t)sw_smaller(sw_distance(loop, SW_FROM), CACHE_LINE));
+  }
+  choose(route, shuffle_name(route, along, across >= 0), sw_copy_shuffle, true);
+  return true;
+}
+
+// ---- Tiles ----
+
+// The loops that make up one side of a tile, tightest in `operand` first.
+typedef struct {
+  int operand;
+  int64_t limit;   // on the elements in one tile
+  int64_t length;  // in elements, over all tiles
+  bool dense;      // whether they are one run of the operand
+  int count;
+  int loops[SW_MAX_RANK];
+} side;
+
+static bool grow_side(const sw_route *route, side *side, sw_dim_set *taken, bool only_dense) {
+  if (side->length * 2 > side->limit) return false;
+  int d = sw_nest_tightest(&route->nest, side->operand, *taken);
+  if (d < 0) return false;
+  const sw_loop *loop = &route->nest.loops[d];
+  bool dense = sw_distance(loop, side->operand) == side->length * route->width;
+  if (!dense && only_dense) return false;
+  side->dense &= dense;
+  side->length *= sw_smaller(loop->size, SW_MAX_TILE_SIDE + 1);
+  side->loops[side->count++] = d;
+  *taken |= 1U << d;
+  return true;
+}
+
+// Shares loops out between the two sides, the shorter side choosing first.
+static void grow_sides(const sw_route *route, side *columns, side *rows, bool only_dense) {
+  sw_dim_set taken = 0;
+  for (bool grew = true; grew;) {
+    side *shorter = rows->length < columns->length ? rows : columns;
+    side *longer = shorter == rows ? columns : rows;
+    grew = grow_side(route, shorter, &taken, only_dense) ||
+           grow_side(route, longer, &taken, only_dense);
+  }
+}
+
+// Makes the loops of a side the next inner ones, with steps that keep it within its limit.
+static void place_side(sw_nest *nest, const sw_nest *original, const side *side,
+                       sw_dim_set *placed) {
+  size_t room = (size_t)side->limit;
+  for (int i = 0; i < side->count; i++) {
+    int d = nest->depth++;
+    nest->loops[d] = original->loops[side->loops[i]];
+    *placed |= 1U << side->loops[i];
+    if (nest->loops[d].strides[side->operand] < 0) sw_nest_reverse(nest, d);
+    sw_loop_split(&nest->loops[d], room);
+    room /= (size_t)nest->loops[d].step;
+  }
+}
+
+static void take_tile(sw_route *route, const side *columns, const side *rows) {
+  sw_nest *nest = &route->nest;
+  sw_nest original = *nest;
+  sw_dim_set placed = 0;
+  nest->depth = 0;
+  place_side(nest, &original, columns, &placed);
+  place_side(nest, &original, rows, &placed);
+  for (int d = 0; d < original.depth; d++) {
+    if (!(placed >> d & 1)) nest->loops[nest->depth++] = original.loops[d];
+  }
+  route->column_loops = columns->count;
+  route->row_loops = rows->count;
+  route->tile.dense_columns = columns->dense;
+  route->tile.packed_rows =
+      rows->count == 1 && columns->length <= columns->limit &&
+      nest->loops[columns->count].strides[SW_TO] == columns->length * route->width;
+  sw_tile_prepare(route);
+}
+
+static side new_side(int operand, int64_t limit) {
+  return (side){.operand = operand, .limit = limit, .length = 1, .dense = true};
+}
+
+// `shortest` is the least number of bytes that either side must have.
+static bool plan_transpose(sw_route *route, int64_t shortest) {
+  int64_t width = route->width;
+  if (width > SW_VECTOR_BYTES || (width & (width - 1))) return false;
+  side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
+  side rows = new_side(SW_FROM, sw_smaller(SW_MAX_TILE_SIDE, 2048 / width));
+  grow_sides(route, &columns, &rows, true);
+  if (rows.count == 0 || columns.count == 0) return false;
+  if (sw_smaller(columns.length, rows.length) * width < shortest) return false;
+  if (columns.length * width < SW_VECTOR_BYTES && rows.length * width < SW_VECTOR_BYTES)
+    return false;
+  take_tile(route, &columns, &rows);
+  choose(route, "transpose", sw_copy_transpose, true);
+  return true;
+}
+
+static void plan_tile(sw_route *route, bool crosses) {
+  side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
+  side rows = new_side(SW_FROM, crosses ? SW_MAX_TILE_SIDE : 1);
+  grow_sides(route, &columns, &rows, false);
+  take_tile(route, &columns, &rows);
+  choose(route, "tiles", sw_copy_tile, route->width >= SW_VECTOR_BYTES);
+}
+
+// ---- The choice ----
+
+static void plan_rows(sw_route *route) {
+  bool wide = route->width >= SW_VECTOR_BYTES;
+  take_rows(route, 1);
+  choose(route, wide ? "rows" : "scalar", sw_copy_rows, wide);
+}
+
+static bool plan_broadcast(sw_route *route) {
+  const sw_loop *inner = &route->nest.loops[0];
+  if (inner->strides[SW_FROM] != 0 || inner->strides[SW_TO] != route->width) return false;
+  if (route->width > SW_VECTOR_BYTES) return false;
+  if (route->nest.depth > 1 && inner->size <= SW_VECTOR_BYTES / route->width) return false;
+  take_rows(route, 1);
+  choose(route, "broadcast", sw_copy_broadcast, true);
+  return true;
+}
+
+void sw_route_plan(sw_route *route, int item_size) {
+  sw_nest *nest = &route->nest;
+  route->width = item_size;
+  fold_dense_tail(route);
+  if (nest->depth == 0) {
+    route->column_loops = route->row_loops = 0;
+    choose(route, "dense", sw_copy_dense, true);
+    return;
+  }
+  if (route->width >= 2 * CACHE_LINE) {
+    plan_rows(route);
+    return;
+  }
+  if (plan_broadcast(route)) return;
+  bool crosses = crossing_loop(nest, 0) >= 0;
+  if (crosses && plan_transpose(route, sw_smaller(5 * route->width, SW_VECTOR_BYTES))) return;
+  if (plan_shuffle(route)) return;
+  if (crosses && plan_transpose(route, 3 * route->width)) return;
+  if (crosses || (nest->depth > 1 && nest->loops[0].size < SHORT_ROW)) {
+    plan_tile(route, crosses);
+  } else {
+    plan_rows(route);
+  }
+}
+
+static size_t patch_length(const sw_cursor *cursor, const sw_nest *nest, int first, int count) {
+  size_t length = 1;
+  for (int d = first; d < first + count; d++) length *= sw_cursor_extent(cursor, nest, d);
+  return length;
+}
+
+void sw_route_run(const sw_route *route, char *to, const char *from) {
+  const sw_nest *nest = &route->nest;
+  int64_t source_end = nest->starts[SW_FROM] + route->width;
+  for (const sw_loop *loop = nest->loops; loop < nest->loops + nest->depth; loop++) {
+    if (loop->strides[SW_FROM] > 0) source_end += (loop->size - 1) * loop->strides[SW_FROM];
+  }
+  sw_cursor cursor;
+  sw_cursor_start(&cursor, nest);
+  do {
+    sw_patch patch = {
+        .to = to + cursor.offsets[SW_TO],
+        .from = from + cursor.offsets[SW_FROM],
+        .source_end = from + source_end,
+        .columns = patch_length(&cursor, nest, 0, route->column_loops),
+        .rows = patch_length(&cursor, nest, route->column_loops, route->row_loops),
+    };
+    route->kernel(route, &patch);
+  } while (sw_cursor_advance(&cursor, nest));
+}

@@ -1,0 +1,88 @@
+// A planned copy between two layouts of one dtype: the loops, the kernel and what it precomputed.
+//
+// The inner loops of the nest make up a patch of columns and rows, which one call of the kernel
+// moves. Columns are neighbours in the destination. The outer loops go from patch to patch.
+#ifndef SW_ENGINE_ROUTE_H
+#define SW_ENGINE_ROUTE_H
+
+#include "engine/nest.h"
+#include "engine/simd.h"
+
+enum { SW_MAX_TILE_SIDE = 256, SW_MAX_SHUFFLE_LOADS = 4 };
+
+// Where each column or row of a tile lies, in bytes from the tile's first element.
+typedef struct {
+  ptrdiff_t to[SW_MAX_TILE_SIDE];
+  ptrdiff_t from[SW_MAX_TILE_SIDE];
+} sw_tile_side;
+
+typedef struct {
+  sw_tile_side columns, rows;
+  bool dense_columns;  // the columns are one run of the destination
+  bool packed_rows;    // and each row starts where the one before it ends
+} sw_tile;
+
+// How to make one vector of the destination. A group is the bytes after which the pattern repeats,
+// such as a pixel; a vector holds whole groups, then bytes that the next vector overwrites.
+typedef struct {
+  sw_vector picks[SW_MAX_SHUFFLE_LOADS];
+  ptrdiff_t load_offsets[SW_MAX_SHUFFLE_LOADS];
+  ptrdiff_t byte_offsets[SW_VECTOR_BYTES];  // where each byte comes from
+  ptrdiff_t group_stride;                   // in the source
+  size_t group_bytes;
+  size_t groups;  // in one vector
+  size_t margin;  // the groups that must follow a vector, to keep its accesses inside the row
+  int loads;
+} sw_shuffle;
+
+typedef struct {
+  char *to;
+  const char *from;
+  const char *source_end;  // one past the highest byte of the whole source
+  size_t columns, rows;
+} sw_patch;
+
+typedef struct sw_route sw_route;
+typedef void sw_copy_kernel(const sw_route *route, const sw_patch *patch);
+
+struct sw_route {
+  sw_nest nest;
+  int64_t width;  // of an element: the item size times the dense tail
+  const char *name;
+  bool simd;
+  sw_copy_kernel *kernel;
+  int column_loops, row_loops;  // how many loops of the nest, from the innermost, each side has
+  union {
+    sw_tile tile;
+    sw_shuffle shuffle;
+  };
+};
+
+// Plans the copy that `route->nest`, already simplified, describes.
+void sw_route_plan(sw_route *route, int item_size);
+void sw_route_run(const sw_route *route, char *to, const char *from);
+
+// ---- The kernels, for the planner ----
+
+// The stride between the rows of a patch that has at most one row loop.
+static inline ptrdiff_t sw_row_stride(const sw_route *route, int operand) {
+  return route->row_loops ? (ptrdiff_t)route->nest.loops[route->column_loops].strides[operand] : 0;
+}
+
+// rows.c: one column loop and at most one row loop.
+sw_copy_kernel sw_copy_dense, sw_copy_rows, sw_copy_broadcast;
+
+// shuffle.c. Tries to serve the `group_loops` innermost loops and the next one with whole vectors.
+bool sw_shuffle_prepare(sw_route *route, int group_loops);
+sw_copy_kernel sw_copy_shuffle;
+
+// tile.c. Fills the tables from the steps of the column and row loops.
+void sw_tile_prepare(sw_route *route);
+sw_copy_kernel sw_copy_tile;
+// Moves the elements of a patch from a given column and row on, one at a time.
+void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t column, size_t row);
+
+// transpose.c: a tile with dense columns, and rows that are one run of the source.
+sw_copy_kernel sw_copy_transpose;
+
+#endif

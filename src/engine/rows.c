@@ -1,0 +1,40 @@
+// The kernels that need no tables: plain runs, strided elements and repeated elements.
+#include "engine/move.h"
+#include "engine/route.h"
+
+void sw_copy_dense(const sw_route *route, const sw_patch *patch) {
+  sw_move_run(patch->to, patch->from, (size_t)route->width);
+}
+
+SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, int grip) {
+  ptrdiff_t to_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_TO];
+  ptrdiff_t from_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
+  ptrdiff_t columns = (ptrdiff_t)patch.columns;
+  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
+    char *to = patch.to + row * sw_row_stride(route, SW_TO);
+    const char *from = patch.from + row * sw_row_stride(route, SW_FROM);
+    ptrdiff_t i = 0;
+    SW_ROLLED
+    for (; grip != SW_GRIP_VECTORS && i + 4 <= columns; i += 4) {
+      SW_UNROLLED
+      for (int j = 0; j < 4; j++) {
+        sw_move(to + (i + j) * to_stride, from + (i + j) * from_stride, width, grip);
+      }
+    }
+    SW_ROLLED
+    for (; i < columns; i++) sw_move(to + i * to_stride, from + i * from_stride, width, grip);
+  }
+}
+
+void sw_copy_rows(const sw_route *route, const sw_patch *patch) {
+  size_t width = (size_t)route->width;
+  SW_WITH_GRIP(width, move_rows, route, *patch, width);
+}
+
+void sw_copy_broadcast(const sw_route *route, const sw_patch *patch) {
+  size_t width = (size_t)route->width;
+  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
+    sw_fill_run(patch->to + row * sw_row_stride(route, SW_TO),
+                patch->from + row * sw_row_stride(route, SW_FROM), width, patch->columns * width);
+  }
+}

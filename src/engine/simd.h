@@ -1,0 +1,109 @@
+// 128-bit vectors. They are wasm SIMD in the shipped build, and the same code runs natively under
+// the sanitizers. Lanes are little-endian, and no access needs alignment.
+#ifndef SW_ENGINE_SIMD_H
+#define SW_ENGINE_SIMD_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
+// Marks a function that each caller specialises by passing constants.
+#define SW_TEMPLATE static inline __attribute__((always_inline))
+
+// Before a loop. UNROLLED keeps an array of vectors in registers. ROLLED saves code where the wasm
+// engine's own unrolling is enough.
+#ifdef __clang__
+#define SW_UNROLLED _Pragma("clang loop unroll(full)")
+#define SW_ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
+#define SW_UNROLLED
+#define SW_ROLLED
+#endif
+
+enum { SW_VECTOR_BYTES = 16 };
+
+typedef uint8_t sw_u8x16 __attribute__((vector_size(16)));
+typedef int8_t sw_i8x16 __attribute__((vector_size(16)));
+typedef uint16_t sw_u16x8 __attribute__((vector_size(16)));
+typedef int16_t sw_i16x8 __attribute__((vector_size(16)));
+typedef uint32_t sw_u32x4 __attribute__((vector_size(16)));
+typedef int32_t sw_i32x4 __attribute__((vector_size(16)));
+typedef uint64_t sw_u64x2 __attribute__((vector_size(16)));
+typedef float sw_f32x4 __attribute__((vector_size(16)));
+typedef double sw_f64x2 __attribute__((vector_size(16)));
+
+// Sixteen bytes whose lane type does not matter.
+typedef sw_u8x16 sw_vector;
+
+SW_TEMPLATE sw_vector sw_load(const void *from) {
+  sw_vector value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+// Eight bytes into the low half; the high half is zero.
+SW_TEMPLATE sw_vector sw_load_low(const void *from) {
+  uint64_t low;
+  memcpy(&low, from, sizeof low);
+  return (sw_vector)(sw_u64x2){low, 0};
+}
+
+SW_TEMPLATE void sw_store(void *to, sw_vector value) { memcpy(to, &value, sizeof value); }
+
+// Each lane of `yes` where `mask` is all ones, and of `no` where it is zero.
+SW_TEMPLATE sw_u32x4 sw_select(sw_i32x4 mask, sw_u32x4 yes, sw_u32x4 no) {
+  return (yes & (sw_u32x4)mask) | (no & ~(sw_u32x4)mask);
+}
+
+// Byte i is bytes[picks[i]], or 0 where the pick is 16 or more.
+SW_TEMPLATE sw_vector sw_swizzle(sw_vector bytes, sw_vector picks) {
+#ifdef __wasm_simd128__
+  return (sw_vector)wasm_i8x16_swizzle((v128_t)bytes, (v128_t)picks);
+#else
+  sw_vector result = {0};
+  for (int i = 0; i < SW_VECTOR_BYTES; i++) result[i] = picks[i] < 16 ? bytes[picks[i]] : 0;
+  return result;
+#endif
+}
+
+#define SW_SHUFFLE(type, a, b, ...) \
+  ((sw_vector)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__))
+
+// a0 b0 a1 b1 ... from the low halves, in lanes of 1, 2, 4 or 8 bytes.
+SW_TEMPLATE sw_vector sw_zip_low(sw_vector a, sw_vector b, size_t width) {
+  switch (width) {
+    case 1:
+      return SW_SHUFFLE(sw_u8x16, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    case 2: return SW_SHUFFLE(sw_u16x8, a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+    case 4: return SW_SHUFFLE(sw_u32x4, a, b, 0, 4, 1, 5);
+    default: return SW_SHUFFLE(sw_u64x2, a, b, 0, 2);
+  }
+}
+
+// The same from the high halves.
+SW_TEMPLATE sw_vector sw_zip_high(sw_vector a, sw_vector b, size_t width) {
+  switch (width) {
+    case 1:
+      return SW_SHUFFLE(sw_u8x16, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                        31);
+    case 2: return SW_SHUFFLE(sw_u16x8, a, b, 4, 12, 5, 13, 6, 14, 7, 15);
+    case 4: return SW_SHUFFLE(sw_u32x4, a, b, 2, 6, 3, 7);
+    default: return SW_SHUFFLE(sw_u64x2, a, b, 1, 3);
+  }
+}
+
+// a0 a2 ... b0 b2 ..., in lanes of 1, 2 or 4 bytes: the low half of each lane twice as wide.
+SW_TEMPLATE sw_vector sw_even_lanes(sw_vector a, sw_vector b, size_t width) {
+  switch (width) {
+    case 1:
+      return SW_SHUFFLE(sw_u8x16, a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    case 2: return SW_SHUFFLE(sw_u16x8, a, b, 0, 2, 4, 6, 8, 10, 12, 14);
+    default: return SW_SHUFFLE(sw_u32x4, a, b, 0, 2, 4, 6);
+  }
+}
+
+#endif

@@ -1,0 +1,26 @@
+// The innermost level of a map: feeds one run of every operand through a kernel, casting and
+// repeating elements in blocks that stay in the first-level cache.
+#ifndef SW_ENGINE_STREAM_H
+#define SW_ENGINE_STREAM_H
+
+#include "engine/map.h"
+#include "engine/nest.h"
+
+typedef struct {
+  sw_dtype dtype, kernel_dtype;
+  bool repeats;  // the run is one element over and over; otherwise it is dense
+
+  // What the operand's block holds already, to spare a scalar from being spread for every run.
+  const char *spread_element;
+  size_t spread_count;
+} sw_stream_operand;
+
+typedef struct {
+  sw_block_kernel kernel;  // NULL to cast operand 1 into operand 0
+  int count;
+  sw_stream_operand operands[SW_MAX_OPERANDS];  // the output first
+} sw_stream;
+
+void sw_stream_run(sw_stream *stream, char *const *runs, size_t length);
+
+#endif

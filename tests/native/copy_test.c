@@ -1,0 +1,255 @@
+// Every copy kernel against the scalar loop, and what the planner makes of a layout.
+#include "engine/copy.h"
+
+#include "operand.h"
+
+#define EACH(name, ...)                                                          \
+  for (int64_t name##_list[] = {__VA_ARGS__, 0}, *name##_at = name##_list, name; \
+       (name = *name##_at) != 0; name##_at++)
+#define EACH_WIDTH(name) EACH(name, 1, 2, 4, 8, 16)
+
+static sw_dtype dtype_of(int64_t width) {
+  switch (width) {
+    case 1: return SW_UINT8;
+    case 2: return SW_INT16;
+    case 4: return SW_FLOAT32;
+    case 8: return SW_FLOAT64;
+    default: return SW_COMPLEX128;
+  }
+}
+
+static sw_copy_plan plan_of(sw_dtype to_dtype, sw_layout to, sw_dtype from_dtype, sw_layout from) {
+  sw_copy_plan plan;
+  sw_engine_plan_copy((sw_span){NULL, to_dtype, &to}, (sw_span){NULL, from_dtype, &from}, &plan);
+  return plan;
+}
+
+static void check_against_scalar(sw_dtype to_dtype, sw_layout to, sw_dtype from_dtype,
+                                 sw_layout from) {
+  operand source = new_operand(from_dtype, from, random_below(2) ? 0 : (int)random_below(16));
+  operand actual = new_operand(to_dtype, to, (int)random_below(16));
+  operand expected = twin_of(&actual);
+  sw_engine_copy(span_of(&actual), span_of(&source));
+  sw_engine_copy_scalar(span_of(&expected), span_of(&source));
+  CHECK(memcmp(actual.block, expected.block, actual.bytes) == 0);
+  free(source.block);
+  free(actual.block);
+  free(expected.block);
+}
+
+static void check_copy(const char *kernel, int64_t width, sw_layout to, sw_layout from) {
+  sw_dtype dtype = dtype_of(width);
+  const char *chosen = plan_of(dtype, to, dtype, from).kernel;
+  if (strcmp(chosen, kernel) != 0) {
+    (void)fprintf(stderr, "%s, not %s, at width %d for", chosen, kernel, (int)width);
+    for (int d = 0; d < from.ndim; d++) {
+      (void)fprintf(stderr, " %d by %d", (int)from.shape[d], (int)from.strides[d]);
+    }
+    CHECK(!"the intended kernel");
+  }
+  check_against_scalar(dtype, to, dtype, from);
+}
+
+// Makes a view dense.
+static void check_view(const char *kernel, int64_t width, sw_ints shape, sw_ints strides) {
+  sw_layout from = strided(shape, strides);
+  check_copy(kernel, width, dense_like(from), from);
+}
+
+static void the_scalar_loop_follows_the_indices(void) {
+  int16_t from[] = {1, 2, 3, 4, 5, 6};
+  int16_t to[7] = {0};
+  sw_layout turned = strided(SW_INTS(3, 2), SW_INTS(-1, 3));
+  sw_layout gapped = strided(SW_INTS(3, 2), SW_INTS(1, 4));
+  sw_engine_copy_scalar((sw_span){(char *)to, SW_INT16, &gapped},
+                        (sw_span){(char *)&from[2], SW_INT16, &turned});
+  CHECK(memcmp(to, (int16_t[]){3, 2, 1, 0, 6, 5, 4}, sizeof to) == 0);
+}
+
+static void dense_runs_and_rows_of_every_length(void) {
+  for (int64_t n = 1; n < 1100; n += n < 200 ? 1 : 103) {
+    check_view("dense", 1, SW_INTS(n), SW_INTS(1));
+    check_copy(n < 16 ? "scalar" : "rows", 1, strided(SW_INTS(67, n), SW_INTS(n + 1, 1)),
+               strided(SW_INTS(67, n), SW_INTS(n + 40, 1)));
+  }
+  sw_layout turned = strided(SW_INTS(5, 7), SW_INTS(-1, 5));
+  check_copy("dense", 4, turned, turned);
+}
+
+static void broadcasts(void) {
+  EACH(width, 1, 2, 3, 4, 6, 8, 12, 15, 16) {
+    for (int64_t n = 17; n < 150; n++) {
+      check_view("broadcast", 1, SW_INTS(3, n, width), SW_INTS(width, 0, 1));
+    }
+  }
+}
+
+static void reversals_and_steps(void) {
+  for (int64_t n = 70; n < 120; n++) {
+    EACH(width, 1, 2, 3, 4, 6, 8, 12) {
+      check_view("reverse", 1, SW_INTS(2, n, width), SW_INTS(n * width, -width, 1));
+    }
+    EACH(width, 1, 2, 4) EACH(step, 2, -2, 3) {
+      check_view("step", width, SW_INTS(2, n), SW_INTS(400, step));
+    }
+    EACH(width, 1, 2) check_view("step", width, SW_INTS(n, 3), SW_INTS(4, 1));
+  }
+}
+
+static void channels_in_another_order(void) {
+  for (int64_t n = 70; n < 100; n++) {
+    EACH(width, 1, 2, 4) {
+      check_view("shuffle", width, SW_INTS(n, 3), SW_INTS(3, -1));
+      check_view("shuffle", width, SW_INTS(n, 3), SW_INTS(-4, -1));
+      check_view("shuffle", width, SW_INTS(n, 3), SW_INTS(1, 0));
+      check_view("shuffle", width, SW_INTS(n, 2, 2), SW_INTS(4, 1, 2));
+    }
+  }
+}
+
+static void channels_to_planes_and_back(void) {
+  EACH(width, 1, 2) EACH(channels, 2, 3, 4) {
+    for (int64_t n = 70; n < 5000; n += n < 105 ? 1 : 997) {
+      check_view("deinterleave", width, SW_INTS(channels, n), SW_INTS(1, channels));
+      check_view("deinterleave", width, SW_INTS(channels, n), SW_INTS(1, -channels));
+      check_view("interleave", width, SW_INTS(n, channels), SW_INTS(1, n));
+    }
+  }
+}
+
+static void transposes_at_every_block_and_tile_edge(void) {
+  EACH_WIDTH(width) {
+    EACH(rows, 16, 17, 23, 31, 33) for (int64_t columns = 16; columns < 34; columns++) {
+      check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, rows));
+    }
+    EACH(n, 63, 64, 65, 127, 129, 255, 256, 257, 513) {
+      check_view("transpose", width, SW_INTS(n, 19), SW_INTS(-1, n));
+      check_view("transpose", width, SW_INTS(19, n), SW_INTS(1, -19));
+    }
+  }
+}
+
+static void transposes_with_power_of_two_strides(void) {
+  EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 67, 259) {
+    check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, 2048 / width));
+    check_copy("transpose", width, strided(SW_INTS(columns, rows), SW_INTS(2048 / width, 1)),
+               strided(SW_INTS(columns, rows), SW_INTS(1, columns)));
+  }
+}
+
+static void transposes_thinner_than_a_block(void) {
+  EACH(width, 1, 2) for (int64_t thin = 6; thin < 16 / width; thin++) {
+    EACH(n, 40, 41, 47, 256, 257, 600) {
+      check_view("transpose", width, SW_INTS(thin, n), SW_INTS(1, thin));
+      check_view("transpose", width, SW_INTS(n, thin), SW_INTS(1, n));
+    }
+  }
+}
+
+static void transposes_of_groups_of_short_dims(void) {
+  EACH_WIDTH(width) {
+    check_view("transpose", width, SW_INTS(3, 5, 4, 2, 3, 7), SW_INTS(1, 3, 15, 60, 120, 360));
+  }
+}
+
+static void rotated_pixels_of_odd_widths(void) {
+  EACH(width, 3, 5, 7, 9, 12, 15, 24, 40) EACH(n, 21, 64, 257) {
+    check_view("tiles", 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
+    check_view("tiles", 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+  }
+}
+
+static void strided_destinations_keep_their_gaps(void) {
+  EACH_WIDTH(width) for (int64_t n = 40; n < 45; n++) {
+    sw_layout gapped = strided(SW_INTS(n, n), SW_INTS(3 * n, 2));
+    check_copy(width < 16 ? "scalar" : "rows", width, gapped, dense_like(gapped));
+    check_copy("tiles", width, gapped, strided(SW_INTS(n, n), SW_INTS(1, n)));
+  }
+}
+
+static void a_destination_may_interleave_with_its_source(void) {
+  uint8_t bytes[400];
+  for (int i = 0; i < 400; i++) bytes[i] = (uint8_t)i;
+  sw_layout every_other = strided(SW_INTS(200), SW_INTS(2));
+  sw_engine_copy((sw_span){(char *)bytes, SW_UINT8, &every_other},
+                 (sw_span){(char *)bytes + 1, SW_UINT8, &every_other});
+  for (int i = 0; i < 400; i++) CHECK(bytes[i] == (uint8_t)(i | 1));
+}
+
+static void a_destination_may_repeat_equal_values(void) {
+  for (int i = 0; i < 300; i++) {
+    sw_layout layout = random_strides(random_shape(2000), true);
+    sw_layout doubled = layout;
+    for (int d = 0; d < layout.ndim; d++) doubled.strides[d] *= (i % 3) - 1;
+    check_against_scalar(SW_UINT8, layout, SW_UINT8, doubled);
+    check_against_scalar(SW_FLOAT32, layout, SW_UINT8, doubled);
+  }
+}
+
+static void random_layouts(void) {
+  for (int i = 0; i < 8000; i++) {
+    sw_layout shape = random_shape(i % 100 ? 3000 : 100000);
+    sw_layout to = random_below(2) ? dense_like(shape) : random_strides(shape, false);
+    sw_dtype dtype = dtype_of(1 << random_below(i % 2 ? 3 : 5));
+    check_against_scalar(dtype, to, dtype, random_strides(shape, true));
+  }
+}
+
+static void random_layouts_with_a_cast(void) {
+  for (int i = 0; i < 1000; i++) {
+    sw_layout shape = random_shape(i % 50 ? 2000 : 100000);
+    sw_layout to = random_below(2) ? dense_like(shape) : random_strides(shape, false);
+    check_against_scalar(random_below(SW_DTYPE_COUNT), to, random_below(SW_DTYPE_COUNT),
+                         random_strides(shape, true));
+  }
+}
+
+static void empty_copies_touch_nothing(void) {
+  sw_layout empty = strided(SW_INTS(3, 0), SW_INTS(INT64_MAX, INT64_MIN));
+  sw_engine_copy((sw_span){NULL, SW_FLOAT32, &empty}, (sw_span){NULL, SW_FLOAT32, &empty});
+  sw_engine_copy((sw_span){NULL, SW_FLOAT32, &empty}, (sw_span){NULL, SW_INT8, &empty});
+  CHECK(plan_of(SW_FLOAT32, empty, SW_FLOAT32, empty).bytes == 0);
+}
+
+static void the_plan_merges_dims_and_folds_the_dense_tail(void) {
+  sw_layout crop = strided(SW_INTS(2, 1, 50, 10, 3), SW_INTS(3000, 77, 60, 3, 1));
+  sw_copy_plan plan = plan_of(SW_FLOAT32, dense_like(crop), SW_INT16, crop);
+  CHECK(strcmp(plan.kernel, "rows") == 0 && plan.simd && plan.casts);
+  CHECK(plan.ndim == 1 && plan.shape[0] == 100 && plan.element_bytes == 60 && plan.bytes == 12000);
+  CHECK(plan.source_byte_strides[0] == 120 && plan.destination_byte_strides[0] == 120);
+}
+
+static void the_plan_serves_tensors_larger_than_memory(void) {
+  int64_t side = INT64_C(1) << 24;
+  sw_layout turned = strided(SW_INTS(side, side), SW_INTS(1, side));
+  sw_layout dense = dense_like(turned);
+  sw_copy_plan plan = plan_of(SW_FLOAT32, dense, SW_FLOAT32, turned);
+  CHECK(strcmp(plan.kernel, "transpose") == 0 && plan.bytes == 4 * side * side);
+  plan = plan_of(SW_FLOAT32, dense, SW_FLOAT32, dense);
+  CHECK(strcmp(plan.kernel, "dense") == 0 && plan.element_bytes == 4);
+  CHECK(plan.ndim == 1 && plan.shape[0] == side * side);
+  sw_layout expanded = strided(SW_INTS(3, side << 13, side), SW_INTS(1, 0, 0));
+  CHECK(plan_of(SW_COMPLEX128, dense_like(expanded), SW_COMPLEX128, expanded).bytes == INT64_MAX);
+}
+
+int main(void) {
+  RUN(the_scalar_loop_follows_the_indices);
+  RUN(random_layouts);
+  RUN(random_layouts_with_a_cast);
+  RUN(dense_runs_and_rows_of_every_length);
+  RUN(broadcasts);
+  RUN(reversals_and_steps);
+  RUN(channels_in_another_order);
+  RUN(channels_to_planes_and_back);
+  RUN(transposes_at_every_block_and_tile_edge);
+  RUN(transposes_with_power_of_two_strides);
+  RUN(transposes_thinner_than_a_block);
+  RUN(transposes_of_groups_of_short_dims);
+  RUN(rotated_pixels_of_odd_widths);
+  RUN(strided_destinations_keep_their_gaps);
+  RUN(a_destination_may_interleave_with_its_source);
+  RUN(a_destination_may_repeat_equal_values);
+  RUN(empty_copies_touch_nothing);
+  RUN(the_plan_merges_dims_and_folds_the_dense_tail);
+  RUN(the_plan_serves_tensors_larger_than_memory);
+}
