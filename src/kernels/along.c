@@ -16,13 +16,15 @@ static sw_line_values line_state;
 static bool plan(sw_tiling *tiling, sw_span out, sw_span in, int dim, sw_dtype dtype) {
   if (sw_layout_numel(in.layout) == 0) return false;
   sw_tiling_begin(tiling);
-  ROLLED for (int d = in.layout->ndim - 1; d >= 0; d--) {
+  SW_ROLLED
+  for (int d = in.layout->ndim - 1; d >= 0; d--) {
     sw_tiling_add_dim(tiling, in.layout->shape[d], in.layout->strides[d], out.layout->strides[d],
                       d == dim);
   }
   int lines = SW_MAX_LINES;
-  ROLLED while (lines > MIN_LINES &&
-                in.layout->shape[dim] > SW_TILE_BYTES / sw_item_size(dtype) / lines) lines /= 2;
+  SW_ROLLED
+  while (lines > MIN_LINES && in.layout->shape[dim] > SW_TILE_BYTES / sw_item_size(dtype) / lines)
+    lines /= 2;
   sw_tiling_plan(tiling, dtype, lines);
   return true;
 }
@@ -32,21 +34,21 @@ typedef void (*line_kernel)(void *out, const sw_block *in, void *line_values);
 
 // ---- Softmax ----
 
-#define LINE_KERNEL(name, T, operator)                                                     \
-  static void name##_##T(void *out, const sw_block *in, void *line_values) {               \
-    const T *values = line_values;                                                         \
-    size_t width = in->width;                                                              \
-    bool lines_are_rows = in->lines_are_rows;                                              \
-    ROLLED for (size_t row = 0; row < in->rows; row++) {                                   \
-      const T *x = (const T *)in->data + (ptrdiff_t)row * in->row_stride;                  \
-      T *y = (T *)out + row * width;                                                       \
-      size_t i = 0;                                                                        \
-      ROLLED for (; i + LANES(T) <= width; i += LANES(T)) {                                \
-        T##_vec value = lines_are_rows ? splat_##T(values[row]) : load_##T(values + i);    \
-        store_##T(y + i, load_##T(x + i) operator value);                                  \
-      }                                                                                    \
-      ROLLED for (; i < width; i++) y[i] = x[i] operator values[lines_are_rows ? row : i]; \
-    }                                                                                      \
+#define LINE_KERNEL(name, T, operator)                                                        \
+  static void name##_##T(void *out, const sw_block *in, void *line_values) {                  \
+    const T *values = line_values;                                                            \
+    size_t width = in->width;                                                                 \
+    bool lines_are_rows = in->lines_are_rows;                                                 \
+    SW_ROLLED for (size_t row = 0; row < in->rows; row++) {                                   \
+      const T *x = (const T *)in->data + (ptrdiff_t)row * in->row_stride;                     \
+      T *y = (T *)out + row * width;                                                          \
+      size_t i = 0;                                                                           \
+      SW_ROLLED for (; i + LANES(T) <= width; i += LANES(T)) {                                \
+        T##_vec value = lines_are_rows ? splat_##T(values[row]) : load_##T(values + i);       \
+        store_##T(y + i, load_##T(x + i) operator value);                                     \
+      }                                                                                       \
+      SW_ROLLED for (; i < width; i++) y[i] = x[i] operator values[lines_are_rows ? row : i]; \
+    }                                                                                         \
   }
 #define SOFTMAX_KERNELS(T) LINE_KERNEL(subtract, T, -) LINE_KERNEL(divide, T, /)
 EACH_FLOAT(SOFTMAX_KERNELS)
@@ -110,21 +112,21 @@ void sw_kernel_log_softmax(sw_span out, sw_span in, int dim) { softmax(out, in, 
 
 // ---- Cumulative sums ----
 
-#define SCAN_KERNEL(T)                                                     \
-  static void scan_##T(void *out, const sw_block *in, void *line_values) { \
-    T *sums = line_values;                                                 \
-    size_t width = in->width;                                              \
-    ROLLED for (size_t row = 0; row < in->rows; row++) {                   \
-      const T *x = (const T *)in->data + (ptrdiff_t)row * in->row_stride;  \
-      T *y = (T *)out + row * width;                                       \
-      if (in->lines_are_rows) {                                            \
-        T sum = sums[row];                                                 \
-        ROLLED for (size_t i = 0; i < width; i++) y[i] = sum += x[i];      \
-        sums[row] = sum;                                                   \
-      } else {                                                             \
-        ROLLED for (size_t i = 0; i < width; i++) y[i] = sums[i] += x[i];  \
-      }                                                                    \
-    }                                                                      \
+#define SCAN_KERNEL(T)                                                       \
+  static void scan_##T(void *out, const sw_block *in, void *line_values) {   \
+    T *sums = line_values;                                                   \
+    size_t width = in->width;                                                \
+    SW_ROLLED for (size_t row = 0; row < in->rows; row++) {                  \
+      const T *x = (const T *)in->data + (ptrdiff_t)row * in->row_stride;    \
+      T *y = (T *)out + row * width;                                         \
+      if (in->lines_are_rows) {                                              \
+        T sum = sums[row];                                                   \
+        SW_ROLLED for (size_t i = 0; i < width; i++) y[i] = sum += x[i];     \
+        sums[row] = sum;                                                     \
+      } else {                                                               \
+        SW_ROLLED for (size_t i = 0; i < width; i++) y[i] = sums[i] += x[i]; \
+      }                                                                      \
+    }                                                                        \
   }
 SCAN_KERNEL(u64)
 SCAN_KERNEL(f64)

@@ -7,7 +7,7 @@
                           INDEX(4, size), INDEX(5, size), INDEX(6, size), INDEX(7, size),       \
                           INDEX(8, size), INDEX(9, size), INDEX(10, size), INDEX(11, size),     \
                           INDEX(12, size), INDEX(13, size), INDEX(14, size), INDEX(15, size))
-#define ONE_BYTE_PER_LANE(i, size) ((i) * (size) % VECTOR_BYTES)
+#define ONE_BYTE_PER_LANE(i, size) ((i) * (size) % SW_VECTOR_BYTES)
 #define ONE_LANE_PER_BYTE(i, size) ((i) / (size))
 
 #define COMPARISON(op, T, expression)                                                \
@@ -57,7 +57,7 @@ COMPLEX_KERNELS(c128)
                 store_u8((T *)out + i, select_u8(is_false, load_u8((const T *)zs + i),      \
                                                  load_u8((const T *)ys + i))))
 static inline u8_vec load_bools(const u8 *from, size_t count) {
-  if (count == VECTOR_BYTES) return load_u8(from);
+  if (count == SW_VECTOR_BYTES) return load_u8(from);
   u64 word = 0;
   memcpy(&word, from, count);
   return (u8_vec)splat_u64(word);

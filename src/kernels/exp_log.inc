@@ -13,36 +13,35 @@
 // Adding this rounds a small number to a whole one, which lands in the low bits of the sum.
 #define ROUNDER SPLAT(1.5 / LIMIT(EPSILON))
 
-static ALWAYS_INLINE VEC TYPED(horner)(const REAL *series, int count, VEC x) {
+SW_TEMPLATE VEC TYPED(horner)(const REAL *series, int count, VEC x) {
   VEC sum = SPLAT(series[count - 1]);
-  UNROLLED for (int i = count - 2; i >= 0; i--) sum = sum * x + series[i];
+  SW_UNROLLED
+  for (int i = count - 2; i >= 0; i--) sum = sum * x + series[i];
   return sum;
 }
 
 // x * 2^n for a normal result, given n + ROUNDER.
-static ALWAYS_INLINE VEC TYPED(scale)(VEC x, VEC rounded) {
+SW_TEMPLATE VEC TYPED(scale)(VEC x, VEC rounded) {
   return (VEC)((BITS)x + ((BITS)rounded << FRACTION_BITS));
 }
 
 // Splits x into n ln(2) + r with |r| <= ln(2)/2. Returns r, and n + ROUNDER in `rounded`.
-static ALWAYS_INLINE VEC TYPED(split)(VEC x, VEC *rounded) {
+SW_TEMPLATE VEC TYPED(split)(VEC x, VEC *rounded) {
   *rounded = x * (REAL)(1 / LN2) + ROUNDER;
   VEC n = *rounded - ROUNDER;
   return x - n * TYPED(ln2_parts)[0] - n * TYPED(ln2_parts)[1];
 }
 
-static ALWAYS_INLINE VEC TYPED(expm1_near_zero)(VEC r) {
-  return r + r * r * SERIES(expm1_series, r);
-}
+SW_TEMPLATE VEC TYPED(expm1_near_zero)(VEC r) { return r + r * r * SERIES(expm1_series, r); }
 
-static ALWAYS_INLINE VEC TYPED(exp_near_zero)(VEC r) { return EXP_NEAR_ZERO(r); }
+SW_TEMPLATE VEC TYPED(exp_near_zero)(VEC r) { return EXP_NEAR_ZERO(r); }
 
 // Whether e^x is sure to be a normal number. NaN is not.
-static ALWAYS_INLINE JOIN(REAL, _mask) TYPED(is_moderate)(VEC x) {
+SW_TEMPLATE JOIN(REAL, _mask) TYPED(is_moderate)(VEC x) {
   return TYPED(abs)(x) < (REAL)((LIMIT(MAX_EXP) - 3) * LN2);
 }
 
-static ALWAYS_INLINE VEC TYPED(exp_of_moderate)(VEC x) {
+SW_TEMPLATE VEC TYPED(exp_of_moderate)(VEC x) {
   VEC rounded;
   VEC r = TYPED(split)(x, &rounded);
   return TYPED(scale)(TYPED(exp_near_zero)(r), rounded);
@@ -50,7 +49,7 @@ static ALWAYS_INLINE VEC TYPED(exp_of_moderate)(VEC x) {
 
 // Applies 2^n as two factors, so that the last product overflows or goes denormal in one rounding.
 // Lanes that are sure to vanish sit out, since underflow is slow on x64 and masks are full of it.
-static ALWAYS_INLINE VEC TYPED(exp)(VEC x) {
+SW_TEMPLATE VEC TYPED(exp)(VEC x) {
   JOIN(REAL, _mask) vanishes = x < (REAL)((LIMIT(MIN_EXP) - LIMIT(MANT_DIG) - 2) * LN2);
   x = TYPED(select)(vanishes, SPLAT(0), TYPED(at_most)(x, SPLAT((LIMIT(MAX_EXP) + 1) * LN2)));
   VEC rounded;
@@ -63,7 +62,7 @@ static ALWAYS_INLINE VEC TYPED(exp)(VEC x) {
 }
 
 // With t = e^(-2|x|) - 1, tanh |x| = -t / (t + 2), and nothing cancels near 0.
-static ALWAYS_INLINE VEC TYPED(tanh)(VEC x) {
+SW_TEMPLATE VEC TYPED(tanh)(VEC x) {
   VEC rounded;
   VEC r = TYPED(split)(TYPED(at_most)(TYPED(abs)(x), SPLAT(20)) * -2, &rounded);
   VEC power = TYPED(scale)(SPLAT(1), rounded);
@@ -72,14 +71,14 @@ static ALWAYS_INLINE VEC TYPED(tanh)(VEC x) {
 }
 
 // With e = e^-|x|, which cannot overflow, sigmoid is 1 / (1 + e) above 0 and e / (1 + e) below.
-static ALWAYS_INLINE VEC TYPED(sigmoid)(VEC x) {
+SW_TEMPLATE VEC TYPED(sigmoid)(VEC x) {
   VEC e = TYPED(exp)(-TYPED(abs)(x));
   return TYPED(select)(x < 0, e, SPLAT(1)) / (e + 1);
 }
 
 // log(x) - shift ln(2), for a positive normal x. Write x = 2^n (1 + f) with 1 + f between
 // sqrt(1/2) and sqrt(2). Then log(1 + f) = 2 atanh(s) for s = f / (2 + f), and 2s = f - sf.
-static ALWAYS_INLINE VEC TYPED(log_of_normal)(VEC x, VEC shift) {
+SW_TEMPLATE VEC TYPED(log_of_normal)(VEC x, VEC shift) {
   BITS one = (BITS)SPLAT(1);
   BITS biased = ((BITS)x + (one - (BITS)SPLAT(0.7071067811865476))) >> FRACTION_BITS;
   VEC f = (VEC)((BITS)x + one - (biased << FRACTION_BITS)) - 1;
@@ -89,7 +88,7 @@ static ALWAYS_INLINE VEC TYPED(log_of_normal)(VEC x, VEC shift) {
   return n * TYPED(ln2_parts)[0] + (f - (correction - n * TYPED(ln2_parts)[1]));
 }
 
-static ALWAYS_INLINE VEC TYPED(log)(VEC x) {
+SW_TEMPLATE VEC TYPED(log)(VEC x) {
   JOIN(REAL, _mask) is_tiny = x < LIMIT(MIN);
   VEC normal = TYPED(select)(is_tiny, x * (1 / LIMIT(EPSILON)), x);
   VEC result = TYPED(log_of_normal)(normal, TYPED(select)(is_tiny, SPLAT(FRACTION_BITS), SPLAT(0)));

@@ -16,71 +16,71 @@ struct sw_folder {
 };
 
 // Moves the upper half of the low 2 * `bytes` bytes to the bottom.
-static ALWAYS_INLINE u64_vec upper_half(u64_vec x, size_t bytes) {
+SW_TEMPLATE u64_vec upper_half(u64_vec x, size_t bytes) {
   return bytes == 8 ? __builtin_shufflevector(x, x, 1, 0) : x >> (8 * bytes);
 }
 
 // Defines the kernels of one fold. With `fours`, they take four vectors per step where they can.
-#define FOLD_KERNELS(op, T, identity, fours)                                                    \
-  static ALWAYS_INLINE T##_vec op##_of_four_##T(const T *x, ptrdiff_t stride) {                 \
-    return op##_##T(op##_##T(load_##T(x), load_##T(x + stride)),                                \
-                    op##_##T(load_##T(x + 2 * stride), load_##T(x + 3 * stride)));              \
-  }                                                                                             \
-  static void op##_rows_##T(void *partials, const sw_block *block) {                            \
-    size_t width = block->width;                                                                \
-    ROLLED for (size_t row = 0; row < block->rows; row++) {                                     \
-      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;                 \
-      T##_vec all = splat_##T(identity);                                                        \
-      size_t i = 0;                                                                             \
-      ROLLED while ((fours) && i + 4 * LANES(T) <= width) {                                     \
-        size_t end =                                                                            \
-            i + STRETCH_VECTORS * LANES(T) < width ? i + STRETCH_VECTORS * LANES(T) : width;    \
-        T##_vec stretch = splat_##T(identity);                                                  \
-        ROLLED for (; i + 4 * LANES(T) <= end; i += 4 * LANES(T)) {                             \
-          stretch = op##_##T(stretch, op##_of_four_##T(x + i, LANES(T)));                       \
-        }                                                                                       \
-        all = op##_##T(all, stretch);                                                           \
-      }                                                                                         \
-      ROLLED for (; i + LANES(T) <= width; i += LANES(T)) all = op##_##T(all, load_##T(x + i)); \
-      UNROLLED for (size_t bytes = 8; bytes >= sizeof(T); bytes /= 2) {                         \
-        all = op##_##T(all, (T##_vec)upper_half((u64_vec)all, bytes));                          \
-      }                                                                                         \
-      ROLLED for (; i < width; i++) all = op##_##T(all, splat_##T(x[i]));                       \
-      T *partial = (T *)partials + row;                                                         \
-      *partial = op##_##T(all, splat_##T(*partial))[0];                                         \
-    }                                                                                           \
-  }                                                                                             \
-  static void op##_columns_##T(void *partials, const sw_block *block) {                         \
-    T *all = partials;                                                                          \
-    const T *first = (const T *)block->data;                                                    \
-    ptrdiff_t stride = block->row_stride;                                                       \
-    size_t rows = block->rows;                                                                  \
-    size_t width = block->width;                                                                \
-    size_t whole = width / LANES(T) * LANES(T);                                                 \
-    size_t row = 0;                                                                             \
-    ROLLED for (; (fours) && row + 4 <= rows; row += 4) {                                       \
-      const T *x = first + (ptrdiff_t)row * stride;                                             \
-      ROLLED for (size_t i = 0; i < whole; i += LANES(T)) {                                     \
-        store_##T(all + i, op##_##T(load_##T(all + i), op##_of_four_##T(x + i, stride)));       \
-      }                                                                                         \
-    }                                                                                           \
-    ROLLED for (; row < rows; row++) {                                                          \
-      const T *x = first + (ptrdiff_t)row * stride;                                             \
-      ROLLED for (size_t i = 0; i < whole; i += LANES(T)) {                                     \
-        store_##T(all + i, op##_##T(load_##T(all + i), load_##T(x + i)));                       \
-      }                                                                                         \
-    }                                                                                           \
-    ROLLED for (size_t i = whole; i < width; i++) {                                             \
-      const T *x = first + i;                                                                   \
-      ROLLED for (row = 0; row < rows; row++) {                                                 \
-        all[i] = op##_##T(splat_##T(all[i]), splat_##T(x[(ptrdiff_t)row * stride]))[0];         \
-      }                                                                                         \
-    }                                                                                           \
-  }                                                                                             \
-  static void op##_identity_##T(void *partials, size_t lines) {                                 \
-    ROLLED for (size_t i = 0; i < lines; i += LANES(T)) {                                       \
-      store_##T((T *)partials + i, splat_##T(identity));                                        \
-    }                                                                                           \
+#define FOLD_KERNELS(op, T, identity, fours)                                                       \
+  SW_TEMPLATE T##_vec op##_of_four_##T(const T *x, ptrdiff_t stride) {                             \
+    return op##_##T(op##_##T(load_##T(x), load_##T(x + stride)),                                   \
+                    op##_##T(load_##T(x + 2 * stride), load_##T(x + 3 * stride)));                 \
+  }                                                                                                \
+  static void op##_rows_##T(void *partials, const sw_block *block) {                               \
+    size_t width = block->width;                                                                   \
+    SW_ROLLED for (size_t row = 0; row < block->rows; row++) {                                     \
+      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;                    \
+      T##_vec all = splat_##T(identity);                                                           \
+      size_t i = 0;                                                                                \
+      SW_ROLLED while ((fours) && i + 4 * LANES(T) <= width) {                                     \
+        size_t end =                                                                               \
+            i + STRETCH_VECTORS * LANES(T) < width ? i + STRETCH_VECTORS * LANES(T) : width;       \
+        T##_vec stretch = splat_##T(identity);                                                     \
+        SW_ROLLED for (; i + 4 * LANES(T) <= end; i += 4 * LANES(T)) {                             \
+          stretch = op##_##T(stretch, op##_of_four_##T(x + i, LANES(T)));                          \
+        }                                                                                          \
+        all = op##_##T(all, stretch);                                                              \
+      }                                                                                            \
+      SW_ROLLED for (; i + LANES(T) <= width; i += LANES(T)) all = op##_##T(all, load_##T(x + i)); \
+      SW_UNROLLED for (size_t bytes = 8; bytes >= sizeof(T); bytes /= 2) {                         \
+        all = op##_##T(all, (T##_vec)upper_half((u64_vec)all, bytes));                             \
+      }                                                                                            \
+      SW_ROLLED for (; i < width; i++) all = op##_##T(all, splat_##T(x[i]));                       \
+      T *partial = (T *)partials + row;                                                            \
+      *partial = op##_##T(all, splat_##T(*partial))[0];                                            \
+    }                                                                                              \
+  }                                                                                                \
+  static void op##_columns_##T(void *partials, const sw_block *block) {                            \
+    T *all = partials;                                                                             \
+    const T *first = (const T *)block->data;                                                       \
+    ptrdiff_t stride = block->row_stride;                                                          \
+    size_t rows = block->rows;                                                                     \
+    size_t width = block->width;                                                                   \
+    size_t whole = width / LANES(T) * LANES(T);                                                    \
+    size_t row = 0;                                                                                \
+    SW_ROLLED for (; (fours) && row + 4 <= rows; row += 4) {                                       \
+      const T *x = first + (ptrdiff_t)row * stride;                                                \
+      SW_ROLLED for (size_t i = 0; i < whole; i += LANES(T)) {                                     \
+        store_##T(all + i, op##_##T(load_##T(all + i), op##_of_four_##T(x + i, stride)));          \
+      }                                                                                            \
+    }                                                                                              \
+    SW_ROLLED for (; row < rows; row++) {                                                          \
+      const T *x = first + (ptrdiff_t)row * stride;                                                \
+      SW_ROLLED for (size_t i = 0; i < whole; i += LANES(T)) {                                     \
+        store_##T(all + i, op##_##T(load_##T(all + i), load_##T(x + i)));                          \
+      }                                                                                            \
+    }                                                                                              \
+    SW_ROLLED for (size_t i = whole; i < width; i++) {                                             \
+      const T *x = first + i;                                                                      \
+      SW_ROLLED for (row = 0; row < rows; row++) {                                                 \
+        all[i] = op##_##T(splat_##T(all[i]), splat_##T(x[(ptrdiff_t)row * stride]))[0];            \
+      }                                                                                            \
+    }                                                                                              \
+  }                                                                                                \
+  static void op##_identity_##T(void *partials, size_t lines) {                                    \
+    SW_ROLLED for (size_t i = 0; i < lines; i += LANES(T)) {                                       \
+      store_##T((T *)partials + i, splat_##T(identity));                                           \
+    }                                                                                              \
   }
 
 #define SUM(T) \
@@ -96,14 +96,16 @@ PRODUCT(f64)
 
 // A block's worth of 16-bit integers cannot overflow 32 bits.
 static void carry_i32(sw_fold *fold) {
-  ROLLED for (size_t i = 0; i < fold->lines; i++) {
+  SW_ROLLED
+  for (size_t i = 0; i < fold->lines; i++) {
     fold->totals.u64[i] += (u64)fold->partials.i32[i];
     fold->partials.i32[i] = 0;
   }
 }
 
 static void carry_f32(sw_fold *fold) {
-  ROLLED for (size_t i = 0; i < fold->lines; i += LANES(f32)) {
+  SW_ROLLED
+  for (size_t i = 0; i < fold->lines; i += LANES(f32)) {
     f32_vec x = load_f32(fold->partials.f32 + i);
     f64 *total = fold->totals.f64 + i;
     store_f64(total, load_f64(total) + (f64_vec){x[0], x[1]});
@@ -116,7 +118,8 @@ static void carry_f32(sw_fold *fold) {
 // Nothing is wider than a double, so what the total rounds away stays in the partial, as in Kahan's
 // summation.
 static void carry_f64(sw_fold *fold) {
-  ROLLED for (size_t i = 0; i < fold->lines; i += LANES(f64)) {
+  SW_ROLLED
+  for (size_t i = 0; i < fold->lines; i += LANES(f64)) {
     f64_vec partial = load_f64(fold->partials.f64 + i);
     f64_vec before = load_f64(fold->totals.f64 + i);
     f64_vec after = before + partial;
@@ -203,7 +206,8 @@ void sw_fold_block(sw_fold *fold, const sw_block *block) {
     return;
   }
   sw_block piece = *block;
-  ROLLED for (size_t row = 0; row < block->rows; row += piece.rows) {
+  SW_ROLLED
+  for (size_t row = 0; row < block->rows; row += piece.rows) {
     piece.data =
         block->data + (ptrdiff_t)row * block->row_stride * sw_item_size(folder->block_dtype);
     piece.rows = block->rows - row < CARRY_DEPTH ? block->rows - row : CARRY_DEPTH;

@@ -6,42 +6,23 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
-#ifdef __wasm_simd128__
-#include <wasm_simd128.h>
-#endif
+#include "engine/simd.h"
 
-enum { VECTOR_BYTES = 16 };
-#define LANES(T) ((int)(VECTOR_BYTES / sizeof(T)))
+#define LANES(T) ((int)(SW_VECTOR_BYTES / sizeof(T)))
 
-// The kernels are many, so each loop says how much code it is worth.
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLLED PRAGMA(GCC unroll 16)
-#ifdef __clang__
-#define ROLLED PRAGMA(clang loop unroll(disable) vectorize(disable))
-#else
-#define ROLLED PRAGMA(GCC unroll 1)
-#endif
 #define OUT_OF_LINE __attribute__((noinline))
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 // T_mask is what comparing two T_vec gives: all ones in the lanes where the comparison holds.
-#define DEFINE_LANES(T, scalar)                                                   \
-  typedef scalar T;                                                               \
-  typedef T T##_vec __attribute__((vector_size(VECTOR_BYTES)));                   \
-  typedef __typeof__((T##_vec){0} < (T##_vec){0}) T##_mask;                       \
-  static inline T##_vec load_##T(const void *from) {                              \
-    T##_vec x;                                                                    \
-    memcpy(&x, from, sizeof x);                                                   \
-    return x;                                                                     \
-  }                                                                               \
-  static inline void store_##T(void *to, T##_vec x) { memcpy(to, &x, sizeof x); } \
-  static inline T##_vec splat_##T(T x) { return x - (T##_vec){0}; }               \
-  static inline T##_vec select_##T(T##_mask mask, T##_vec yes, T##_vec no) {      \
-    return (T##_vec)((mask & (T##_mask)yes) | (~mask & (T##_mask)no));            \
+#define DEFINE_LANES(T, scalar)                                                       \
+  typedef scalar T;                                                                   \
+  typedef T T##_vec __attribute__((vector_size(SW_VECTOR_BYTES)));                    \
+  typedef __typeof__((T##_vec){0} < (T##_vec){0}) T##_mask;                           \
+  static inline T##_vec load_##T(const void *from) { return (T##_vec)sw_load(from); } \
+  static inline void store_##T(void *to, T##_vec x) { sw_store(to, (sw_vector)x); }   \
+  static inline T##_vec splat_##T(T x) { return x - (T##_vec){0}; }                   \
+  static inline T##_vec select_##T(T##_mask mask, T##_vec yes, T##_vec no) {          \
+    return (T##_vec)((mask & (T##_mask)yes) | (~mask & (T##_mask)no));                \
   }
 
 DEFINE_LANES(i8, int8_t)

@@ -57,7 +57,8 @@ OUT_OF_LINE static void copy_matrices(const matrix *to, ptrdiff_t to_step, const
                                       ptrdiff_t from_step, size_t count) {
   const matrix *sides[] = {to, from};
   sw_layout layouts[2];
-  ROLLED for (int i = 0; i < 2; i++) {
+  SW_ROLLED
+  for (int i = 0; i < 2; i++) {
     layouts[i].ndim = 3;
     layouts[i].shape[0] = (int64_t)count;
     layouts[i].shape[1] = (int64_t)from->rows;
@@ -78,8 +79,10 @@ OUT_OF_LINE static void pack_rows(char *to, sw_dtype dtype, size_t width, const 
   }
   matrix m = *from;
   bool is_wide = sw_item_size(dtype) == 8;
-  ROLLED for (size_t row = 0; row < m.rows; row++) {
-    ROLLED for (size_t column = 0; column < m.columns; column++) {
+  SW_ROLLED
+  for (size_t row = 0; row < m.rows; row++) {
+    SW_ROLLED
+    for (size_t column = 0; column < m.columns; column++) {
       ptrdiff_t at = (ptrdiff_t)row * m.row_stride + (ptrdiff_t)column * m.column_stride;
       if (is_wide) {
         memcpy(to + (row * width + column) * 8, m.data + at * 8, 8);
@@ -123,13 +126,15 @@ static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype
                   b->columns / width);
     column = b->columns - rest;
   }
-  ROLLED for (; column < b->columns; column += width) {
+  SW_ROLLED
+  for (; column < b->columns; column += width) {
     matrix panel = block_of(*b, 0, column, b->rows, width);
     char *to = packed_b + column * b->rows * size;
     // Stale bytes in the padding would change no result, but as denormals they would be slow.
-    ROLLED for (size_t row = 0; row < b->rows && panel.columns < width; row++) {
+    SW_ROLLED
+    for (size_t row = 0; row < b->rows && panel.columns < width; row++) {
       store_u8(to + row * SW_PANEL_BYTES, splat_u8(0));
-      store_u8(to + row * SW_PANEL_BYTES + VECTOR_BYTES, splat_u8(0));
+      store_u8(to + row * SW_PANEL_BYTES + SW_VECTOR_BYTES, splat_u8(0));
     }
     pack_rows(to, dtype, width, &panel);
   }
@@ -141,11 +146,13 @@ static void multiply_strip(const sw_product_kernels *kernels, matrix c, matrix a
   size_t block_rows = PACKED_A_BYTES / BLOCK_DEPTH / (size == 8 ? 8 : 4);
   sw_block_product product;
   product.c_row_stride = c.row_stride * (ptrdiff_t)size;
-  ROLLED for (size_t k = 0; k < b.rows; k += product.depth) {
+  SW_ROLLED
+  for (size_t k = 0; k < b.rows; k += product.depth) {
     matrix b_block = block_of(b, k, 0, BLOCK_DEPTH, b.columns);
     prepare_b(&product, &b_block, c.dtype);
     product.accumulates = k > 0;
-    ROLLED for (size_t row = 0; row < a.rows; row += product.rows) {
+    SW_ROLLED
+    for (size_t row = 0; row < a.rows; row += product.rows) {
       matrix a_block = block_of(a, row, k, block_rows, BLOCK_DEPTH);
       prepare_a(&product, &a_block, c.dtype);
       product.c = c.data + (ptrdiff_t)row * product.c_row_stride;
@@ -158,8 +165,10 @@ static void multiply_matrices(const sw_product_kernels *kernels, matrix c, matri
   bool is_staged = sw_item_size(c.dtype) < 4;
   size_t rows = is_staged ? STAGED_ROWS : c.rows;
   size_t columns = sw_item_size(c.dtype) == 8 ? BLOCK_ROW_BYTES / 8 : BLOCK_ROW_BYTES / 4;
-  ROLLED for (size_t row = 0; row < c.rows; row += rows) {
-    ROLLED for (size_t column = 0; column < c.columns; column += columns) {
+  SW_ROLLED
+  for (size_t row = 0; row < c.rows; row += rows) {
+    SW_ROLLED
+    for (size_t column = 0; column < c.columns; column += columns) {
       matrix result = block_of(c, row, column, rows, columns);
       matrix sums = result;
       sums.dtype = kernels->dtype;
@@ -201,7 +210,8 @@ static void multiply_by_vector(const sw_product_kernels *kernels, matrix c, matr
 // The address of the matrix at `batch`, counted row-major over the batch dims.
 static char *matrix_at(sw_span span, size_t batch) {
   int64_t offset = 0;
-  ROLLED for (int d = span.layout->ndim - 3; batch > 0; d--) {
+  SW_ROLLED
+  for (int d = span.layout->ndim - 3; batch > 0; d--) {
     size_t size = (size_t)span.layout->shape[d];
     offset += (int64_t)(batch % size) * span.layout->strides[d];
     batch /= size;
@@ -223,7 +233,8 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b) {
   const sw_product_kernels *kernels = sw_product_kernels_for(out.dtype);
   bool has_vector =
       (c.rows == 1 || c.columns == 1) && (uint64_t)c.rows * c.columns * left.columns > 32;
-  ROLLED for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
+  SW_ROLLED
+  for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
     c.data = out.data + done * size;
     left.data = matrix_at(a, batch);
     right.data = matrix_at(b, batch);

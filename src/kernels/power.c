@@ -26,7 +26,7 @@ EACH_SIGNED(SIGNED_KERNEL)
   static inline T##_vec power_##T(T##_vec x, T##_vec y) { \
     T##_vec result = x * x;                               \
     if (!ANY_LANE(y != 2)) return result;                 \
-    ROLLED for (int i = 0; i < LANES(T); i++) {           \
+    SW_ROLLED for (int i = 0; i < LANES(T); i++) {        \
       if (y[i] != 2) result[i] = (T)pow(x[i], y[i]);      \
     }                                                     \
     return result;                                        \

@@ -7,82 +7,81 @@
 enum { PATCH_ROWS = 4 };
 
 // A patch that hangs over the last row reads that row again, and stores nothing for it.
-#define MULTIPLY_KERNEL(T)                                                                       \
-  static ALWAYS_INLINE void sum_patch_##T(T##_vec sums[PATCH_ROWS][2], const char *const *a,     \
-                                          const char *b, ptrdiff_t b_row_stride, size_t depth) { \
-    T##_vec left[PATCH_ROWS] = {0};                                                              \
-    T##_vec right[PATCH_ROWS] = {0};                                                             \
-    ROLLED for (size_t k = 0; k < depth; k++) {                                                  \
-      const char *b_row = b + (ptrdiff_t)k * b_row_stride;                                       \
-      UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                            \
-        T##_vec x = splat_##T(((const T *)a[i])[k]);                                             \
-        left[i] += x * load_##T(b_row);                                                          \
-        right[i] += x * load_##T(b_row + VECTOR_BYTES);                                          \
-      }                                                                                          \
-    }                                                                                            \
-    UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                              \
-      sums[i][0] = left[i];                                                                      \
-      sums[i][1] = right[i];                                                                     \
-    }                                                                                            \
-  }                                                                                              \
-  static ALWAYS_INLINE void store_sums_##T(T *c, const T##_vec *sums, size_t count,              \
-                                           bool accumulates) {                                   \
-    if (count >= 2 * LANES(T)) {                                                                 \
-      store_##T(c, accumulates ? load_##T(c) + sums[0] : sums[0]);                               \
-      store_##T(c + LANES(T), accumulates ? load_##T(c + LANES(T)) + sums[1] : sums[1]);         \
-      return;                                                                                    \
-    }                                                                                            \
-    ROLLED for (size_t j = 0; j < count; j++) c[j] =                                             \
-        (accumulates ? c[j] : 0) + ((const T *)sums)[j];                                         \
-  }                                                                                              \
-  static void multiply_##T(const sw_block_product *p) {                                          \
-    ROLLED for (size_t row = 0; row < p->rows; row += PATCH_ROWS) {                              \
-      size_t rows = p->rows - row < PATCH_ROWS ? p->rows - row : PATCH_ROWS;                     \
-      const char *a[PATCH_ROWS];                                                                 \
-      UNROLLED for (size_t i = 0; i < PATCH_ROWS; i++) {                                         \
-        a[i] = p->a + (ptrdiff_t)(row + (i < rows ? i : rows - 1)) * p->a_row_stride;            \
-      }                                                                                          \
-      ROLLED for (size_t column = 0; column < p->columns; column += 2 * LANES(T)) {              \
-        const char *b = p->b + (ptrdiff_t)(column / (2 * LANES(T))) * p->b_panel_stride;         \
-        T##_vec sums[PATCH_ROWS][2];                                                             \
-        sum_patch_##T(sums, a, b, p->b_row_stride, p->depth);                                    \
-        ROLLED for (size_t i = 0; i < rows; i++) {                                               \
-          T *c = (T *)(p->c + (ptrdiff_t)(row + i) * p->c_row_stride) + column;                  \
-          store_sums_##T(c, sums[i], p->columns - column, p->accumulates);                       \
-        }                                                                                        \
-      }                                                                                          \
-    }                                                                                            \
+#define MULTIPLY_KERNEL(T)                                                                         \
+  SW_TEMPLATE void sum_patch_##T(T##_vec sums[PATCH_ROWS][2], const char *const *a, const char *b, \
+                                 ptrdiff_t b_row_stride, size_t depth) {                           \
+    T##_vec left[PATCH_ROWS] = {0};                                                                \
+    T##_vec right[PATCH_ROWS] = {0};                                                               \
+    SW_ROLLED for (size_t k = 0; k < depth; k++) {                                                 \
+      const char *b_row = b + (ptrdiff_t)k * b_row_stride;                                         \
+      SW_UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                           \
+        T##_vec x = splat_##T(((const T *)a[i])[k]);                                               \
+        left[i] += x * load_##T(b_row);                                                            \
+        right[i] += x * load_##T(b_row + SW_VECTOR_BYTES);                                         \
+      }                                                                                            \
+    }                                                                                              \
+    SW_UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                             \
+      sums[i][0] = left[i];                                                                        \
+      sums[i][1] = right[i];                                                                       \
+    }                                                                                              \
+  }                                                                                                \
+  SW_TEMPLATE void store_sums_##T(T *c, const T##_vec *sums, size_t count, bool accumulates) {     \
+    if (count >= 2 * LANES(T)) {                                                                   \
+      store_##T(c, accumulates ? load_##T(c) + sums[0] : sums[0]);                                 \
+      store_##T(c + LANES(T), accumulates ? load_##T(c + LANES(T)) + sums[1] : sums[1]);           \
+      return;                                                                                      \
+    }                                                                                              \
+    SW_ROLLED for (size_t j = 0; j < count; j++) c[j] =                                            \
+        (accumulates ? c[j] : 0) + ((const T *)sums)[j];                                           \
+  }                                                                                                \
+  static void multiply_##T(const sw_block_product *p) {                                            \
+    SW_ROLLED for (size_t row = 0; row < p->rows; row += PATCH_ROWS) {                             \
+      size_t rows = p->rows - row < PATCH_ROWS ? p->rows - row : PATCH_ROWS;                       \
+      const char *a[PATCH_ROWS];                                                                   \
+      SW_UNROLLED for (size_t i = 0; i < PATCH_ROWS; i++) {                                        \
+        a[i] = p->a + (ptrdiff_t)(row + (i < rows ? i : rows - 1)) * p->a_row_stride;              \
+      }                                                                                            \
+      SW_ROLLED for (size_t column = 0; column < p->columns; column += 2 * LANES(T)) {             \
+        const char *b = p->b + (ptrdiff_t)(column / (2 * LANES(T))) * p->b_panel_stride;           \
+        T##_vec sums[PATCH_ROWS][2];                                                               \
+        sum_patch_##T(sums, a, b, p->b_row_stride, p->depth);                                      \
+        SW_ROLLED for (size_t i = 0; i < rows; i++) {                                              \
+          T *c = (T *)(p->c + (ptrdiff_t)(row + i) * p->c_row_stride) + column;                    \
+          store_sums_##T(c, sums[i], p->columns - column, p->accumulates);                         \
+        }                                                                                          \
+      }                                                                                            \
+    }                                                                                              \
   }
 
-#define DOT_KERNEL(T)                                                                       \
-  static ALWAYS_INLINE T dot_##T(const T *x, const T *y, size_t count) {                    \
-    T##_vec sums = {0};                                                                     \
-    size_t i = 0;                                                                           \
-    ROLLED for (; i + 2 * LANES(T) <= count; i += 2 * LANES(T)) {                           \
-      sums += load_##T(x + i) * load_##T(y + i) +                                           \
-              load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));                      \
-    }                                                                                       \
-    T sum = 0;                                                                              \
-    UNROLLED for (int lane = 0; lane < LANES(T); lane++) sum += sums[lane];                 \
-    ROLLED for (; i < count; i++) sum += x[i] * y[i];                                       \
-    return sum;                                                                             \
-  }                                                                                         \
-  static ALWAYS_INLINE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) { \
-    size_t i = 0;                                                                           \
-    ROLLED for (; i + LANES(T) <= count; i += LANES(T)) {                                   \
-      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);                   \
-    }                                                                                       \
-    ROLLED for (; i < count; i++) sums[i] += x[i] * factor;                                 \
-  }                                                                                         \
-  static void dot_lines_##T(void *sums, const sw_block *block, const void *vector) {        \
-    ROLLED for (size_t row = 0; row < block->rows; row++) {                                 \
-      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;             \
-      if (block->lines_are_rows) {                                                          \
-        ((T *)sums)[row] += dot_##T(x, vector, block->width);                               \
-      } else {                                                                              \
-        add_multiple_##T(sums, x, ((const T *)vector)[row], block->width);                  \
-      }                                                                                     \
-    }                                                                                       \
+#define DOT_KERNEL(T)                                                                \
+  SW_TEMPLATE T dot_##T(const T *x, const T *y, size_t count) {                      \
+    T##_vec sums = {0};                                                              \
+    size_t i = 0;                                                                    \
+    SW_ROLLED for (; i + 2 * LANES(T) <= count; i += 2 * LANES(T)) {                 \
+      sums += load_##T(x + i) * load_##T(y + i) +                                    \
+              load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));               \
+    }                                                                                \
+    T sum = 0;                                                                       \
+    SW_UNROLLED for (int lane = 0; lane < LANES(T); lane++) sum += sums[lane];       \
+    SW_ROLLED for (; i < count; i++) sum += x[i] * y[i];                             \
+    return sum;                                                                      \
+  }                                                                                  \
+  SW_TEMPLATE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) {   \
+    size_t i = 0;                                                                    \
+    SW_ROLLED for (; i + LANES(T) <= count; i += LANES(T)) {                         \
+      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);            \
+    }                                                                                \
+    SW_ROLLED for (; i < count; i++) sums[i] += x[i] * factor;                       \
+  }                                                                                  \
+  static void dot_lines_##T(void *sums, const sw_block *block, const void *vector) { \
+    SW_ROLLED for (size_t row = 0; row < block->rows; row++) {                       \
+      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;      \
+      if (block->lines_are_rows) {                                                   \
+        ((T *)sums)[row] += dot_##T(x, vector, block->width);                        \
+      } else {                                                                       \
+        add_multiple_##T(sums, x, ((const T *)vector)[row], block->width);           \
+      }                                                                              \
+    }                                                                                \
   }
 
 #define PRODUCT_KERNELS(T, dtype) \

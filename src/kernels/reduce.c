@@ -14,7 +14,7 @@ typedef size_t (*finder)(const void *line, ptrdiff_t stride, size_t depth, const
   static size_t find_##T(const void *line, ptrdiff_t stride, size_t depth, const void *wanted) { \
     T y = *(const T *)wanted;                                                                    \
     size_t i = 0;                                                                                \
-    ROLLED for (; i < depth; i++) {                                                              \
+    SW_ROLLED for (; i < depth; i++) {                                                           \
       T x = ((const T *)line)[(ptrdiff_t)i * stride];                                            \
       if (matches) break;                                                                        \
     }                                                                                            \
@@ -28,8 +28,8 @@ FINDER(f64, x == y || isnan(x))
 
 static size_t find_bool(const void *line, ptrdiff_t stride, size_t depth, const void *wanted) {
   size_t i = 0;
-  ROLLED while (i < depth && !((const u8 *)line)[(ptrdiff_t)i * stride] != !*(const u8 *)wanted)
-      i++;
+  SW_ROLLED
+  while (i < depth && !((const u8 *)line)[(ptrdiff_t)i * stride] != !*(const u8 *)wanted) i++;
   return i;
 }
 
@@ -41,12 +41,14 @@ static const finder finders[SW_DTYPE_COUNT] = {
 // A second pass over the group, for the lowest index at which each line holds its extreme.
 static void find_extremes(sw_tiling *tiling, sw_span in, const void *extremes, i64 *indices) {
   ptrdiff_t size = sw_item_size(tiling->dtype);
-  ROLLED for (size_t line = 0; line < tiling->lines; line++) indices[line] = INT64_MAX;
+  SW_ROLLED
+  for (size_t line = 0; line < tiling->lines; line++) indices[line] = INT64_MAX;
   do {
     sw_block block = sw_tiling_read(tiling, in);
     ptrdiff_t line_stride = block.lines_are_rows ? block.row_stride : 1;
     ptrdiff_t depth_stride = block.lines_are_rows ? 1 : block.row_stride;
-    ROLLED for (ptrdiff_t line = 0; line < (ptrdiff_t)tiling->lines; line++) {
+    SW_ROLLED
+    for (ptrdiff_t line = 0; line < (ptrdiff_t)tiling->lines; line++) {
       if (indices[line] < tiling->depth_target) continue;
       size_t position = finders[tiling->dtype](block.data + line * line_stride * size, depth_stride,
                                                tiling->depth, (const char *)extremes + line * size);
@@ -72,7 +74,8 @@ static void fill_with_empty_result(sw_reduction reduction, sw_span out) {
   if (reduction == SW_REDUCE_MEAN) value = NAN;
   sw_dtype dtype = sw_real_dtype(out.dtype);
   size_t bytes = (size_t)sw_layout_numel(out.layout) * (size_t)sw_item_size(out.dtype);
-  ROLLED for (size_t at = 0; at < bytes; at += (size_t)sw_item_size(dtype)) {
+  SW_ROLLED
+  for (size_t at = 0; at < bytes; at += (size_t)sw_item_size(dtype)) {
     sw_engine_cast(out.data + at, dtype, &value, SW_FLOAT64, 1);
   }
 }
@@ -95,7 +98,8 @@ void sw_kernel_reduce(sw_reduction reduction, sw_span out, sw_span in, sw_dim_se
   sw_tiling_add_dim(&tiling, parts, 1, 1, false);
   int64_t results = parts;
   int64_t line_length = 1;
-  ROLLED for (int d = in.layout->ndim - 1; d >= 0; d--) {
+  SW_ROLLED
+  for (int d = in.layout->ndim - 1; d >= 0; d--) {
     int64_t size = in.layout->shape[d];
     if (size == 1) continue;
     bool is_folded = dims >> d & 1;
@@ -114,7 +118,8 @@ void sw_kernel_reduce(sw_reduction reduction, sw_span out, sw_span in, sw_dim_se
     } while (sw_tiling_next_block(&tiling));
     sw_line_values *values = sw_fold_end(&fold);
     if (reduction == SW_REDUCE_MEAN) {
-      ROLLED for (size_t i = 0; i < tiling.lines; i++) values->f64[i] /= (f64)line_length;
+      SW_ROLLED
+      for (size_t i = 0; i < tiling.lines; i++) values->f64[i] /= (f64)line_length;
     }
     if (wants_index) {
       // A max or min never carries, which leaves the totals free.

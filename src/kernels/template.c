@@ -3,8 +3,10 @@
 // A loop, since in wasm memcpy is a call out of the module that dwarfs a copy this short.
 static void copy_few(char *to, const char *from, size_t bytes) {
   size_t done = 0;
-  ROLLED for (; done + 4 <= bytes; done += 4) memcpy(to + done, from + done, 4);
-  ROLLED for (; done < bytes; done++) to[done] = from[done];
+  SW_ROLLED
+  for (; done + 4 <= bytes; done += 4) memcpy(to + done, from + done, 4);
+  SW_ROLLED
+  for (; done < bytes; done++) to[done] = from[done];
 }
 
 void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_block_kernel kernel,
@@ -15,10 +17,12 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
   u8_vec padded[SW_MAP_MAX_INPUTS][MAX_STEP_VECTORS];
   const void *inputs[SW_MAP_MAX_INPUTS] = {padded[0], padded[1], padded[2]};
   uint32_t input_sizes = item_sizes >> 8;
-  ROLLED for (int i = 0; input_sizes != 0; i++, input_sizes >>= 8) {
+  SW_ROLLED
+  for (int i = 0; input_sizes != 0; i++, input_sizes >>= 8) {
     size_t size = input_sizes & 0xFF;
     // As a float of either width this padding is ordinary, and takes no slow path.
-    UNROLLED for (int v = 0; v < MAX_STEP_VECTORS; v++) padded[i][v] = splat_u8(0x3F);
+    SW_UNROLLED
+    for (int v = 0; v < MAX_STEP_VECTORS; v++) padded[i][v] = splat_u8(0x3F);
     copy_few((char *)padded[i], (const char *)in[i] + done * size, rest * size);
   }
   kernel(results, inputs, step);

@@ -25,8 +25,8 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
     __attribute__((unused)) const void *xs = in[0];                                 \
     __attribute__((unused)) const void *ys = (item_sizes) >> 16 ? in[1] : NULL;     \
     __attribute__((unused)) const void *zs = (item_sizes) >> 24 ? in[2] : NULL;     \
-    ROLLED for (size_t first = 0; first < count / STEP * STEP; first += STEP) {     \
-      UNROLLED for (size_t lane = 0; lane < STEP; lane += LANES(T)) {               \
+    SW_ROLLED for (size_t first = 0; first < count / STEP * STEP; first += STEP) {  \
+      SW_UNROLLED for (size_t lane = 0; lane < STEP; lane += LANES(T)) {            \
         size_t i = first + lane;                                                    \
         __VA_ARGS__;                                                                \
       }                                                                             \
@@ -54,7 +54,7 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
 #define SCALAR_UNARY(op, T, Result, expression)                                   \
   static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
     const T *xs = in[0];                                                          \
-    ROLLED for (size_t i = 0; i < count; i++) {                                   \
+    SW_ROLLED for (size_t i = 0; i < count; i++) {                                \
       T x = xs[i];                                                                \
       ((Result *)out)[i] = expression;                                            \
     }                                                                             \
@@ -63,7 +63,7 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
   static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
     const T *xs = in[0];                                                          \
     const T *ys = in[1];                                                          \
-    ROLLED for (size_t i = 0; i < count; i++) {                                   \
+    SW_ROLLED for (size_t i = 0; i < count; i++) {                                \
       T x = xs[i];                                                                \
       T y = ys[i];                                                                \
       ((Result *)out)[i] = expression;                                            \

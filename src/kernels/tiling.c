@@ -9,7 +9,7 @@ enum { MIN_WIDTH = 16 };
 // Up to this many elements, gathering costs more than short rows do.
 enum { SMALL_BLOCK = 128 };
 
-static _Alignas(VECTOR_BYTES) char scratch[SW_TILE_BYTES];
+static _Alignas(SW_VECTOR_BYTES) char scratch[SW_TILE_BYTES];
 
 // A dim of stride 0 goes nowhere in memory, and ranks outermost.
 static uint64_t memory_rank(int64_t stride) {
@@ -20,7 +20,8 @@ void sw_tiling_add_dim(sw_tiling *tiling, int64_t size, int64_t stride, int64_t 
                        bool is_folded) {
   if (size == 1) return;
   int d = tiling->ndim++;
-  ROLLED for (; d > 0 && memory_rank(tiling->dims[d - 1].stride) > memory_rank(stride); d--) {
+  SW_ROLLED
+  for (; d > 0 && memory_rank(tiling->dims[d - 1].stride) > memory_rank(stride); d--) {
     tiling->dims[d] = tiling->dims[d - 1];
   }
   tiling->dims[d] = (sw_tiling_dim){size, stride, target_stride, 0, 1, is_folded};
@@ -28,7 +29,8 @@ void sw_tiling_add_dim(sw_tiling *tiling, int64_t size, int64_t stride, int64_t 
 
 static void merge_dims(sw_tiling *tiling) {
   int count = tiling->ndim > 0;
-  ROLLED for (int d = 1; d < tiling->ndim; d++) {
+  SW_ROLLED
+  for (int d = 1; d < tiling->ndim; d++) {
     sw_tiling_dim *inner = &tiling->dims[count - 1];
     const sw_tiling_dim *outer = &tiling->dims[d];
     if (outer->is_folded == inner->is_folded && outer->stride == inner->stride * inner->size &&
@@ -49,7 +51,8 @@ static int current_extent(const sw_tiling_dim *dim) {
 OUT_OF_LINE static void locate_block(sw_tiling *tiling) {
   tiling->lines = tiling->depth = 1;
   tiling->offset = tiling->line_target = tiling->depth_target = 0;
-  ROLLED for (int d = 0; d < tiling->ndim; d++) {
+  SW_ROLLED
+  for (int d = 0; d < tiling->ndim; d++) {
     const sw_tiling_dim *dim = &tiling->dims[d];
     tiling->offset += dim->start * dim->stride;
     *(dim->is_folded ? &tiling->depth : &tiling->lines) *= (size_t)current_extent(dim);
@@ -62,7 +65,8 @@ OUT_OF_LINE static void locate_block(sw_tiling *tiling) {
 static void choose_extents(sw_tiling *tiling, int max_lines) {
   int room = SW_TILE_BYTES / (sw_item_size(tiling->dtype) < 4 ? 4 : sw_item_size(tiling->dtype));
   tiling->has_whole_lines = true;
-  ROLLED for (int d = 0; d < tiling->ndim; d++) {
+  SW_ROLLED
+  for (int d = 0; d < tiling->ndim; d++) {
     sw_tiling_dim *dim = &tiling->dims[d];
     int limit = dim->is_folded || room < max_lines ? room : max_lines;
     dim->extent = dim->size < limit ? (int)dim->size : limit;
@@ -79,7 +83,8 @@ static void choose_orientation(sw_tiling *tiling) {
   bool follows_memory = inner->extent >= MIN_WIDTH || tiling->lines * tiling->depth <= SMALL_BLOCK;
   tiling->lines_are_rows = follows_memory ? inner->is_folded : tiling->depth > tiling->lines;
   int row_dims = 0;
-  ROLLED for (int d = 0; d < tiling->ndim; d++) {
+  SW_ROLLED
+  for (int d = 0; d < tiling->ndim; d++) {
     const sw_tiling_dim *dim = &tiling->dims[d];
     if (dim->extent == 1) continue;
     bool is_along_rows = dim->is_folded == tiling->lines_are_rows;
@@ -98,7 +103,8 @@ void sw_tiling_plan(sw_tiling *tiling, sw_dtype dtype, int max_lines) {
 OUT_OF_LINE static bool advance(sw_tiling *tiling, bool folded) {
   bool moved = false;
   bool wrapped = false;
-  ROLLED for (int d = 0; d < tiling->ndim && !moved; d++) {
+  SW_ROLLED
+  for (int d = 0; d < tiling->ndim && !moved; d++) {
     sw_tiling_dim *dim = &tiling->dims[d];
     if (dim->is_folded != folded) continue;
     moved = dim->size - dim->start > dim->extent;
@@ -116,11 +122,13 @@ bool sw_tiling_next_group(sw_tiling *tiling) { return advance(tiling, false); }
 // first: in memory order, except that folded dims go by their targets. Returns how many.
 OUT_OF_LINE static int list_dims(const sw_tiling *tiling, bool folded, const sw_tiling_dim **list) {
   int count = 0;
-  ROLLED for (int d = 0; d < tiling->ndim; d++) {
+  SW_ROLLED
+  for (int d = 0; d < tiling->ndim; d++) {
     const sw_tiling_dim *dim = &tiling->dims[d];
     if (dim->is_folded != folded || dim->extent == 1) continue;
     int i = count++;
-    ROLLED for (; folded && i > 0 && list[i - 1]->target_stride > dim->target_stride; i--) {
+    SW_ROLLED
+    for (; folded && i > 0 && list[i - 1]->target_stride > dim->target_stride; i--) {
       list[i] = list[i - 1];
     }
     list[i] = dim;
@@ -143,7 +151,8 @@ OUT_OF_LINE static void transfer(direction way, sw_span dense, sw_span strided,
   dense_layout.ndim = strided_layout.ndim = ndim;
   int64_t count = 1;
   bool is_one_run = true;
-  ROLLED for (int i = 0, d = ndim - 1; i < ndim; i++, d--) {
+  SW_ROLLED
+  for (int i = 0, d = ndim - 1; i < ndim; i++, d--) {
     dense_layout.shape[d] = strided_layout.shape[d] = current_extent(list[i]);
     dense_layout.strides[d] = count;
     strided_layout.strides[d] =
@@ -207,7 +216,8 @@ int64_t sw_tiling_depth_target(const sw_tiling *tiling, size_t position) {
   const sw_tiling_dim *list[SW_MAX_RANK];
   int ndim = list_dims(tiling, true, list);
   int64_t target = tiling->depth_target;
-  ROLLED for (int i = 0; i < ndim; i++) {
+  SW_ROLLED
+  for (int i = 0; i < ndim; i++) {
     size_t extent = (size_t)current_extent(list[i]);
     target += (int64_t)(position % extent) * list[i]->target_stride;
     position /= extent;

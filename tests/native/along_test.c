@@ -58,10 +58,10 @@ static void check_every_line(along_kernel kernel, line_check check, const operan
       dense_operand(keeps_dtype ? in->dtype : SW_INT64, in->layout.ndim, in->layout.shape);
   kernel(span_of(&out), span_of(in), dim);
   line at = {0, out.layout.strides[dim], out.layout.shape[dim]};
-  for (; at.first < out.capacity; at.first++) {
+  for (; at.first < numel(&out); at.first++) {
     if (at.first / at.step % at.length == 0) check(&out, in, at);
   }
-  free(out.storage);
+  free(out.block);
 }
 
 static void check_random_layouts(along_kernel kernel, line_check check, sw_dtype dtype) {
@@ -69,16 +69,16 @@ static void check_random_layouts(along_kernel kernel, line_check check, sw_dtype
   for (int round = 0; round < 40; round++) {
     int ndim = 1 + (int)random_below(4);
     int64_t shape[SW_MAX_RANK];
-    random_shape(shape, ndim, round < 6 ? 30000 : 600);
+    random_edge_shape(shape, ndim, round < 6 ? 30000 : 600);
     if (round == 39) shape[0] = 0;
     operand in = strided_operand(dtype, ndim, shape);
     fill_randomly(&in, 8);
-    if (round % 2 && in.capacity > 0) {
-      write_real(stored_item(&in, random_below((uint32_t)in.capacity)), dtype,
+    if (round % 2) {
+      write_real(stored_item(&in, random_below((uint32_t)capacity(&in))), dtype,
                  RANDOM_ITEM(rare_values));
     }
     check_every_line(kernel, check, &in, (int)random_below((uint32_t)ndim));
-    free(in.storage);
+    free(in.block);
   }
 }
 
@@ -99,12 +99,12 @@ static void lines_longer_than_a_tile_carry_across_blocks(void) {
   static const int64_t shapes[][2] = {{2, 9000}, {300, 70}};
   for (int i = 0; i < 2; i++) {
     operand in = dense_operand(SW_FLOAT32, 2, shapes[i]);
-    for (int64_t at = 0; at < in.capacity; at++)
+    for (int64_t at = 0; at < capacity(&in); at++)
       write_real(stored_item(&in, at), SW_FLOAT32, random_between(0, 1));
     check_every_line(sw_kernel_softmax, check_softmax_line, &in, 1 - i);
     check_every_line(sw_kernel_log_softmax, check_log_softmax_line, &in, 1 - i);
     check_every_line(sw_kernel_cumsum, check_cumsum_line, &in, 1 - i);
-    free(in.storage);
+    free(in.block);
   }
 }
 

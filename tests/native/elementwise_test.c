@@ -93,9 +93,7 @@ static operand random_run(sw_dtype dtype, int64_t count) {
   static const double specials[] = {0,    -0.0,   1,       -1,       2,         2,
                                     0.5,  -2.5,   3,       INFINITY, -INFINITY, NAN,
                                     -128, -32768, FLT_MAX, 1e-40,    DBL_MAX,   1e-310};
-  operand run = dense_operand(dtype, 1, (int64_t[]){count + 1});
-  run.layout.offset = 1;
-  run.layout.shape[0] = count;
+  operand run = new_operand(dtype, row_major(1, &count), 1);
   fill_randomly(&run, 3);
   for (int64_t i = 0; i < count; i++) {
     if (random_below(2)) {
@@ -116,9 +114,9 @@ static void check_run(const op *o, sw_dtype dtype, int64_t count) {
   const void *exact[SW_MAP_MAX_INPUTS];
   const void **in =
       memcpy(exact + SW_MAP_MAX_INPUTS - o->inputs, all, (size_t)o->inputs * sizeof *all);
-  o->kernels[dtype](out.storage, in, (size_t)count);
+  o->kernels[dtype](out.block, in, (size_t)count);
   for (int64_t i = 0; i < count; i++) {
-    if (out.dtype == SW_BOOL) CHECK((uint8_t)out.storage[i] <= 1);
+    if (out.dtype == SW_BOOL) CHECK((uint8_t)out.block[i] <= 1);
     if (sw_is_inexact(dtype)) {
       double expected =
           rounded_to(dtype, o->on_floats(real_at(&x, i), real_at(&y, i), real_at(&z, i)));
@@ -133,10 +131,10 @@ static void check_run(const op *o, sw_dtype dtype, int64_t count) {
     o->kernels[dtype](span_of(&x).data, in, (size_t)count);
     for (int64_t i = 0; i < count; i++) CHECK(same_real(real_at(&x, i), real_at(&out, i)));
   }
-  free(x.storage);
-  free(y.storage);
-  free(z.storage);
-  free(out.storage);
+  free(x.block);
+  free(y.block);
+  free(z.block);
+  free(out.block);
 }
 
 static void real_kernels_match_scalar_code_at_every_length(void) {

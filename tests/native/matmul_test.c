@@ -8,7 +8,7 @@ typedef struct {
 
 // The elements in row-major order, as wrapped integers: the floats here are all whole.
 static uint64_t *whole_values(const operand *x) {
-  int64_t count = sw_layout_numel(&x->layout);
+  int64_t count = numel(x);
   uint64_t *values = calloc((size_t)count + 1, sizeof *values);
   CHECK(values);
   for (int64_t i = 0; i < count; i++) {
@@ -20,7 +20,7 @@ static uint64_t *whole_values(const operand *x) {
 static void check_against_loop(const operand *out, const operand *a, const operand *b, sizes s) {
   uint64_t *left = whole_values(a);
   uint64_t *right = whole_values(b);
-  for (int64_t i = 0; i < out->capacity; i++) {
+  for (int64_t i = 0; i < numel(out); i++) {
     const uint64_t *row = left + i / s.n * s.k;
     int64_t column = i / (s.m * s.n) * s.k * s.n + i % s.n;
     uint64_t sum = 0;
@@ -46,9 +46,9 @@ static void check_product(sw_dtype dtype, sw_dtype a_dtype, sw_dtype b_dtype, in
   fill_randomly(&b, 15);
   sw_kernel_matmul(span_of(&out), span_of(&a), span_of(&b));
   check_against_loop(&out, &a, &b, s);
-  free(out.storage);
-  free(a.storage);
-  free(b.storage);
+  free(out.block);
+  free(a.block);
+  free(b.block);
 }
 
 static void small_batches_match_a_loop(void) {

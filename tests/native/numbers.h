@@ -1,24 +1,14 @@
-// Operands for the kernel tests: random layouts over allocations with no slack, read element by
-// element. Reals are read as double, and integers as their 64 wrapped bits.
+// The elements of an operand as numbers: reals as double, and integers as their 64 wrapped bits.
 #ifndef SW_TESTS_NUMBERS_H
 #define SW_TESTS_NUMBERS_H
 
 #include <math.h>
-#include <string.h>
 
-#include "check.h"
 #include "engine/cast.h"
-#include "engine/span.h"
+#include "operand.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define RANDOM_ITEM(array) (array)[random_below(COUNT_OF(array))]
-
-typedef struct {
-  sw_dtype dtype;
-  sw_layout layout;
-  char *storage;
-  int64_t capacity;  // in elements
-} operand;
 
 static inline uint64_t random_bits(void) {
   uint64_t bits = 0;
@@ -60,51 +50,26 @@ static inline uint64_t wrapped_to(sw_dtype dtype, uint64_t value) {
 
 static inline bool same_real(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
 
-static inline operand allocated(operand x) {
-  size_t bytes = (size_t)x.capacity * (size_t)sw_item_size(x.dtype);
-  x.storage = malloc(bytes ? bytes : 1);
-  CHECK(x.storage);
-  memset(x.storage, 0xA5, bytes);
+static inline sw_layout row_major(int ndim, const int64_t *shape) {
+  return dense_like(strided((sw_ints){shape, ndim}, (sw_ints){shape, ndim}));
+}
+
+static inline operand dense_operand(sw_dtype dtype, int ndim, const int64_t *shape) {
+  return new_operand(dtype, row_major(ndim, shape), 0);
+}
+
+// Dense half the time. Otherwise any view, with garbage for the strides of size-1 dims.
+static inline operand strided_operand(sw_dtype dtype, int ndim, const int64_t *shape) {
+  if (random_below(2)) return dense_operand(dtype, ndim, shape);
+  operand x = new_operand(dtype, random_strides(row_major(ndim, shape), true), 0);
+  for (int d = 0; d < ndim; d++) {
+    if (shape[d] == 1) x.layout.strides[d] = INT64_MIN;
+  }
   return x;
 }
 
-// Row-major, and filled with poison.
-static inline operand dense_operand(sw_dtype dtype, int ndim, const int64_t *shape) {
-  operand x = {dtype, {.ndim = ndim}, NULL, 1};
-  for (int d = ndim - 1; d >= 0; d--) {
-    x.layout.shape[d] = shape[d];
-    x.layout.strides[d] = x.capacity;
-    x.capacity *= shape[d];
-  }
-  return allocated(x);
-}
-
-// Dims may be permuted, stepped, padded, flipped and broadcast. Half the time none is.
-static inline operand strided_operand(sw_dtype dtype, int ndim, const int64_t *shape) {
-  if (random_below(2)) return dense_operand(dtype, ndim, shape);
-  int order[SW_MAX_RANK] = {0};
-  for (int d = 0; d < ndim; d++) {
-    uint32_t other = random_below((uint32_t)d + 1);
-    order[d] = order[other];
-    order[other] = d;
-  }
-  operand x = {dtype, {.ndim = ndim}, NULL, 1};
-  for (int i = 0; i < ndim; i++) {
-    int d = order[i];
-    int64_t stride = random_below(10) ? x.capacity + (random_below(5) == 0) : 0;
-    int64_t reach = shape[d] > 0 ? stride * (shape[d] - 1) : 0;
-    bool is_flipped = random_below(5) == 0;
-    x.layout.shape[d] = shape[d];
-    x.layout.strides[d] = is_flipped ? -stride : stride;
-    x.layout.offset += is_flipped ? reach : 0;
-    x.capacity += reach;
-    if (shape[d] == 1) x.layout.strides[d] = INT64_MIN;
-  }
-  return allocated(x);
-}
-
 // Sizes on both sides of the kernels' vector, tile and group edges, for at most `limit` elements.
-static inline void random_shape(int64_t *shape, int ndim, int64_t limit) {
+static inline void random_edge_shape(int64_t *shape, int ndim, int64_t limit) {
   static const int64_t sizes[] = {1,  1,  2,  2,  3,  3,   4,    5,    7,   15,
                                   16, 17, 33, 64, 70, 300, 1024, 1030, 8200};
   int64_t count;
@@ -117,22 +82,25 @@ static inline void random_shape(int64_t *shape, int ndim, int64_t limit) {
   } while (count > limit);
 }
 
-static inline char *stored_item(const operand *x, int64_t position) {
-  return x->storage + position * sw_item_size(x->dtype);
+static inline int64_t numel(const operand *x) { return sw_layout_numel(&x->layout); }
+
+// How many elements the block has room for.
+static inline int64_t capacity(const operand *x) {
+  return (int64_t)(x->bytes - TRAILING_GUARD) / sw_item_size(x->dtype);
 }
 
-static inline sw_span span_of(const operand *x) {
-  return (sw_span){stored_item(x, x->layout.offset), x->dtype, &x->layout};
+static inline char *stored_item(const operand *x, int64_t position) {
+  return x->block + position * sw_item_size(x->dtype);
 }
 
 // The element at `index`, counted row-major.
 static inline char *item_at(const operand *x, int64_t index) {
-  int64_t position = x->layout.offset;
+  int64_t position = 0;
   for (int d = x->layout.ndim - 1; index > 0; d--) {
     position += index % x->layout.shape[d] * x->layout.strides[d];
     index /= x->layout.shape[d];
   }
-  return stored_item(x, position);
+  return stored_item(x, position) + x->origin;
 }
 
 static inline double real_at(const operand *x, int64_t index) {
@@ -148,7 +116,7 @@ static inline uint64_t integer_at(const operand *x, int64_t index) {
 static inline void fill_randomly(const operand *x, int bound) {
   sw_dtype dtype = sw_real_dtype(x->dtype);
   size_t size = (size_t)sw_item_size(dtype);
-  for (char *at = x->storage; at < stored_item(x, x->capacity); at += size) {
+  for (char *at = x->block; at < stored_item(x, capacity(x)); at += size) {
     if (sw_is_inexact(dtype)) {
       write_real(at, dtype, (int)random_below(2 * (uint32_t)bound + 1) - bound);
     } else {

@@ -97,17 +97,17 @@ static int64_t result_index(const sw_layout *out, const sw_layout *in, int64_t i
 
 static void check_against_loop(sw_reduction op, const operand *in, sw_dim_set dims) {
   operand out = reduced(op, in, dims);
-  summary *summaries = calloc((size_t)out.capacity + 1, sizeof *summaries);
+  summary *summaries = calloc((size_t)numel(&out) + 1, sizeof *summaries);
   CHECK(summaries);
-  for (int64_t i = 0; i < out.capacity; i++)
+  for (int64_t i = 0; i < numel(&out); i++)
     summaries[i] = (summary){.product = 1, .wrapped_product = 1};
-  for (int64_t i = 0; i < sw_layout_numel(&in->layout); i++) {
+  for (int64_t i = 0; i < numel(in); i++) {
     include(&summaries[result_index(&out.layout, &in->layout, i)], op, item_at(in, i), in->dtype);
   }
-  for (int64_t i = 0; i < out.capacity; i++)
+  for (int64_t i = 0; i < numel(&out); i++)
     CHECK(agrees(&summaries[i], op, stored_item(&out, i), out.dtype));
   free(summaries);
-  free(out.storage);
+  free(out.block);
 }
 
 // Products and truth tests learn nothing from long runs of arbitrary values, so they get mostly
@@ -116,11 +116,11 @@ static void fill_for(sw_reduction op, const operand *in) {
   static const double rare_values[] = {NAN, INFINITY, -INFINITY, 0, -1, 2, 3, 101};
   fill_randomly(in, 100);
   if (is_truth(op) || op == SW_REDUCE_PROD) {
-    for (int64_t i = 0; i < in->capacity; i++)
+    for (int64_t i = 0; i < capacity(in); i++)
       write_real(stored_item(in, i), in->dtype, op != SW_REDUCE_ANY);
   }
-  for (uint32_t n = random_below(6); n > 0 && in->capacity > 0; n--) {
-    write_real(stored_item(in, random_below((uint32_t)in->capacity)), in->dtype,
+  for (uint32_t n = random_below(6); n > 0; n--) {
+    write_real(stored_item(in, random_below((uint32_t)capacity(in))), in->dtype,
                RANDOM_ITEM(rare_values));
   }
 }
@@ -131,7 +131,7 @@ static void check_random_case(sw_reduction op, sw_dtype dtype, int ndim, const i
   operand in = strided_operand(dtype, ndim, shape);
   fill_for(op, &in);
   check_against_loop(op, &in, dims);
-  free(in.storage);
+  free(in.block);
 }
 
 static void every_reduction_matches_a_loop_on_random_layouts(void) {
@@ -140,7 +140,7 @@ static void every_reduction_matches_a_loop_on_random_layouts(void) {
       for (int round = 0; round < 24; round++) {
         int ndim = round < 3 ? 2 + round : (int)random_below(5);
         int64_t shape[SW_MAX_RANK];
-        random_shape(shape, ndim, round < 3 ? 30000 : 600);
+        random_edge_shape(shape, ndim, round < 3 ? 30000 : 600);
         check_random_case(op, dtype, ndim, shape, random_below(1U << ndim));
       }
     }
@@ -166,15 +166,15 @@ static void no_elements_give_the_identity(void) {
 static void check_sum_of_tenths(sw_dtype dtype, int64_t rows, int64_t columns, int dim,
                                 double tolerance) {
   operand in = dense_operand(dtype, 2, (int64_t[]){dim == 0 ? 1 : rows, dim == 0 ? columns : 1});
-  for (int64_t i = 0; i < in.capacity; i++) write_real(stored_item(&in, i), dtype, 0.1);
+  for (int64_t i = 0; i < capacity(&in); i++) write_real(stored_item(&in, i), dtype, 0.1);
   in.layout.shape[dim] = dim == 0 ? rows : columns;
   in.layout.strides[dim] = 0;
   operand out = reduced(SW_REDUCE_SUM, &in, 1U << dim);
   double expected = rounded_to(dtype, rounded_to(dtype, 0.1) * (double)in.layout.shape[dim]);
-  for (int64_t i = 0; i < out.capacity; i++)
+  for (int64_t i = 0; i < numel(&out); i++)
     CHECK(fabs(real_at(&out, i) / expected - 1) <= tolerance);
-  free(in.storage);
-  free(out.storage);
+  free(in.block);
+  free(out.block);
 }
 
 static void long_sums_stay_accurate(void) {
@@ -189,9 +189,9 @@ static void long_sums_stay_accurate(void) {
 
 static void narrow_integer_sums_pass_32_bits(void) {
   operand in = dense_operand(SW_UINT16, 1, (int64_t[]){100000});
-  memset(in.storage, 0xFF, 200000);
+  memset(in.block, 0xFF, 200000);
   check_against_loop(SW_REDUCE_SUM, &in, 1);
-  free(in.storage);
+  free(in.block);
 }
 
 int main(void) {

@@ -45,18 +45,18 @@ static bool is_accurate(double actual, precise expected, sw_dtype dtype) {
 static void check_values(sw_dtype dtype, const double *values, size_t count) {
   operand in = dense_operand(dtype, 1, (int64_t[]){(int64_t)count});
   operand out = dense_operand(dtype, 1, (int64_t[]){(int64_t)count});
-  sw_engine_cast(in.storage, dtype, values, SW_FLOAT64, count);
+  sw_engine_cast(in.block, dtype, values, SW_FLOAT64, count);
   for (const function *f = functions; f < functions + COUNT_OF(functions); f++) {
-    f->kernels[dtype](out.storage, (const void *[]){in.storage}, count);
-    for (int64_t i = 0; i < in.capacity; i++) {
+    f->kernels[dtype](out.block, (const void *[]){in.block}, count);
+    for (int64_t i = 0; i < capacity(&in); i++) {
       CHECK(is_accurate(real_at(&out, i), f->reference(real_at(&in, i)), dtype));
       double alone;
       f->kernels[dtype](&alone, (const void *[]){item_at(&in, i)}, 1);
       CHECK(same_real(read_real(&alone, dtype), real_at(&out, i)));
     }
   }
-  free(in.storage);
-  free(out.storage);
+  free(in.block);
+  free(out.block);
 }
 
 static void special_values_are_right(void) {
