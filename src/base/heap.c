@@ -1,0 +1,56 @@
+#include "base/heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+// Far enough below SIZE_MAX that malloc's own rounding cannot wrap.
+#define LARGEST_BLOCK (SIZE_MAX - 0x20000)
+
+static int64_t live_blocks;
+static int until_failure;
+
+void *sw_heap_alloc(uint64_t size) {
+  bool refused = size > LARGEST_BLOCK || (until_failure > 0 && --until_failure == 0);
+  void *block = refused ? NULL : malloc(size > 0 ? (size_t)size : 1);
+  if (block) {
+    live_blocks++;
+    return block;
+  }
+  sw_error_describe(SW_PIECES(
+      "the heap has no room for {} more bytes; free tensors with scope() or dispose()", size));
+  return NULL;
+}
+
+void *sw_heap_alloc_zeroed(uint64_t size) {
+  void *block = sw_heap_alloc(size);
+  return block ? memset(block, 0, (size_t)size) : NULL;
+}
+
+void sw_heap_free(void *block) {
+  if (!block) return;
+  live_blocks--;
+  free(block);
+}
+
+void *sw_list_push(sw_list *list, size_t item_size) {
+  if (list->count == list->capacity) {
+    int capacity = list->capacity * 2 + 8;
+    void *items = sw_heap_alloc((uint64_t)capacity * item_size);
+    if (!items) return NULL;
+    if (list->count > 0) memcpy(items, list->items, (size_t)list->count * item_size);
+    sw_heap_free(list->items);
+    list->items = items;
+    list->capacity = capacity;
+  }
+  return memset((char *)list->items + (size_t)list->count++ * item_size, 0, item_size);
+}
+
+int64_t sw_heap_live_blocks(void) { return live_blocks; }
+
+int sw_heap_fail_nth(int nth) {
+  int left = until_failure;
+  until_failure = nth;
+  return left;
+}

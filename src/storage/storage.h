@@ -1,0 +1,38 @@
+// A storage: bytes, a device, a reference count and the version counter.
+#ifndef SW_STORAGE_STORAGE_H
+#define SW_STORAGE_STORAGE_H
+
+#include "base/dtype.h"
+
+typedef struct {
+  int references;
+  sw_device device;
+  // A meta storage made by a trace stands for a real one on this device. Otherwise it is `device`.
+  sw_device stands_for;
+  int64_t id;  // rises with each storage
+  int64_t nbytes;
+  int64_t version;
+  const char *last_writer;  // the op that last moved the version; a string literal
+  char *data;               // NULL on the meta device
+} sw_storage;
+
+// The bytes are uninitialised.
+sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_storage **out);
+void sw_storage_release(sw_storage *storage);
+
+static inline sw_storage *sw_storage_retain(sw_storage *storage) {
+  storage->references++;
+  return storage;
+}
+
+static inline void sw_storage_bump(sw_storage *storage, const char *writer) {
+  storage->version++;
+  storage->last_writer = writer;
+}
+
+// The id that the next storage will get.
+int64_t sw_storage_next_id(void);
+// Fills in what storages account for: `storages`, `bytes` and `peak_bytes`.
+void sw_storage_count(sw_memory_usage *usage);
+
+#endif
