@@ -1,0 +1,5 @@
+export * from "./types/create.js";
+export * from "./types/memory.js";
+export * from "./types/tensor.js";
+export * from "./types/transforms.js";
+export * from "./types/values.js";
