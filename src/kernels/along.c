@@ -34,6 +34,7 @@ typedef void (*line_kernel)(void *out, const sw_block *in, void *line_values);
 
 // ---- Softmax ----
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define LINE_KERNEL(name, T, operator)                                                        \
   static void name##_##T(void *out, const sw_block *in, void *line_values) {                  \
     const T *values = line_values;                                                            \
@@ -50,6 +51,7 @@ typedef void (*line_kernel)(void *out, const sw_block *in, void *line_values);
       SW_ROLLED for (; i < width; i++) y[i] = x[i] operator values[lines_are_rows ? row : i]; \
     }                                                                                         \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define SOFTMAX_KERNELS(T) LINE_KERNEL(subtract, T, -) LINE_KERNEL(divide, T, /)
 EACH_FLOAT(SOFTMAX_KERNELS)
 
@@ -112,6 +114,7 @@ void sw_kernel_log_softmax(sw_span out, sw_span in, int dim) { softmax(out, in, 
 
 // ---- Cumulative sums ----
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define SCAN_KERNEL(T)                                                       \
   static void scan_##T(void *out, const sw_block *in, void *line_values) {   \
     T *sums = line_values;                                                   \
@@ -128,6 +131,7 @@ void sw_kernel_log_softmax(sw_span out, sw_span in, int dim) { softmax(out, in, 
       }                                                                      \
     }                                                                        \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 SCAN_KERNEL(u64)
 SCAN_KERNEL(f64)
 

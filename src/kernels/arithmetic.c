@@ -1,11 +1,13 @@
 // Elementwise sums, products, signs and roundings. Integers compute unsigned, so that they wrap.
 #include "kernels/template.h"
 
-#define RING_KERNELS(T) \
-  UNARY(neg, T, -x)     \
-  BINARY(add, T, x + y) \
-  BINARY(sub, T, x - y) \
-  BINARY(mul, T, (x * y))
+// Only float32 is common enough to be worth the code of a longer step.
+#define STEP_VECTORS(T) _Generic((T)0, f32 : MAX_STEP_VECTORS, default : 1)
+#define RING_KERNELS(T)                           \
+  UNARY(neg, T, -x)                               \
+  UNROLLED_BINARY(add, T, STEP_VECTORS(T), x + y) \
+  UNROLLED_BINARY(sub, T, STEP_VECTORS(T), x - y) \
+  UNROLLED_BINARY(mul, T, STEP_VECTORS(T), (x * y))
 EACH_UNSIGNED(RING_KERNELS)
 EACH_FLOAT(RING_KERNELS)
 

@@ -8,40 +8,60 @@
 EACH_UNSIGNED(UNSIGNED_KERNELS)
 
 // Dividing by -1 is negation, which wraps where the division would trap.
-#define SIGNED_KERNELS(T)                                             \
-  static T floored_quotient_##T(T x, T y) {                           \
-    if (y == 0) return 0;                                             \
-    if (y == -1) return (T)(0 - (u64)x);                              \
-    return (T)(x / y - (x % y != 0 && (x < 0) != (y < 0)));           \
-  }                                                                   \
-  static T floored_remainder_##T(T x, T y) {                          \
-    if (y == 0 || y == -1) return 0;                                  \
-    T rest = (T)(x % y);                                              \
-    return rest != 0 && (rest < 0) != (y < 0) ? (T)(rest + y) : rest; \
-  }                                                                   \
-  SCALAR_BINARY(floor_divide, T, T, floored_quotient_##T(x, y))       \
-  SCALAR_BINARY(remainder, T, T, floored_remainder_##T(x, y))
+OUT_OF_LINE static u64 floored_quotient(i64 x, i64 y) {
+  if (y == 0) return 0;
+  if (y == -1) return 0 - (u64)x;
+  i64 quotient = x / y;
+  return (u64)(quotient - (quotient * y != x && (x < 0) != (y < 0)));
+}
+
+#define SIGNED_KERNELS(T)                                      \
+  SCALAR_BINARY(floor_divide, T, T, (T)floored_quotient(x, y)) \
+  SCALAR_BINARY(remainder, T, T, (T)(y ? (u64)x - (u64)y * floored_quotient(x, y) : 0))
 EACH_SIGNED(SIGNED_KERNELS)
+
+OUT_OF_LINE static f64_vec truncated_remainder_f64(f64_vec x, f64_vec y) {
+  return (f64_vec){fmod(x[0], y[0]), fmod(x[1], y[1])};
+}
+
+SW_TEMPLATE f64_vec rest_of_quotient(f64_vec x, f64_vec y) { return x - floor_f64(x / y) * y; }
+
+// Below 2^29, a quotient of float32s cannot round up to a whole double, and multiplies back
+// exactly.
+OUT_OF_LINE static f32_vec truncated_remainder_f32(f32_vec x, f32_vec y) {
+  f32_vec dividend = abs_f32(x);
+  f32_vec divisor = abs_f32(y);
+  if (!ALL_LANES((dividend < divisor * 0x1p29F) & (divisor < INFINITY))) {
+    return narrow(truncated_remainder_f64(widen_low(x), widen_low(y)),
+                  truncated_remainder_f64(widen_high(x), widen_high(y)));
+  }
+  f32_vec rest = narrow(rest_of_quotient(widen_low(dividend), widen_low(divisor)),
+                        rest_of_quotient(widen_high(dividend), widen_high(divisor)));
+  return (f32_vec)((f32_mask)rest | sign_bit_f32(x));
+}
 
 // floor(x / y) is wrong where the quotient rounds up to a whole number, so the exact remainder
 // comes off first. What is left divides to a whole number, give or take a rounding.
-#define FLOAT_KERNELS(T)                                         \
-  static T floored_quotient_##T(T x, T y) {                      \
-    if (y == 0) return x / y;                                    \
-    T rest = (T)fmod(x, y);                                      \
-    T quotient = (x - rest) / y;                                 \
-    if (rest != 0 && (rest < 0) != (y < 0)) quotient -= 1;       \
-    if (quotient == 0) return (T)copysign(0, x / y);             \
-    T whole = (T)floor(quotient);                                \
-    return quotient - whole > (T)0.5 ? whole + 1 : whole;        \
-  }                                                              \
-  static T floored_remainder_##T(T x, T y) {                     \
-    T rest = (T)fmod(x, y);                                      \
-    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest; \
-  }                                                              \
-  BINARY(div, T, x / y)                                          \
-  SCALAR_BINARY(floor_divide, T, T, floored_quotient_##T(x, y))  \
-  SCALAR_BINARY(remainder, T, T, floored_remainder_##T(x, y))
+#define FLOAT_KERNELS(T)                                                    \
+  SW_TEMPLATE T##_mask opposes_##T(T##_vec rest, T##_vec y) {               \
+    return (rest != 0) & ((rest < 0) ^ (y < 0));                            \
+  }                                                                         \
+  SW_TEMPLATE T##_vec floored_quotient_##T(T##_vec x, T##_vec y) {          \
+    T##_vec rest = truncated_remainder_##T(x, y);                           \
+    T##_vec quotient = (x - rest) / y;                                      \
+    quotient = select_##T(opposes_##T(rest, y), quotient - 1, quotient);    \
+    T##_vec whole = floor_##T(quotient);                                    \
+    whole = select_##T(quotient - whole > (T)0.5, whole + 1, whole);        \
+    whole = select_##T(quotient == 0, (T##_vec)sign_bit_##T(x / y), whole); \
+    return select_##T(y == 0, x / y, whole);                                \
+  }                                                                         \
+  SW_TEMPLATE T##_vec floored_remainder_##T(T##_vec x, T##_vec y) {         \
+    T##_vec rest = truncated_remainder_##T(x, y);                           \
+    return select_##T(opposes_##T(rest, y), rest + y, rest);                \
+  }                                                                         \
+  BINARY(div, T, x / y)                                                     \
+  BINARY(floor_divide, T, floored_quotient_##T(x, y))                       \
+  BINARY(remainder, T, floored_remainder_##T(x, y))
 EACH_FLOAT(FLOAT_KERNELS)
 
 // Smith's method: scaling by the ratio of the divisor's parts never squares either of them.

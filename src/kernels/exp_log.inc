@@ -7,18 +7,12 @@
 #define TYPED(name) JOIN(name##_, REAL)
 #define VEC JOIN(REAL, _vec)
 #define SPLAT(x) TYPED(splat)((REAL)(x))
+#define MASK JOIN(REAL, _mask)
 #define SERIES(name, x) TYPED(horner)(TYPED(name), sizeof TYPED(name) / sizeof(REAL), x)
 #define FRACTION_BITS (LIMIT(MANT_DIG) - 1)
 #define LN2 0.6931471805599453
 // Adding this rounds a small number to a whole one, which lands in the low bits of the sum.
 #define ROUNDER SPLAT(1.5 / LIMIT(EPSILON))
-
-SW_TEMPLATE VEC TYPED(horner)(const REAL *series, int count, VEC x) {
-  VEC sum = SPLAT(series[count - 1]);
-  SW_UNROLLED
-  for (int i = count - 2; i >= 0; i--) sum = sum * x + series[i];
-  return sum;
-}
 
 // x * 2^n for a normal result, given n + ROUNDER.
 SW_TEMPLATE VEC TYPED(scale)(VEC x, VEC rounded) {
@@ -27,8 +21,11 @@ SW_TEMPLATE VEC TYPED(scale)(VEC x, VEC rounded) {
 
 // Splits x into n ln(2) + r with |r| <= ln(2)/2. Returns r, and n + ROUNDER in `rounded`.
 SW_TEMPLATE VEC TYPED(split)(VEC x, VEC *rounded) {
-  *rounded = x * (REAL)(1 / LN2) + ROUNDER;
-  VEC n = *rounded - ROUNDER;
+  LOADED REAL log2_e = (REAL)(1 / LN2);
+  LOADED REAL loaded_rounder = (REAL)(1.5 / LIMIT(EPSILON));
+  VEC rounder = SPLAT(loaded_rounder);
+  *rounded = x * log2_e + rounder;
+  VEC n = *rounded - rounder;
   return x - n * TYPED(ln2_parts)[0] - n * TYPED(ln2_parts)[1];
 }
 
@@ -36,29 +33,35 @@ SW_TEMPLATE VEC TYPED(expm1_near_zero)(VEC r) { return r + r * r * SERIES(expm1_
 
 SW_TEMPLATE VEC TYPED(exp_near_zero)(VEC r) { return EXP_NEAR_ZERO(r); }
 
-// Whether e^x is sure to be a normal number. NaN is not.
-SW_TEMPLATE JOIN(REAL, _mask) TYPED(is_moderate)(VEC x) {
-  return TYPED(abs)(x) < (REAL)((LIMIT(MAX_EXP) - 3) * LN2);
+// Lanes whose exponential is sure to be 0 sit out, since underflow is slow on x64 and attention
+// masks are full of it.
+SW_TEMPLATE MASK TYPED(exp_vanishes)(VEC x) {
+  return x < (REAL)((LIMIT(MIN_EXP) - LIMIT(MANT_DIG) - 2) * LN2);
 }
 
-SW_TEMPLATE VEC TYPED(exp_of_moderate)(VEC x) {
-  VEC rounded;
-  VEC r = TYPED(split)(x, &rounded);
-  return TYPED(scale)(TYPED(exp_near_zero)(r), rounded);
+// Bounds an exponent to where `split` holds. One that overflowed still does.
+SW_TEMPLATE VEC TYPED(tame)(VEC x) {
+  VEC bounded = TYPED(at_most)(x, SPLAT((LIMIT(MAX_EXP) + 1) * LN2));
+  return TYPED(select)(TYPED(exp_vanishes)(x), SPLAT(0), bounded);
 }
 
-// Applies 2^n as two factors, so that the last product overflows or goes denormal in one rounding.
-// Lanes that are sure to vanish sit out, since underflow is slow on x64 and masks are full of it.
-SW_TEMPLATE VEC TYPED(exp)(VEC x) {
-  JOIN(REAL, _mask) vanishes = x < (REAL)((LIMIT(MIN_EXP) - LIMIT(MANT_DIG) - 2) * LN2);
-  x = TYPED(select)(vanishes, SPLAT(0), TYPED(at_most)(x, SPLAT((LIMIT(MAX_EXP) + 1) * LN2)));
-  VEC rounded;
-  VEC r = TYPED(split)(x, &rounded);
+// x * 2^n as two factors, so that the last product overflows or goes denormal in one rounding.
+SW_TEMPLATE VEC TYPED(scale_far)(VEC x, VEC rounded) {
   VEC half = (rounded - ROUNDER) * (REAL)0.5 + ROUNDER;
   VEC other_half = rounded - (half - ROUNDER);
-  VEC result =
-      TYPED(exp_near_zero)(r) * TYPED(scale)(SPLAT(1), half) * TYPED(scale)(SPLAT(1), other_half);
-  return TYPED(select)(vanishes, SPLAT(0), result);
+  return x * TYPED(scale)(SPLAT(1), half) * TYPED(scale)(SPLAT(1), other_half);
+}
+
+SW_TEMPLATE VEC TYPED(exp)(VEC x) {
+  VEC rounded;
+  LOADED REAL normal_reach = (REAL)((LIMIT(MAX_EXP) - 3) * LN2);
+  if (LIKELY(ALL_LANES(TYPED(abs)(x) < normal_reach))) {
+    VEC r = TYPED(split)(x, &rounded);
+    return TYPED(scale)(TYPED(exp_near_zero)(r), rounded);
+  }
+  VEC r = TYPED(split)(TYPED(tame)(x), &rounded);
+  VEC result = TYPED(scale_far)(TYPED(exp_near_zero)(r), rounded);
+  return TYPED(select)(TYPED(exp_vanishes)(x), SPLAT(0), result);
 }
 
 // With t = e^(-2|x|) - 1, tanh |x| = -t / (t + 2), and nothing cancels near 0.
@@ -76,25 +79,35 @@ SW_TEMPLATE VEC TYPED(sigmoid)(VEC x) {
   return TYPED(select)(x < 0, e, SPLAT(1)) / (e + 1);
 }
 
-// log(x) - shift ln(2), for a positive normal x. Write x = 2^n (1 + f) with 1 + f between
-// sqrt(1/2) and sqrt(2). Then log(1 + f) = 2 atanh(s) for s = f / (2 + f), and 2s = f - sf.
-SW_TEMPLATE VEC TYPED(log_of_normal)(VEC x, VEC shift) {
+// Writes a positive finite x as 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Returns f.
+SW_TEMPLATE VEC TYPED(split_exponent)(VEC x, VEC *n) {
+  VEC bias = ROUNDER + (LIMIT(MAX_EXP) - 1);
+  if (!LIKELY(ALL_LANES(x >= LIMIT(MIN)))) {
+    bias = TYPED(select)(x < LIMIT(MIN), bias + FRACTION_BITS, bias);
+    x = TYPED(select)(x < LIMIT(MIN), x * (1 / LIMIT(EPSILON)), x);
+  }
   BITS one = (BITS)SPLAT(1);
   BITS biased = ((BITS)x + (one - (BITS)SPLAT(0.7071067811865476))) >> FRACTION_BITS;
-  VEC f = (VEC)((BITS)x + one - (biased << FRACTION_BITS)) - 1;
-  VEC n = (VEC)(biased + (BITS)ROUNDER) - (ROUNDER + (LIMIT(MAX_EXP) - 1) + shift);
-  VEC s = f / (f + 2);
-  VEC correction = s * (f - s * s * SERIES(atanh_series, s * s));
-  return n * TYPED(ln2_parts)[0] + (f - (correction - n * TYPED(ln2_parts)[1]));
+  *n = (VEC)(biased + (BITS)ROUNDER) - bias;
+  return (VEC)((BITS)x + one - (biased << FRACTION_BITS)) - 1;
 }
 
+// Extends a logarithm that holds for positive finite x to every x.
+SW_TEMPLATE VEC TYPED(extend_log)(VEC logarithm, VEC x) {
+  if (LIKELY(ALL_LANES((x > 0) & (x < (REAL)INFINITY)))) return logarithm;
+  logarithm = TYPED(select)(x < (REAL)INFINITY, logarithm, x);
+  logarithm = TYPED(select)(x == 0, SPLAT(-INFINITY), logarithm);
+  return TYPED(select)(x < 0, SPLAT(NAN), logarithm);
+}
+
+// log(1 + f) = 2 atanh(s) for s = f / (2 + f), and 2s = f - sf.
 SW_TEMPLATE VEC TYPED(log)(VEC x) {
-  JOIN(REAL, _mask) is_tiny = x < LIMIT(MIN);
-  VEC normal = TYPED(select)(is_tiny, x * (1 / LIMIT(EPSILON)), x);
-  VEC result = TYPED(log_of_normal)(normal, TYPED(select)(is_tiny, SPLAT(FRACTION_BITS), SPLAT(0)));
-  result = TYPED(select)(x < (REAL)INFINITY, result, x);
-  result = TYPED(select)(x == 0, SPLAT(-INFINITY), result);
-  return TYPED(select)(x < 0, SPLAT(NAN), result);
+  VEC n;
+  VEC f = TYPED(split_exponent)(x, &n);
+  VEC s = f / (f + 2);
+  VEC correction = s * (f - s * s * SERIES(atanh_series, s * s));
+  VEC small_part = f - (correction - n * TYPED(ln2_parts)[1]);
+  return TYPED(extend_log)(n * TYPED(ln2_parts)[0] + small_part, x);
 }
 
 #undef REAL

@@ -21,6 +21,7 @@ SW_TEMPLATE u64_vec upper_half(u64_vec x, size_t bytes) {
 }
 
 // Defines the kernels of one fold. With `fours`, they take four vectors per step where they can.
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define FOLD_KERNELS(op, T, identity, fours)                                                       \
   SW_TEMPLATE T##_vec op##_of_four_##T(const T *x, ptrdiff_t stride) {                             \
     return op##_##T(op##_##T(load_##T(x), load_##T(x + stride)),                                   \
@@ -82,6 +83,7 @@ SW_TEMPLATE u64_vec upper_half(u64_vec x, size_t bytes) {
       store_##T((T *)partials + i, splat_##T(identity));                                           \
     }                                                                                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define SUM(T) \
   static inline T##_vec sum_##T(T##_vec x, T##_vec y) { return x + y; }
@@ -108,9 +110,8 @@ static void carry_f32(sw_fold *fold) {
   for (size_t i = 0; i < fold->lines; i += LANES(f32)) {
     f32_vec x = load_f32(fold->partials.f32 + i);
     f64 *total = fold->totals.f64 + i;
-    store_f64(total, load_f64(total) + (f64_vec){x[0], x[1]});
-    x = (f32_vec)upper_half((u64_vec)x, 8);
-    store_f64(total + 2, load_f64(total + 2) + (f64_vec){x[0], x[1]});
+    store_f64(total, load_f64(total) + widen_low(x));
+    store_f64(total + 2, load_f64(total + 2) + widen_high(x));
     store_f32(fold->partials.f32 + i, splat_f32(0));
   }
 }

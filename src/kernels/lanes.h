@@ -9,8 +9,12 @@
 
 #include "engine/simd.h"
 
-#define LANES(T) ((int)(SW_VECTOR_BYTES / sizeof(T)))
+#define LANES(T) (SW_VECTOR_BYTES / sizeof(T))
 
+// Declares constants that a loop is to load. V8 would rebuild a vector literal at every use, in
+// three instructions.
+#define LOADED static const volatile
+#define LIKELY(condition) __builtin_expect(condition, 1)
 #define OUT_OF_LINE __attribute__((noinline))
 
 // T_mask is what comparing two T_vec gives: all ones in the lanes where the comparison holds.
@@ -50,6 +54,7 @@ EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
 // at_least and at_most keep a NaN in `x` and ignore one in `bound`.
 #ifdef __wasm_simd128__
 #define ANY_LANE(mask) wasm_v128_any_true((v128_t)(mask))
+#define ALL_LANES(mask) (wasm_i32x4_bitmask((v128_t)(mask)) == 0xF)  // of floats
 #define DEFINE_FLOAT_INSTRUCTIONS(T, shape)                                                       \
   static inline T##_vec at_least_##T(T##_vec x, T##_vec bound) {                                  \
     return (T##_vec)wasm_##shape##_pmax((v128_t)x, (v128_t)bound);                                \
@@ -63,11 +68,12 @@ EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
   static inline T##_vec rint_##T(T##_vec x) { return (T##_vec)wasm_##shape##_nearest((v128_t)x); }
 #else
 #define ANY_LANE(mask) any_bit((u64_vec)(mask))
+#define ALL_LANES(mask) (!ANY_LANE(~(mask)))
 static inline bool any_bit(u64_vec bits) { return (bits[0] | bits[1]) != 0; }
-#define DEFINE_LANE_BY_LANE(function, T)                              \
-  static inline T##_vec function##_##T(T##_vec x) {                   \
-    for (int i = 0; i < LANES(T); i++) x[i] = (T)function((f64)x[i]); \
-    return x;                                                         \
+#define DEFINE_LANE_BY_LANE(function, T)                                 \
+  static inline T##_vec function##_##T(T##_vec x) {                      \
+    for (size_t i = 0; i < LANES(T); i++) x[i] = (T)function((f64)x[i]); \
+    return x;                                                            \
   }
 #define DEFINE_FLOAT_INSTRUCTIONS(T, shape)                      \
   static inline T##_vec at_least_##T(T##_vec x, T##_vec bound) { \
@@ -99,5 +105,35 @@ DEFINE_FLOAT_INSTRUCTIONS(f64, f64x2)
   }                                                                 \
   static inline T##_vec abs_##T(T##_vec x) { return (T##_vec)((T##_mask)x ^ sign_bit_##T(x)); }
 EACH_FLOAT(DEFINE_FLOAT_HELPERS)
+
+// Horner's rule on pairs of terms, which halves the chain of operations that wait for each other.
+#define DEFINE_HORNER(T)                                                            \
+  SW_TEMPLATE T##_vec horner_##T(const volatile T series[], int count, T##_vec x) { \
+    T##_vec sum = splat_##T(series[count - 1]);                                     \
+    if (count % 2 == 0) sum = sum * x + series[count - 2];                          \
+    SW_UNROLLED for (int i = (count - 1) / 2 * 2 - 2; i >= 0; i -= 2) {             \
+      sum = sum * (x * x) + (series[i + 1] * x + series[i]);                        \
+    }                                                                               \
+    return sum;                                                                     \
+  }
+EACH_FLOAT(DEFINE_HORNER)
+// `series` is an array of coefficients, lowest power first.
+#define POLYNOMIAL(T, series, x) horner_##T(series, sizeof(series) / sizeof(T), x)
+
+// Between one vector of float32 and two of float64.
+static inline f64_vec widen_low(f32_vec x) { return (f64_vec){x[0], x[1]}; }
+static inline f64_vec widen_high(f32_vec x) {
+  return widen_low(__builtin_shufflevector(x, x, 2, 3, 2, 3));
+}
+static inline f32_vec narrow(f64_vec low, f64_vec high) {
+#ifdef __wasm_simd128__
+  v128_t first = wasm_f32x4_demote_f64x2_zero((v128_t)low);
+  v128_t second = wasm_f32x4_demote_f64x2_zero((v128_t)high);
+  __asm__("" : "+r"(first), "+r"(second));  // or clang 14 converts lane by lane
+  return (f32_vec)sw_zip_low((sw_vector)first, (sw_vector)second, sizeof(f64));
+#else
+  return (f32_vec){(f32)low[0], (f32)low[1], (f32)high[0], (f32)high[1]};
+#endif
+}
 
 #endif

@@ -1,5 +1,8 @@
-// Elementwise powers.
+// Elementwise powers. The float ones avoid libm, whose tables alone are 6 kB.
+#include "kernels/exp_log.h"
 #include "kernels/template.h"
+
+// ---- Integers ----
 
 OUT_OF_LINE static u64 unsigned_power(u64 base, u64 exponent) {
   u64 result = 1;
@@ -21,16 +24,110 @@ OUT_OF_LINE static u64 signed_power(i64 base, i64 exponent) {
 EACH_UNSIGNED(UNSIGNED_KERNEL)
 EACH_SIGNED(SIGNED_KERNEL)
 
-// Squares stay in the vector unit. Both widths share libm's double pow, whose tables are large.
-#define FLOAT_KERNEL(T)                                   \
-  static inline T##_vec power_##T(T##_vec x, T##_vec y) { \
-    T##_vec result = x * x;                               \
-    if (!ANY_LANE(y != 2)) return result;                 \
-    SW_ROLLED for (int i = 0; i < LANES(T); i++) {        \
-      if (y[i] != 2) result[i] = (T)pow(x[i], y[i]);      \
-    }                                                     \
-    return result;                                        \
-  }                                                       \
+// ---- Floats ----
+
+// An unevaluated sum, with about twice the precision of a double.
+typedef struct {
+  f64_vec high, low;
+} pair;
+
+// Exact, if `large` is 0 or the larger in magnitude.
+SW_TEMPLATE pair sum_pair(f64_vec large, f64_vec small) {
+  f64_vec sum = large + small;
+  return (pair){sum, (large - sum) + small};
+}
+
+SW_TEMPLATE f64_vec leading_26_bits(f64_vec x) {
+  return (f64_vec)((u64_vec)x & (UINT64_MAX << 27));
+}
+
+// Dekker's product: the halves of the factors multiply without rounding.
+SW_TEMPLATE pair product_pair(f64_vec x, f64_vec y) {
+  f64_vec x_head = leading_26_bits(x);
+  f64_vec y_head = leading_26_bits(y);
+  f64_vec product = x * y;
+  return (pair){product, (x_head * y_head - product) + x_head * (y - y_head) + (x - x_head) * y};
+}
+
+// 2 atanh(s) = 2s + s^3 (2/3 + s^2 * series(s^2)), by Taylor.
+LOADED f64 atanh_tail_series[] = {2.0 / 5,  2.0 / 7,  2.0 / 9,  2.0 / 11, 2.0 / 13, 2.0 / 15,
+                                  2.0 / 17, 2.0 / 19, 2.0 / 21, 2.0 / 23, 2.0 / 25};
+LOADED f64 two_thirds_parts[] = {2.0 / 3, 0x1.5555555555555p-55};
+
+// As log_f64, to about 64 bits: a power magnifies the error of its logarithm up to 745 times.
+SW_TEMPLATE pair log_pair(f64_vec x) {
+  f64_vec n;
+  f64_vec f = split_exponent_f64(x, &n);
+  pair divisor = sum_pair(splat_f64(2), f);
+  f64_vec s = f / divisor.high;
+  pair undone = product_pair(s, divisor.high);
+  f64_vec s_low = ((f - undone.high) - undone.low - s * divisor.low) / divisor.high;
+
+  pair square = product_pair(s, s);
+  pair cube = product_pair(square.high, s);
+  pair factor = sum_pair(splat_f64(two_thirds_parts[0]),
+                         square.high * POLYNOMIAL(f64, atanh_tail_series, square.high));
+  pair tail = product_pair(cube.high, factor.high);
+  tail.low +=
+      cube.high * (factor.low + two_thirds_parts[1]) + (cube.low + square.low * s) * factor.high;
+  // The slope of 2 atanh(s) is 2 / (1 - s^2).
+  tail.low += 2 * s_low * (1 + square.high * (1 + square.high));
+
+  pair head = sum_pair(n * ln2_parts_f64[0], s + s);
+  pair sum = sum_pair(head.high, tail.high);
+  sum = sum_pair(sum.high, head.low + sum.low + tail.low + n * ln2_parts_f64[1]);
+  return (pair){extend_log_f64(sum.high, x), sum.low};
+}
+
+// As exp_f64, with so little error before the last rounding that exact powers come out exact.
+SW_TEMPLATE f64_vec exp_of_pair(pair x) {
+  f64_vec high = tame_f64(x.high);
+  f64_vec low = select_f64(high == x.high, x.low, splat_f64(0));
+  f64_vec n = rint_f64(high * (1 / LN2));
+  pair r = sum_pair(high - n * ln2_parts_f64[0], low - n * ln2_parts_f64[1]);
+  pair head = sum_pair(splat_f64(1), r.high);
+  f64_vec tail = r.high * r.high * POLYNOMIAL(f64, expm1_series_f64, r.high);
+  f64_vec result = head.high + (tail + (head.low + r.low * head.high));
+  return select_f64(exp_vanishes_f64(x.high), splat_f64(0),
+                    scale_far_f64(result, n + 1.5 / DBL_EPSILON));
+}
+
+// e^(y log x). The callers see to negative x, and to 0 times infinity.
+SW_TEMPLATE f64_vec positive_power_f64(f64_vec x, f64_vec y) {
+  pair logarithm = log_pair(x);
+  pair exponent = product_pair(logarithm.high, y);
+  exponent.low += logarithm.low * y;
+  return exp_of_pair(exponent);
+}
+
+// Plain doubles have all the spare precision that float32 needs.
+OUT_OF_LINE static f64_vec plain_power(f64_vec x, f64_vec y) { return exp_f64(y * log_f64(x)); }
+
+SW_TEMPLATE f32_vec positive_power_f32(f32_vec x, f32_vec y) {
+  return narrow(plain_power(widen_low(x), widen_low(y)), plain_power(widen_high(x), widen_high(y)));
+}
+
+// The commonest exponents take a product, a root or a quotient, as in PyTorch. Each lane chooses
+// for itself, so that a result does not depend on its neighbours.
+#define FLOAT_KERNEL(T)                                                                            \
+  SW_TEMPLATE T##_vec general_power_##T(T##_vec x, T##_vec y) {                                    \
+    T##_vec result = positive_power_##T(abs_##T(x), y);                                            \
+    result = select_##T((abs_##T(x) == 1) | (y == 0), splat_##T(1), result);                       \
+    T##_mask is_whole = floor_##T(y) == y;                                                         \
+    T##_mask is_odd = is_whole & (floor_##T(y / 2) != y / 2);                                      \
+    result = (T##_vec)((T##_mask)result | (sign_bit_##T(x) & is_odd));                             \
+    return select_##T((x < 0) & (x > (T)-INFINITY) & ~is_whole, splat_##T(NAN), result);           \
+  }                                                                                                \
+  SW_TEMPLATE T##_vec power_##T(T##_vec x, T##_vec y) {                                            \
+    if (ALL_LANES(y == 2)) return x * x;                                                           \
+    T##_mask is_root = (abs_##T(y) == (T)0.5) & (x >= 0);                                          \
+    T##_mask is_product = (y == 2) | (y == 3);                                                     \
+    T##_mask is_simple = is_root | is_product | (abs_##T(y) == 1);                                 \
+    T##_vec simple = select_##T(is_root, sqrt_##T(abs_##T(x)), x);                                 \
+    simple = select_##T(is_product, x * x * select_##T(y == 3, x, splat_##T(1)), simple);          \
+    simple = select_##T(y < 0, 1 / simple, simple);                                                \
+    return ALL_LANES(is_simple) ? simple : select_##T(is_simple, simple, general_power_##T(x, y)); \
+  }                                                                                                \
   BINARY(pow, T, power_##T(x, y))
 EACH_FLOAT(FLOAT_KERNEL)
 

@@ -7,6 +7,7 @@
 enum { PATCH_ROWS = 4 };
 
 // A patch that hangs over the last row reads that row again, and stores nothing for it.
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define MULTIPLY_KERNEL(T)                                                                         \
   SW_TEMPLATE void sum_patch_##T(T##_vec sums[PATCH_ROWS][2], const char *const *a, const char *b, \
                                  ptrdiff_t b_row_stride, size_t depth) {                           \
@@ -62,7 +63,7 @@ enum { PATCH_ROWS = 4 };
               load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));               \
     }                                                                                \
     T sum = 0;                                                                       \
-    SW_UNROLLED for (int lane = 0; lane < LANES(T); lane++) sum += sums[lane];       \
+    SW_UNROLLED for (size_t lane = 0; lane < LANES(T); lane++) sum += sums[lane];    \
     SW_ROLLED for (; i < count; i++) sum += x[i] * y[i];                             \
     return sum;                                                                      \
   }                                                                                  \
@@ -83,6 +84,7 @@ enum { PATCH_ROWS = 4 };
       }                                                                              \
     }                                                                                \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define PRODUCT_KERNELS(T, dtype) \
   MULTIPLY_KERNEL(T)              \

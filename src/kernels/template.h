@@ -1,5 +1,4 @@
-// Templates that turn an expression in x, y and z into a block kernel, and the rows of a kernel
-// set.
+// Templates that turn an expression in x, y and z into a block kernel, and list kernels by dtype.
 #ifndef SW_KERNELS_TEMPLATE_H
 #define SW_KERNELS_TEMPLATE_H
 
@@ -40,9 +39,10 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
   VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), sizeof(T), 0, 0), \
                 T##_vec x = VECTOR_AT(T, xs, i);                                 \
                 store_##T((T *)out + i, expression))
-#define BINARY(op, T, expression)                                                        \
-  VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), sizeof(T), sizeof(T), 0), \
-                T##_vec x = VECTOR_AT(T, xs, i);                                         \
+#define BINARY(op, T, expression) UNROLLED_BINARY(op, T, 1, expression)
+#define UNROLLED_BINARY(op, T, vectors, expression)                                            \
+  VECTOR_KERNEL(op##_##T##_kernel, T, vectors, ITEM_SIZES(sizeof(T), sizeof(T), sizeof(T), 0), \
+                T##_vec x = VECTOR_AT(T, xs, i);                                               \
                 T##_vec y = VECTOR_AT(T, ys, i); store_##T((T *)out + i, expression))
 #define TERNARY(op, T, expression)                                                               \
   VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), sizeof(T), sizeof(T), sizeof(T)), \

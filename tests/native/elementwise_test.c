@@ -18,7 +18,6 @@
   X(add, 2, x + y, x + y)                                                                  \
   X(sub, 2, x - y, x - y)                                                                  \
   X(mul, 2, (x * y), (x * y))                                                              \
-  X(pow, 2, integer_power(x, y), y == 2 ? x * x : pow(x, y))                               \
   X(maximum, 2, less(x, y) ? y : x, larger(x, y))                                          \
   X(minimum, 2, less(y, x) ? y : x, smaller(x, y))                                         \
   X(clamp, 3, less(z, x) || less(z, y) ? z : less(x, y) ? y : x, smaller(larger(x, y), z)) \
@@ -51,6 +50,11 @@ static uint64_t floored_quotient(uint64_t x, uint64_t y) {
   return -(dividend / divisor + (dividend % divisor != 0));
 }
 
+static double floored_remainder(double x, double y) {
+  double rest = fmod(x, y);
+  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
 typedef struct {
   const sw_block_kernel *kernels;
   int inputs;
@@ -72,13 +76,16 @@ typedef struct {
 EXACT_OPS(REFERENCES)
 ON_INTEGERS(floor_divide, floored_quotient(x, y))
 ON_INTEGERS(remainder, y ? x - y *floored_quotient(x, y) : 0)
+ON_INTEGERS(pow, integer_power(x, y))
+ON_FLOATS(remainder, floored_remainder(x, y))
 ON_FLOATS(div, x / y)
 ON_FLOATS(sqrt, sqrt(x))
 
 #define ROW(name, inputs, integer, real) \
   {sw_kernels_##name, inputs, name##_of_integers, name##_of_floats},
 static const op ops[] = {{sw_kernels_floor_divide, 2, floor_divide_of_integers, NULL},
-                         {sw_kernels_remainder, 2, remainder_of_integers, NULL},
+                         {sw_kernels_remainder, 2, remainder_of_integers, remainder_of_floats},
+                         {sw_kernels_pow, 2, pow_of_integers, NULL},
                          {sw_kernels_div, 2, NULL, div_of_floats},
                          {sw_kernels_sqrt, 1, NULL, sqrt_of_floats},
                          EXACT_OPS(ROW)};

@@ -18,6 +18,7 @@ static uint64_t *whole_values(const operand *x) {
 }
 
 static void check_against_loop(const operand *out, const operand *a, const operand *b, sizes s) {
+  if (s.m == 0 || s.n == 0) return;
   uint64_t *left = whole_values(a);
   uint64_t *right = whole_values(b);
   for (int64_t i = 0; i < numel(out); i++) {

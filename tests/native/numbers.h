@@ -97,6 +97,7 @@ static inline char *stored_item(const operand *x, int64_t position) {
 static inline char *item_at(const operand *x, int64_t index) {
   int64_t position = 0;
   for (int d = x->layout.ndim - 1; index > 0; d--) {
+    CHECK(d >= 0 && x->layout.shape[d] > 0);
     position += index % x->layout.shape[d] * x->layout.strides[d];
     index /= x->layout.shape[d];
   }

@@ -89,6 +89,7 @@ static void exact_points_are_exact(void) {
       {sw_kernels_exp, 0, 1},
       {sw_kernels_exp, -INFINITY, 0},
       {sw_kernels_log, 1, 0},
+      {sw_kernels_cos, 0, 1},
       {sw_kernels_tanh, 30, 1},
       {sw_kernels_tanh, -INFINITY, -1},
       {sw_kernels_sigmoid, 0, 0.5},
@@ -128,10 +129,83 @@ static void every_exponent_is_within_four_ulp(void) {
   }
 }
 
+// The hardest angles lie next to multiples of pi/2, where nearly every bit cancels.
+static void angles_near_quarter_turns_are_within_four_ulp(void) {
+  static double values[RUN_LENGTH] = {0x1.6ac5b262ca1ffp849, 0x1.f37c8ap95, 0x1.6c6cbc45dc8dep5};
+  for (int i = 3; i < RUN_LENGTH; i++) {
+    values[i] = (double)(random_bits() >> (34 + random_below(30))) * acos(0);
+  }
+  check_values(SW_FLOAT32, values, RUN_LENGTH);
+  check_values(SW_FLOAT64, values, RUN_LENGTH);
+}
+
+// The power in the first lane, beside neighbours that take other paths.
+static double power(sw_dtype dtype, double x, double y) {
+  double bases[4];
+  double exponents[4];
+  sw_engine_cast(bases, dtype, (double[]){x, 0, x, 3}, SW_FLOAT64, 4);
+  sw_engine_cast(exponents, dtype, (double[]){y, 0.3, y, 2}, SW_FLOAT64, 4);
+  double alone;
+  sw_kernels_pow[dtype](&alone, (const void *[]){bases, exponents}, 1);
+  sw_kernels_pow[dtype](bases, (const void *[]){bases, exponents}, 4);
+  CHECK(same_real(read_real(&alone, dtype), read_real(bases, dtype)));
+  return read_real(bases, dtype);
+}
+
+static void check_power(sw_dtype dtype, double x, double y) {
+  precise expected = PRECISE(pow)(rounded_to(dtype, x), rounded_to(dtype, y));
+  CHECK(is_accurate(power(dtype, x, y), expected, dtype));
+}
+
+static void special_powers_are_as_in_c(void) {
+  static const double magnitudes[] = {
+      0,          0.5,          1,       1.5,          2,      3, 4, 5, INFINITY, NAN, 0x1p24 - 1,
+      0x1p53 - 1, FLT_TRUE_MIN, FLT_MAX, DBL_TRUE_MIN, DBL_MAX};
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(magnitudes); i++) {
+      for (size_t j = 0; j < 2 * COUNT_OF(magnitudes); j++) {
+        check_power(dtype, magnitudes[i / 2] * (i % 2 ? -1 : 1),
+                    magnitudes[j / 2] * (j % 2 ? -1 : 1));
+      }
+    }
+  }
+}
+
+static void powers_are_within_four_ulp_up_to_overflow(void) {
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    double reach = dtype == SW_FLOAT32 ? 105 : 750;
+    for (int i = 0; i < 4 * RUN_LENGTH; i++) {
+      double log_base = random_between(-1, 1) * (double[]){1e-5, 0.4, 3, reach}[i % 4];
+      double y = random_between(-reach, reach) / log_base;
+      check_power(dtype, exp(log_base), y);
+      check_power(dtype, -exp(log_base), rint(y));
+    }
+  }
+}
+
+static void representable_powers_are_exact(void) {
+  for (sw_dtype dtype = SW_FLOAT32; dtype <= SW_FLOAT64; dtype++) {
+    uint64_t limit = 1ULL << (dtype == SW_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG);
+    for (uint64_t base = 2; base < 1000; base++) {
+      for (uint64_t exponent = 0, exact = 1; exact <= limit; exponent++, exact *= base) {
+        CHECK(power(dtype, (double)base, (double)exponent) == (double)exact);
+      }
+    }
+    for (int exponent = -1074; exponent < 1024; exponent++) {
+      double exact = ldexp(1, exponent);
+      if (rounded_to(dtype, exact) == exact) CHECK(power(dtype, 2, exponent) == exact);
+    }
+  }
+}
+
 int main(void) {
   RUN(special_values_are_right);
   RUN(exact_points_are_exact);
   RUN(every_range_is_within_four_ulp);
   RUN(every_exponent_is_within_four_ulp);
+  RUN(angles_near_quarter_turns_are_within_four_ulp);
+  RUN(special_powers_are_as_in_c);
+  RUN(powers_are_within_four_ulp_up_to_overflow);
+  RUN(representable_powers_are_exact);
   return 0;
 }
