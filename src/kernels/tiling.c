@@ -76,20 +76,37 @@ static void choose_extents(sw_tiling *tiling, int max_lines) {
   }
 }
 
-static void choose_orientation(sw_tiling *tiling) {
-  const sw_tiling_dim *inner = &tiling->dims[0];
-  tiling->lines_are_rows = tiling->is_matrix = true;
-  if (tiling->ndim == 0) return;
-  bool follows_memory = inner->extent >= MIN_WIDTH || tiling->lines * tiling->depth <= SMALL_BLOCK;
-  tiling->lines_are_rows = follows_memory ? inner->is_folded : tiling->depth > tiling->lines;
-  int row_dims = 0;
+static void list_sides(sw_tiling *tiling) {
+  tiling->kept.count = tiling->folded.count = 0;
   SW_ROLLED
   for (int d = 0; d < tiling->ndim; d++) {
     const sw_tiling_dim *dim = &tiling->dims[d];
     if (dim->extent == 1) continue;
-    bool is_along_rows = dim->is_folded == tiling->lines_are_rows;
-    if (is_along_rows ? d > 0 || dim->stride != 1 : ++row_dims > 1) tiling->is_matrix = false;
+    sw_tiling_side *side = dim->is_folded ? &tiling->folded : &tiling->kept;
+    int i = side->count++;
+    SW_ROLLED
+    for (; dim->is_folded && i > 0 && side->dims[i - 1]->target_stride > dim->target_stride; i--) {
+      side->dims[i] = side->dims[i - 1];
+    }
+    side->dims[i] = dim;
   }
+}
+
+// Lays the sides out as the rows and columns of a block, and sees if the source has them so.
+static void arrange_block(sw_tiling *tiling) {
+  const sw_tiling_dim *inner = &tiling->dims[0];
+  bool follows_memory = tiling->ndim > 0 && (inner->extent >= MIN_WIDTH ||
+                                             tiling->lines * tiling->depth <= SMALL_BLOCK);
+  tiling->lines_are_rows = follows_memory ? inner->is_folded : tiling->depth > tiling->lines;
+  const sw_tiling_side *along = tiling->lines_are_rows ? &tiling->folded : &tiling->kept;
+  const sw_tiling_side *across = tiling->lines_are_rows ? &tiling->kept : &tiling->folded;
+  tiling->block = *along;
+  SW_ROLLED
+  for (int i = 0; i < across->count; i++)
+    tiling->block.dims[tiling->block.count++] = across->dims[i];
+  tiling->is_matrix = across->count <= 1 &&
+                      (along->count == 0 || (along->count == 1 && along->dims[0]->stride == 1));
+  tiling->row_stride = across->count > 0 ? (ptrdiff_t)across->dims[0]->stride : 0;
 }
 
 void sw_tiling_plan(sw_tiling *tiling, sw_dtype dtype, int max_lines) {
@@ -97,7 +114,8 @@ void sw_tiling_plan(sw_tiling *tiling, sw_dtype dtype, int max_lines) {
   merge_dims(tiling);
   choose_extents(tiling, max_lines);
   locate_block(tiling);
-  choose_orientation(tiling);
+  list_sides(tiling);
+  arrange_block(tiling);
 }
 
 OUT_OF_LINE static bool advance(sw_tiling *tiling, bool folded) {
@@ -118,34 +136,13 @@ OUT_OF_LINE static bool advance(sw_tiling *tiling, bool folded) {
 bool sw_tiling_next_block(sw_tiling *tiling) { return advance(tiling, true); }
 bool sw_tiling_next_group(sw_tiling *tiling) { return advance(tiling, false); }
 
-// Lists the dims of one kind that the current block spans, as a dense block has them, innermost
-// first: in memory order, except that folded dims go by their targets. Returns how many.
-OUT_OF_LINE static int list_dims(const sw_tiling *tiling, bool folded, const sw_tiling_dim **list) {
-  int count = 0;
-  SW_ROLLED
-  for (int d = 0; d < tiling->ndim; d++) {
-    const sw_tiling_dim *dim = &tiling->dims[d];
-    if (dim->is_folded != folded || dim->extent == 1) continue;
-    int i = count++;
-    SW_ROLLED
-    for (; folded && i > 0 && list[i - 1]->target_stride > dim->target_stride; i--) {
-      list[i] = list[i - 1];
-    }
-    list[i] = dim;
-  }
-  return count;
-}
-
-static int list_block_dims(const sw_tiling *tiling, const sw_tiling_dim **list) {
-  int count = list_dims(tiling, tiling->lines_are_rows, list);
-  return count + list_dims(tiling, !tiling->lines_are_rows, list + count);
-}
-
 typedef enum { GATHER_FROM_SOURCE, SCATTER_TO_TARGETS } direction;
 
-// Copies between `dense` and `strided` over the listed dims. Neither span has a layout yet.
+// Copies between `dense` and `strided` over the dims of `side`. Neither span has a layout yet.
 OUT_OF_LINE static void transfer(direction way, sw_span dense, sw_span strided,
-                                 const sw_tiling_dim *const *list, int ndim) {
+                                 const sw_tiling_side *side) {
+  const sw_tiling_dim *const *list = side->dims;
+  int ndim = side->count;
   sw_layout dense_layout;
   sw_layout strided_layout;
   dense_layout.ndim = strided_layout.ndim = ndim;
@@ -185,41 +182,32 @@ sw_block sw_tiling_scratch(const sw_tiling *tiling) {
 sw_block sw_tiling_read(const sw_tiling *tiling, sw_span source) {
   sw_block block = sw_tiling_scratch(tiling);
   source = shifted(source, tiling->offset);
-  const sw_tiling_dim *list[SW_MAX_RANK];
   if (tiling->is_matrix && source.dtype == tiling->dtype) {
     block.data = source.data;
-    if (list_dims(tiling, !tiling->lines_are_rows, list) > 0) {
-      block.row_stride = (ptrdiff_t)list[0]->stride;
-    }
+    block.row_stride = tiling->row_stride;
   } else {
-    int ndim = list_block_dims(tiling, list);
-    transfer(GATHER_FROM_SOURCE, (sw_span){scratch, tiling->dtype, NULL}, source, list, ndim);
+    transfer(GATHER_FROM_SOURCE, (sw_span){scratch, tiling->dtype, NULL}, source, &tiling->block);
   }
   return block;
 }
 
 void sw_tiling_write(const sw_tiling *tiling, sw_span out) {
-  const sw_tiling_dim *list[SW_MAX_RANK];
-  int ndim = list_block_dims(tiling, list);
   transfer(SCATTER_TO_TARGETS, (sw_span){scratch, tiling->dtype, NULL},
-           shifted(out, tiling->line_target + tiling->depth_target), list, ndim);
+           shifted(out, tiling->line_target + tiling->depth_target), &tiling->block);
 }
 
 void sw_tiling_write_lines(const sw_tiling *tiling, sw_span out, void *values, sw_dtype dtype) {
-  const sw_tiling_dim *list[SW_MAX_RANK];
-  int ndim = list_dims(tiling, false, list);
   transfer(SCATTER_TO_TARGETS, (sw_span){values, dtype, NULL}, shifted(out, tiling->line_target),
-           list, ndim);
+           &tiling->kept);
 }
 
 int64_t sw_tiling_depth_target(const sw_tiling *tiling, size_t position) {
-  const sw_tiling_dim *list[SW_MAX_RANK];
-  int ndim = list_dims(tiling, true, list);
   int64_t target = tiling->depth_target;
   SW_ROLLED
-  for (int i = 0; i < ndim; i++) {
-    size_t extent = (size_t)current_extent(list[i]);
-    target += (int64_t)(position % extent) * list[i]->target_stride;
+  for (int i = 0; i < tiling->folded.count; i++) {
+    const sw_tiling_dim *dim = tiling->folded.dims[i];
+    size_t extent = (size_t)current_extent(dim);
+    target += (int64_t)(position % extent) * dim->target_stride;
     position /= extent;
   }
   return target;

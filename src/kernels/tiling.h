@@ -31,12 +31,22 @@ typedef struct {
   bool is_folded;
 } sw_tiling_dim;
 
+// The dims of one kind that a block spans, innermost first.
+typedef struct {
+  int count;
+  const sw_tiling_dim *dims[SW_MAX_RANK + 1];
+} sw_tiling_side;
+
 typedef struct {
   sw_dtype dtype;  // of the blocks
   int ndim;
   sw_tiling_dim dims[SW_MAX_RANK + 1];  // innermost first; the spare is for complex parts
+  sw_tiling_side kept;                  // in memory order
+  sw_tiling_side folded;                // in order of target
+  sw_tiling_side block;                 // both, as a dense block has them
   bool lines_are_rows;
   bool is_matrix;        // whether a block of the source is itself a matrix with dense rows
+  ptrdiff_t row_stride;  // of that matrix
   bool has_whole_lines;  // whether a group is a single block
   // The current block:
   size_t lines, depth;
