@@ -13,7 +13,7 @@ static sw_line_values line_state;
 
 // Tiles `in` with lines along `dim` and targets in `out`, in groups few enough to hold whole lines
 // where possible. Returns false if there is no element.
-static bool plan(sw_tiling *tiling, sw_span out, sw_span in, int dim, sw_dtype dtype) {
+OUT_OF_LINE static bool plan(sw_tiling *tiling, sw_span out, sw_span in, int dim, sw_dtype dtype) {
   if (sw_layout_numel(in.layout) == 0) return false;
   sw_tiling_begin(tiling);
   SW_ROLLED

@@ -93,7 +93,7 @@ OUT_OF_LINE static void pack_rows(char *to, sw_dtype dtype, size_t width, const 
   }
 }
 
-static void prepare_a(sw_block_product *product, const matrix *a, sw_dtype dtype) {
+OUT_OF_LINE static void prepare_a(sw_block_product *product, const matrix *a, sw_dtype dtype) {
   bool is_readable = a->dtype == dtype && a->column_stride == 1;
   if (!is_readable) pack_rows(packed_a, dtype, a->columns, a);
   product->a = is_readable ? a->data : packed_a;
