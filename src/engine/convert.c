@@ -99,7 +99,7 @@ void sw_8_to_bool(char *out, const char *in, size_t count) {
 
 // ---- Between 32-bit and 64-bit lanes ----
 
-// Both act on the low two 32-bit lanes.
+// These read or write the low two 32-bit lanes.
 #ifdef __wasm_simd128__
 SW_TEMPLATE sw_vector promote(sw_vector x) {
   return (sw_vector)wasm_f64x2_promote_low_f32x4((v128_t)x);
@@ -107,7 +107,15 @@ SW_TEMPLATE sw_vector promote(sw_vector x) {
 SW_TEMPLATE sw_vector demote(sw_vector x) {
   return (sw_vector)wasm_f32x4_demote_f64x2_zero((v128_t)x);
 }
+SW_TEMPLATE sw_vector double_to_int(sw_vector x) {
+  return (sw_vector)wasm_i32x4_trunc_sat_f64x2_zero((v128_t)x);
+}
 #else
+SW_TEMPLATE sw_vector double_to_int(sw_vector x) {
+  sw_i32x4 result = {0};
+  for (int i = 0; i < 2; i++) result[i] = SATURATE(int32_t, ((sw_f64x2)x)[i], INT32_MIN, INT32_MAX);
+  return (sw_vector)result;
+}
 SW_TEMPLATE sw_vector promote(sw_vector x) {
   return (sw_vector)(sw_f64x2){((sw_f32x4)x)[0], ((sw_f32x4)x)[1]};
 }
@@ -138,13 +146,17 @@ WIDENING(sw_u32_to_i64, zero_extend)
 WIDENING(sw_i32_to_f64, int_to_double)
 WIDENING(sw_f32_to_f64, promote)
 
-void sw_f64_to_f32(char *out, const char *in, size_t count) {
-  SW_ROLLED
-  for (size_t i = 0; i < count; i += 4) {
-    sw_vector first = demote(sw_load(in + 8 * i));
-    sw_store(out + 4 * i, sw_zip_low(first, demote(sw_load(in + 8 * i + 16)), 8));
+#define NARROWING(name, function)                                                      \
+  void name(char *out, const char *in, size_t count) {                                 \
+    SW_ROLLED                                                                          \
+    for (size_t i = 0; i < count; i += 4) {                                            \
+      sw_vector first = function(sw_load(in + 8 * i));                                 \
+      sw_store(out + 4 * i, sw_zip_low(first, function(sw_load(in + 8 * i + 16)), 8)); \
+    }                                                                                  \
   }
-}
+
+NARROWING(sw_f64_to_f32, demote)
+NARROWING(sw_f64_to_i32, double_to_int)
 
 void sw_low_32_of_64(char *out, const char *in, size_t count) {
   SW_ROLLED
@@ -191,7 +203,7 @@ ONE_BY_ONE(sw_i64_to_odd_f64, int64_t, double,
            (double)(int64_t)fold_low_bits((uint64_t)x, x > EXACT_LIMIT || x < -EXACT_LIMIT))
 ONE_BY_ONE(sw_u64_to_odd_f64, uint64_t, double, (double)fold_low_bits(x, x > EXACT_LIMIT))
 ONE_BY_ONE(sw_f64_to_odd_f32, double, uint32_t, odd_float_bits(x))
-ONE_BY_ONE(sw_f64_to_i32, double, int32_t, SATURATE(int32_t, x, INT32_MIN, INT32_MAX))
+
 ONE_BY_ONE(sw_f64_to_u32, double, uint32_t, SATURATE(uint32_t, x, 0, UINT32_MAX))
 ONE_BY_ONE(sw_f64_to_i64, double, int64_t, SATURATE(int64_t, x, INT64_MIN, INT64_MAX))
 ONE_BY_ONE(sw_f64_to_u64, double, uint64_t, SATURATE(uint64_t, x, 0, UINT64_MAX))

@@ -70,20 +70,23 @@ void sw_engine_plan_copy(sw_span destination, sw_span source, sw_copy_plan *plan
   };
   if (count == 0) return;
 
-  // A casting copy rearranges elements while they still have the source's dtype.
+  // A casting copy rearranges elements in one of its two dtypes.
+  bool casts_first = sw_casts_first(destination, source);
+  source.dtype = destination.dtype = casts_first ? destination.dtype : source.dtype;
+  int moved_size = sw_item_size(source.dtype);
   sw_route route;
-  destination.dtype = source.dtype;
   plan_route(&route, destination, source);
   plan->kernel = route.name;
   plan->simd = route.simd;
   for (int d = route.nest.depth - 1; d >= 0; d--) {
     const sw_loop *loop = &route.nest.loops[d];
-    report_loop(plan, loop->size, loop->strides[SW_FROM],
-                sw_times(loop->strides[SW_TO] / source_size, destination_size));
+    report_loop(plan, loop->size, sw_times(loop->strides[SW_FROM] / moved_size, source_size),
+                sw_times(loop->strides[SW_TO] / moved_size, destination_size));
   }
-  if (route.width <= INT_MAX) {
-    plan->element_bytes = (int)route.width;
+  int64_t tail = route.width / moved_size;
+  if (tail <= INT_MAX / source_size) {
+    plan->element_bytes = (int)(tail * source_size);
   } else {
-    report_loop(plan, route.width / source_size, source_size, destination_size);
+    report_loop(plan, tail, source_size, destination_size);
   }
 }

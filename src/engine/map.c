@@ -7,8 +7,8 @@
 #include "engine/stream.h"
 
 enum {
-  BOX_BYTES = 1 << 16,
-  BOX_DEPTH = 32,
+  BOX_BYTES = 1 << 17,
+  BOX_DEPTH = 64,  // elements, along an operand that lies across the runs
   SHORT_RUN = 48,  // below this many elements, buffering costs less than a kernel call per run
 };
 
@@ -17,7 +17,7 @@ typedef struct {
   int run_loops;  // how many inner loops one run spans
   sw_stream stream;
   bool buffered[SW_MAX_OPERANDS];
-  sw_nest runs;  // the loops from run to run in the current box
+  sw_nest runs;  // the loops from run to run in the current box; the stream takes the first
   size_t run_length;
 } map_plan;
 
@@ -36,8 +36,8 @@ static size_t stretch(sw_loop *loop, size_t factor) {
   return ((size_t)loop->step + before - 1) / before;
 }
 
-// An input that runs across the output gets enough depth to use the cache lines it touches. The
-// room that is left goes to the output's inner loops.
+// An operand that lies across the runs gets enough depth to use the cache lines it touches. The
+// room that is left goes to the inner loops.
 static void shape_box(map_plan *map) {
   sw_nest *nest = &map->nest;
   size_t room = BOX_BYTES;
@@ -47,13 +47,14 @@ static void shape_box(map_plan *map) {
   }
   room /= widest;
   sw_dim_set deepened = 0;
-  for (int k = 1; k < map->stream.count; k++) {
+  for (int k = 0; k < map->stream.count; k++) {
     size_t wanted = BOX_DEPTH;
     sw_dim_set seen = 0;
     int d = sw_nest_tightest(nest, k, seen);
     for (; d > 0 && wanted > 1 && room >= wanted * SHORT_RUN; d = sw_nest_tightest(nest, k, seen)) {
       if (!(deepened >> d & 1)) room /= stretch(&nest->loops[d], wanted);
       wanted /= (size_t)nest->loops[d].step;
+      if (!seen) nest->lead = d;
       seen |= 1U << d;
     }
     deepened |= seen;
@@ -115,7 +116,8 @@ static void plan_buffer(map_plan *map, int operand, const size_t *box) {
 
 static void plan_box(map_plan *map, const size_t *box) {
   map->run_length = 1;
-  map->runs.depth = 0;
+  map->runs.depth = map->runs.lead = 0;
+  map->runs.loops[0] = (sw_loop){.size = 1};
   memset(map->runs.starts, 0, sizeof map->runs.starts);
   for (int d = 0; d < map->nest.depth; d++) {
     if (d < map->run_loops) {
@@ -125,7 +127,7 @@ static void plan_box(map_plan *map, const size_t *box) {
     sw_loop *loop = &map->runs.loops[map->runs.depth++];
     *loop = map->nest.loops[d];
     loop->size = (int64_t)box[d];
-    loop->step = 1;
+    loop->step = d == map->run_loops ? loop->size : 1;
   }
   for (int k = 0; k < map->stream.count; k++) {
     if (map->buffered[k]) plan_buffer(map, k, box);
@@ -140,7 +142,8 @@ static void stream_box(map_plan *map, char *const *corners) {
     for (int k = 0; k < map->stream.count; k++) {
       runs[k] = (map->buffered[k] ? buffers[k] : corners[k]) + cursor.offsets[k];
     }
-    sw_stream_run(&map->stream, runs, map->run_length);
+    const sw_loop *inner = &map->runs.loops[0];
+    sw_stream_run(&map->stream, runs, map->run_length, (size_t)inner->size, inner->strides);
   } while (sw_cursor_advance(&cursor, &map->runs));
 }
 
@@ -155,9 +158,33 @@ static bool measure_box(size_t *box, const sw_cursor *cursor, const sw_nest *nes
   return changed;
 }
 
+bool sw_casts_first(sw_span destination, sw_span source) {
+  for (int d = 0; d < source.layout->ndim; d++) {
+    if (source.layout->shape[d] > 1 && source.layout->strides[d] == 0) return false;
+  }
+  return sw_item_size(destination.dtype) < sw_item_size(source.dtype);
+}
+
+static void swap_to_and_from(int64_t *values) {
+  int64_t to = values[SW_TO];
+  values[SW_TO] = values[SW_FROM];
+  values[SW_FROM] = to;
+}
+
+// With runs that follow the source, it is the output that goes through a buffer.
+static void nest_in_source_order(sw_nest *nest, const sw_span *spans) {
+  sw_nest_from_spans(nest, (sw_span[]){spans[SW_FROM], spans[SW_TO]}, 2);
+  swap_to_and_from(nest->starts);
+  for (int d = 0; d < nest->depth; d++) swap_to_and_from(nest->loops[d].strides);
+}
+
 static void map_boxes(map_plan *map, const sw_span *spans) {
   sw_nest *nest = &map->nest;
-  sw_nest_from_spans(nest, spans, map->stream.count);
+  if (!map->stream.kernel && sw_casts_first(spans[SW_TO], spans[SW_FROM])) {
+    nest_in_source_order(nest, spans);
+  } else {
+    sw_nest_from_spans(nest, spans, map->stream.count);
+  }
   shape_box(map);
   if (!shape_runs(map)) {
     for (int d = 0; d < nest->depth; d++) nest->loops[d].step = nest->loops[d].size;
@@ -209,7 +236,7 @@ void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_m
     one_run &= dense || repeats;
   }
   if (one_run) {
-    sw_stream_run(&map.stream, runs, length);
+    sw_stream_run(&map.stream, runs, length, 1, (const int64_t[SW_MAX_OPERANDS]){0});
   } else {
     map_boxes(&map, spans);
   }

@@ -21,4 +21,7 @@ typedef struct {
 void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
                    int in_count);
 
+// Whether a casting copy casts its elements before it rearranges them, so as to move fewer bytes.
+bool sw_casts_first(sw_span destination, sw_span source);
+
 #endif

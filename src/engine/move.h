@@ -17,8 +17,10 @@ SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
   size_t at = 0;
   SW_ROLLED
   for (; at + 64 <= width; at += 64) {
+    char *target = sw_opaque(to + at);
+    const char *source = sw_opaque(from + at);
     SW_UNROLLED
-    for (size_t i = 0; i < 64; i += 16) sw_store(to + at + i, sw_load(from + at + i));
+    for (size_t i = 0; i < 64; i += 16) sw_store(target + i, sw_load(source + i));
   }
   SW_ROLLED
   for (; at + 16 <= width; at += 16) sw_store(to + at, sw_load(from + at));

@@ -60,6 +60,7 @@ void sw_nest_simplify(sw_nest *nest) {
     }
   }
   nest->depth = kept;
+  nest->lead = 0;
 }
 
 int sw_nest_tightest(const sw_nest *nest, int operand, sw_dim_set taken) {
@@ -87,7 +88,8 @@ void sw_cursor_start(sw_cursor *cursor, const sw_nest *nest) {
 }
 
 bool sw_cursor_advance(sw_cursor *cursor, const sw_nest *nest) {
-  for (int d = 0; d < nest->depth; d++) {
+  for (int turn = 0; turn < nest->depth; turn++) {
+    int d = turn == 0 ? nest->lead : turn - (turn <= nest->lead);
     const sw_loop *loop = &nest->loops[d];
     int64_t index = (int64_t)cursor->indices[d];
     bool wraps = index + loop->step >= loop->size;

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
   int depth;
+  int lead;  // the loop that a cursor advances first; the rest follow from the innermost
   sw_loop loops[SW_MAX_RANK];       // innermost first
   int64_t starts[SW_MAX_OPERANDS];  // the bytes from each operand's `data` to its first visit
 } sw_nest;

@@ -2,8 +2,10 @@
 #include "engine/route.h"
 
 enum {
-  CACHE_LINE = 64,
+
   SHORT_ROW = 12,      // below this many columns, a table is faster than a loop per row
+  FEW_ELEMENTS = 32,   // up to this many, preparing a kernel takes longer than the copy
+  SMALL_PATCH = 32,    // elements; a kernel call for fewer takes longer than moving them one by one
   STRIP_BYTES = 4096,  // of the source, that the rows of a patch read in turn
 };
 
@@ -49,15 +51,42 @@ static void take_rows(sw_route *route, int column_loops) {
   }
 }
 
+// ---- Channels ----
+
+static bool plan_channels(sw_route *route) {
+  sw_nest *nest = &route->nest;
+  int64_t width = route->width;
+  const sw_loop *inner = &nest->loops[0];
+  int across = crossing_loop(nest, 0);
+  if (across < 0 || width > 4 || width == 3 || inner->strides[SW_TO] != width) return false;
+  const sw_loop *outer = &nest->loops[across];
+  if (sw_distance(outer, SW_FROM) != width) return false;
+
+  int64_t two_vectors = 2 * SW_VECTOR_BYTES / width;
+  bool whole_pixels = outer->size <= 4 && inner->strides[SW_FROM] == outer->size * width;
+  bool without_alpha = outer->size == 3 && inner->strides[SW_FROM] == 4 * width;
+  if ((whole_pixels || without_alpha) && inner->size > two_vectors) {
+    if (outer->strides[SW_FROM] < 0) sw_nest_reverse(nest, across);
+    choose(route, "deinterleave", sw_copy_deinterleave, true);
+  } else if (inner->size <= 4 && outer->strides[SW_TO] == inner->size * width &&
+             outer->strides[SW_FROM] > 0 && outer->size >= two_vectors) {
+    choose(route, "interleave", sw_copy_interleave, true);
+  } else {
+    return false;
+  }
+  move_loop(nest, across, 1);
+  take_rows(route, 2);
+  return true;
+}
+
 // ---- Shuffles ----
 
-static const char *shuffle_name(const sw_route *route, int group_loops, bool crosses) {
-  const sw_loop *loops = route->nest.loops;
-  if (group_loops > 0) {
-    return sw_distance(&loops[0], SW_FROM) >= SW_VECTOR_BYTES ? "interleave" : "shuffle";
-  }
-  if (crosses) return "deinterleave";
-  return loops[0].strides[SW_FROM] == -route->width ? "reverse" : "step";
+static bool plan_pattern(sw_route *route) {
+  const sw_loop *inner = &route->nest.loops[0];
+  if (!sw_has_pattern(inner, route->width)) return false;
+  take_rows(route, 1);
+  choose(route, inner->strides[SW_FROM] < 0 ? "reverse" : "step", sw_copy_pattern, true);
+  return true;
 }
 
 static bool plan_shuffle(sw_route *route) {
@@ -71,15 +100,18 @@ static bool plan_shuffle(sw_route *route) {
   }
   while (along >= 0 && !sw_shuffle_prepare(route, along)) along--;
   if (along < 0) return false;
+  int64_t row_bytes = sw_times(nest->loops[along].size, nest->loops[along].strides[SW_TO]);
+  if (along + 1 < nest->depth && row_bytes < SW_CACHE_LINE) return false;
 
   int across = crossing_loop(nest, along);
   if (across >= 0) move_loop(nest, across, along + 1);
   take_rows(route, along + 1);
   if (across >= 0) {
     sw_loop *loop = &nest->loops[along];
-    sw_loop_split(loop, STRIP_BYTES / (size_t)sw_smaller(sw_distance(loop, SW_FROM), CACHE_LINE));
+    sw_loop_split(loop,
+                  STRIP_BYTES / (size_t)sw_smaller(sw_distance(loop, SW_FROM), SW_CACHE_LINE));
   }
-  choose(route, shuffle_name(route, along, across >= 0), sw_copy_shuffle, true);
+  choose(route, "shuffle", sw_copy_shuffle, true);
   return true;
 }
 
@@ -146,6 +178,8 @@ static void take_tile(sw_route *route, const side *columns, const side *rows) {
   }
   route->column_loops = columns->count;
   route->row_loops = rows->count;
+  // Tiles follow each other along the source, which is what the hardware prefetches best.
+  if (rows->count > 0) nest->lead = columns->count + rows->count - 1;
   route->tile.dense_columns = columns->dense;
   route->tile.packed_rows =
       rows->count == 1 && columns->length <= columns->limit &&
@@ -160,14 +194,16 @@ static side new_side(int operand, int64_t limit) {
 // `shortest` is the least number of bytes that either side must have.
 static bool plan_transpose(sw_route *route, int64_t shortest) {
   int64_t width = route->width;
-  if (width > SW_VECTOR_BYTES || (width & (width - 1))) return false;
+  if (width > SW_VECTOR_BYTES || width == 5 || width == 7) return false;
   side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
-  side rows = new_side(SW_FROM, sw_smaller(SW_MAX_TILE_SIDE, 2048 / width));
+  side rows = new_side(SW_FROM, SW_MAX_TILE_SIDE);
   grow_sides(route, &columns, &rows, true);
   if (rows.count == 0 || columns.count == 0) return false;
   if (sw_smaller(columns.length, rows.length) * width < shortest) return false;
   if (columns.length * width < SW_VECTOR_BYTES && rows.length * width < SW_VECTOR_BYTES)
     return false;
+  if (columns.length * rows.length < SMALL_PATCH) return false;
+  if (width & (width - 1) && sw_smaller(columns.length, rows.length) < SHORT_ROW) return false;
   take_tile(route, &columns, &rows);
   choose(route, "transpose", sw_copy_transpose, true);
   return true;
@@ -199,6 +235,11 @@ static bool plan_broadcast(sw_route *route) {
   return true;
 }
 
+static bool has_few_elements(const sw_nest *nest) {
+  return nest->depth <= 2 &&
+         nest->loops[0].size * (nest->depth == 2 ? nest->loops[1].size : 1) <= FEW_ELEMENTS;
+}
+
 void sw_route_plan(sw_route *route, int item_size) {
   sw_nest *nest = &route->nest;
   route->width = item_size;
@@ -208,14 +249,14 @@ void sw_route_plan(sw_route *route, int item_size) {
     choose(route, "dense", sw_copy_dense, true);
     return;
   }
-  if (route->width >= 2 * CACHE_LINE) {
+  if (route->width >= 2 * SW_CACHE_LINE || has_few_elements(nest)) {
     plan_rows(route);
     return;
   }
-  if (plan_broadcast(route)) return;
+  if (plan_broadcast(route) || plan_channels(route)) return;
   bool crosses = crossing_loop(nest, 0) >= 0;
   if (crosses && plan_transpose(route, sw_smaller(5 * route->width, SW_VECTOR_BYTES))) return;
-  if (plan_shuffle(route)) return;
+  if ((!crosses && plan_pattern(route)) || plan_shuffle(route)) return;
   if (crosses && plan_transpose(route, 3 * route->width)) return;
   if (crosses || (nest->depth > 1 && nest->loops[0].size < SHORT_ROW)) {
     plan_tile(route, crosses);

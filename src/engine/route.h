@@ -72,6 +72,13 @@ static inline ptrdiff_t sw_row_stride(const sw_route *route, int operand) {
 // rows.c: one column loop and at most one row loop.
 sw_copy_kernel sw_copy_dense, sw_copy_rows, sw_copy_broadcast;
 
+// channels.c: two column loops and at most one row loop.
+sw_copy_kernel sw_copy_interleave, sw_copy_deinterleave;
+
+// pattern.c: reversal, every other element, and three channels of four, along the innermost loop.
+bool sw_has_pattern(const sw_loop *loop, int64_t width);
+sw_copy_kernel sw_copy_pattern;
+
 // shuffle.c. Tries to serve the `group_loops` innermost loops and the next one with whole vectors.
 bool sw_shuffle_prepare(sw_route *route, int group_loops);
 sw_copy_kernel sw_copy_shuffle;

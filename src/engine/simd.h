@@ -24,7 +24,7 @@
 #define SW_ROLLED
 #endif
 
-enum { SW_VECTOR_BYTES = 16 };
+enum { SW_VECTOR_BYTES = 16, SW_CACHE_LINE = 64, SW_MAX_RIFFLE = 8 };
 
 typedef uint8_t sw_u8x16 __attribute__((vector_size(16)));
 typedef int8_t sw_i8x16 __attribute__((vector_size(16)));
@@ -38,6 +38,18 @@ typedef double sw_f64x2 __attribute__((vector_size(16)));
 
 // Sixteen bytes whose lane type does not matter.
 typedef sw_u8x16 sw_vector;
+
+// Hides where a pointer comes from. In a loop, this stops LLVM from turning each `pointer +
+// constant` into an addition of its own, so that the constant stays in the wasm load or store.
+SW_TEMPLATE char *sw_opaque(const char *pointer) {
+  __asm__("" : "+r"(pointer));
+  return (char *)pointer;
+}
+
+// The block after the one at `start`. The last block moves back to overlap the one before it.
+SW_TEMPLATE size_t sw_next_block(size_t start, size_t size, size_t last) {
+  return start + size < last ? start + size : last;
+}
 
 SW_TEMPLATE sw_vector sw_load(const void *from) {
   sw_vector value;
@@ -96,14 +108,50 @@ SW_TEMPLATE sw_vector sw_zip_high(sw_vector a, sw_vector b, size_t width) {
   }
 }
 
-// a0 a2 ... b0 b2 ..., in lanes of 1, 2 or 4 bytes: the low half of each lane twice as wide.
+// Transposes a matrix of `rows` rows, a power of two, that fills an even `count` of vectors.
+// Zipping the first half of n lanes with the second doubles each lane's index modulo n - 1, and a
+// transpose multiplies it by `rows`.
+SW_TEMPLATE void sw_riffle(sw_vector *vectors, size_t count, size_t width, size_t rows) {
+  SW_UNROLLED
+  for (size_t factor = 1; factor < rows; factor *= 2) {
+    sw_vector zipped[SW_MAX_RIFFLE];
+    SW_UNROLLED
+    for (size_t i = 0; i < count / 2; i++) {
+      zipped[2 * i] = sw_zip_low(vectors[i], vectors[i + count / 2], width);
+      zipped[2 * i + 1] = sw_zip_high(vectors[i], vectors[i + count / 2], width);
+    }
+    SW_UNROLLED
+    for (size_t i = 0; i < count; i++) vectors[i] = zipped[i];
+  }
+}
+
+// a0 a2 ... b0 b2 ..., in lanes of 1, 2, 4 or 8 bytes: the low half of each lane twice as wide.
 SW_TEMPLATE sw_vector sw_even_lanes(sw_vector a, sw_vector b, size_t width) {
   switch (width) {
     case 1:
       return SW_SHUFFLE(sw_u8x16, a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
     case 2: return SW_SHUFFLE(sw_u16x8, a, b, 0, 2, 4, 6, 8, 10, 12, 14);
-    default: return SW_SHUFFLE(sw_u32x4, a, b, 0, 2, 4, 6);
+    case 4: return SW_SHUFFLE(sw_u32x4, a, b, 0, 2, 4, 6);
+    default: return SW_SHUFFLE(sw_u64x2, a, b, 0, 2);
   }
+}
+
+// Moves the first three of every four lanes, of 1, 2 or 4 bytes, into the low 12 bytes.
+SW_TEMPLATE sw_vector sw_three_of_four(sw_vector v, size_t width) {
+  switch (width) {
+    case 1: return sw_swizzle(v, (sw_vector){0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14});
+    case 2: return sw_swizzle(v, (sw_vector){0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13});
+    default: return v;
+  }
+}
+
+// Stores four vectors without every fourth lane: exactly 48 bytes.
+SW_TEMPLATE void sw_store_three_of_four(char *to, const sw_vector *vectors, size_t width) {
+  SW_UNROLLED
+  for (size_t i = 0; i < 3; i++) sw_store(to + 12 * i, sw_three_of_four(vectors[i], width));
+  sw_vector last = sw_three_of_four(vectors[3], width);
+  memcpy(to + 36, &(uint64_t){((sw_u64x2)last)[0]}, 8);
+  memcpy(to + 44, &(uint32_t){((sw_u32x4)last)[2]}, 4);
 }
 
 #endif

@@ -37,12 +37,8 @@ static const char *fetch(sw_stream_operand *input, char *block, const char *run,
   return block;
 }
 
-void sw_stream_run(sw_stream *stream, char *const *runs, size_t length) {
+static void run_in_blocks(sw_stream *stream, char *const *runs, size_t length, size_t limit) {
   const sw_stream_operand *output = &stream->operands[SW_TO];
-  size_t limit = length;
-  for (int k = 0; k < stream->count; k++) {
-    if (needs_block(&stream->operands[k])) limit = BLOCK_LENGTH;
-  }
   for (size_t start = 0; start < length; start += limit) {
     size_t count = length - start < limit ? length - start : limit;
     const void *inputs[SW_MAP_MAX_INPUTS] = {NULL};
@@ -57,6 +53,24 @@ void sw_stream_run(sw_stream *stream, char *const *runs, size_t length) {
       sw_engine_cast(results, output->dtype, blocks[SW_TO], output->kernel_dtype, count);
     } else {
       stream->kernel(results, inputs, count);
+    }
+  }
+}
+
+void sw_stream_run(sw_stream *stream, char *const *first_runs, size_t length, size_t run_count,
+                   const int64_t *strides) {
+  bool uses_blocks = false;
+  for (int k = 0; k < stream->count; k++) uses_blocks |= needs_block(&stream->operands[k]);
+  for (ptrdiff_t run = 0; run < (ptrdiff_t)run_count; run++) {
+    char *runs[SW_MAX_OPERANDS];
+    SW_UNROLLED
+    for (int k = 0; k < SW_MAX_OPERANDS; k++) {
+      runs[k] = k < stream->count ? first_runs[k] + run * (ptrdiff_t)strides[k] : NULL;
+    }
+    if (uses_blocks || !stream->kernel) {
+      run_in_blocks(stream, runs, length, uses_blocks ? BLOCK_LENGTH : length);
+    } else {
+      stream->kernel(runs[SW_TO], (const void *[]){runs[1], runs[2], runs[3]}, length);
     }
   }
 }

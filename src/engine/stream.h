@@ -21,6 +21,8 @@ typedef struct {
   sw_stream_operand operands[SW_MAX_OPERANDS];  // the output first
 } sw_stream;
 
-void sw_stream_run(sw_stream *stream, char *const *runs, size_t length);
+// Feeds `run_count` runs of `length` elements. Those of operand k lie `strides[k]` bytes apart.
+void sw_stream_run(sw_stream *stream, char *const *first_runs, size_t length, size_t run_count,
+                   const int64_t *strides);
 
 #endif

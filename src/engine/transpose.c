@@ -1,83 +1,153 @@
-// Transposes a tile in small blocks that stay in registers.
-#include "engine/move.h"
+// Transposes a tile in small blocks that stay in registers. A band is the rows that one pass over
+// the columns writes.
 #include "engine/route.h"
 
-enum { MAX_BLOCK_ROWS = 8 };
+enum { MAX_BAND_ROWS = 8, BUNDLE_WIDTH = 4, COLLIDING_STRIDE = 512 };
 
 // Takes the rows of a block that the tile does not have.
 static char discarded[SW_MAX_TILE_SIDE * SW_VECTOR_BYTES];
 
-// A block is one vector wide. It is square, except that 16 rows of bytes would not fit the
-// registers, nor one set of the cache.
-SW_TEMPLATE size_t block_columns(size_t width) { return SW_VECTOR_BYTES / width; }
-SW_TEMPLATE size_t block_rows(size_t width) { return width == 1 ? 8 : SW_VECTOR_BYTES / width; }
+// An element travels in a lane, the next power of two. A block is one vector wide. It is square,
+// except that 16 rows of bytes would not fit the registers.
+SW_TEMPLATE size_t block_columns(size_t lane) { return SW_VECTOR_BYTES / lane; }
+SW_TEMPLATE size_t block_rows(size_t lane) { return lane == 1 ? 8 : SW_VECTOR_BYTES / lane; }
 
-// Zipping the first half of the vectors with the second rotates the bits of every element's index
-// by one place, so log2(count) rounds swap the row bits with the column bits.
-SW_TEMPLATE void zip_rounds(sw_vector *vectors, size_t count, size_t width) {
+// A tile, or a copy of some of its rows.
+typedef struct {
+  char *to;
+  const char *from;
+  const ptrdiff_t *to_rows, *from_columns;
+  size_t columns, rows, width;
+} grid;
+
+// Elements of 3 and 6 bytes are three quarters of their lanes. Those of 9 to 15 are alone in their
+// vectors, and need no padding.
+SW_TEMPLATE sw_vector pad(sw_vector v, size_t lane) {
+  return lane == 4 ? sw_swizzle(v, (sw_vector){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11})
+                   : sw_swizzle(v, (sw_vector){0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11});
+}
+
+SW_TEMPLATE void load_block(sw_vector *rows, const char *const *columns, size_t offset,
+                            size_t width, size_t lane) {
+  size_t count = block_rows(lane);
+  bool padded = count > 1 && width < lane;
   SW_UNROLLED
-  for (size_t round = 1; round < count; round *= 2) {
-    sw_vector zipped[MAX_BLOCK_ROWS];
+  for (size_t i = 0; i < count; i++) {
+    rows[i] = lane == 1 ? sw_zip_low(sw_load_low(columns[i]), sw_load_low(columns[i + 8]), 1)
+                        : sw_load(columns[i] + offset);
+    if (padded) rows[i] = pad(rows[i], lane);
+  }
+  sw_riffle(rows, count, lane, count);
+  SW_UNROLLED
+  for (size_t i = 0; i < count; i++) {
+    if (padded) rows[i] = sw_three_of_four(rows[i], lane / 4);
+  }
+}
+
+// Moves `stack` blocks at a time, so that more of each cache line of the source is used at once.
+SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, size_t stack) {
+  size_t height = block_rows(lane);
+  const char *from = grid.from + row * width;
+  char *to[MAX_BAND_ROWS];
+  SW_UNROLLED
+  for (size_t i = 0; i < stack * height; i++) {
+    to[i] = stack > 1 || i < grid.rows ? grid.to + grid.to_rows[row + i] : discarded;
+  }
+  size_t last = grid.columns > block_columns(lane) ? grid.columns - block_columns(lane) : 0;
+  SW_ROLLED
+  for (size_t column = 0;; column = sw_next_block(column, block_columns(lane), last)) {
+    const ptrdiff_t *offsets = grid.from_columns + column;
+    const char *columns[SW_VECTOR_BYTES];
+    sw_vector block[MAX_BAND_ROWS];
     SW_UNROLLED
-    for (size_t i = 0; i < count / 2; i++) {
-      zipped[2 * i] = sw_zip_low(vectors[i], vectors[i + count / 2], width);
-      zipped[2 * i + 1] = sw_zip_high(vectors[i], vectors[i + count / 2], width);
+    for (size_t i = 0; i < block_columns(lane); i++) columns[i] = from + offsets[i];
+    SW_UNROLLED
+    for (size_t k = 0; k < stack; k++) {
+      load_block(block + k * height, columns, k * height * width, width, lane);
     }
     SW_UNROLLED
-    for (size_t i = 0; i < count; i++) vectors[i] = zipped[i];
+    for (size_t i = 0; i < stack * height; i++) sw_store(to[i] + column * width, block[i]);
+    if (column == last) break;
   }
 }
 
-SW_TEMPLATE void load_block(sw_vector *rows, const char *from, const ptrdiff_t *columns,
-                            size_t width) {
-  SW_UNROLLED
-  for (size_t i = 0; i < block_rows(width); i++) {
-    rows[i] = width == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
-                                      sw_load_low(from + columns[i + 8]), 1)
-                         : sw_load(from + columns[i]);
+SW_TEMPLATE void move_bands(grid grid, size_t width, size_t lane) {
+  size_t height = block_rows(lane);
+  size_t stack = lane >= 8 ? 4 : lane == 4 ? 2 : 1;
+  size_t row = 0;
+  for (; stack > 1 && row + stack * height <= grid.rows; row += stack * height) {
+    move_band(grid, row, width, lane, stack);
   }
-  zip_rounds(rows, block_rows(width), width);
-}
-
-// The last block of a side moves back to overlap the one before it.
-SW_TEMPLATE size_t next_block(size_t start, size_t size, size_t total) {
-  return start + 2 * size <= total ? start + size : total - size;
-}
-
-SW_TEMPLATE void transpose_blocks(sw_patch patch, const ptrdiff_t *to_rows,
-                                  const ptrdiff_t *from_columns, size_t width) {
-  size_t height = block_rows(width);
-  size_t last_column =
-      patch.columns > block_columns(width) ? patch.columns - block_columns(width) : 0;
-  for (size_t row = 0;; row = next_block(row, height, patch.rows)) {
-    const char *from = patch.from + row * width;
-    char *to[MAX_BLOCK_ROWS];
-    SW_UNROLLED
-    for (size_t i = 0; i < height; i++)
-      to[i] = i < patch.rows ? patch.to + to_rows[row + i] : discarded;
-    SW_ROLLED
-    for (size_t next = 0; next < patch.columns; next += block_columns(width)) {
-      size_t column = next < last_column ? next : last_column;
-      sw_vector block[MAX_BLOCK_ROWS];
-      load_block(block, from, from_columns + column, width);
-      SW_UNROLLED
-      for (size_t i = 0; i < height; i++) {
-        sw_store(to[i] + column * width, block[i]);
-      }
-    }
-    if (row + height >= patch.rows) break;
+  size_t last = grid.rows > height ? grid.rows - height : 0;
+  for (; row < grid.rows; row += height) {
+    move_band(grid, row < last ? row : last, width, lane, 1);
   }
 }
 
-static void transpose(const sw_patch *patch, const ptrdiff_t *to_rows,
-                      const ptrdiff_t *from_columns, size_t width) {
+static void move_grid(const grid *grid) {
+  size_t width = grid->width;
   switch (width) {
-    case 1: transpose_blocks(*patch, to_rows, from_columns, 1); break;
-    case 2: transpose_blocks(*patch, to_rows, from_columns, 2); break;
-    case 4: transpose_blocks(*patch, to_rows, from_columns, 4); break;
-    case 8: transpose_blocks(*patch, to_rows, from_columns, 8); break;
-    default: transpose_blocks(*patch, to_rows, from_columns, 16); break;
+    case 1: move_bands(*grid, 1, 1); break;
+    case 2: move_bands(*grid, 2, 2); break;
+    case 3: move_bands(*grid, 3, 4); break;
+    case 4: move_bands(*grid, 4, 4); break;
+    case 6: move_bands(*grid, 6, 8); break;
+    case 8: move_bands(*grid, 8, 8); break;
+    default: move_bands(*grid, width, 16); break;
   }
+}
+
+// Zips a cache line each of a few narrow columns into one column of 4-byte elements.
+SW_TEMPLATE void bundle_lines(char *to, const char *from, const ptrdiff_t *columns, size_t bundles,
+                              size_t width) {
+  size_t count = BUNDLE_WIDTH / width;
+  SW_ROLLED
+  for (; bundles > 0; bundles--, columns += count, to += count * SW_CACHE_LINE) {
+    char *target = sw_opaque(to);
+    const char *lines[BUNDLE_WIDTH];
+    SW_UNROLLED
+    for (size_t i = 0; i < count; i++) lines[i] = from + columns[i];
+    SW_UNROLLED
+    for (size_t at = 0; at < SW_CACHE_LINE; at += SW_VECTOR_BYTES) {
+      sw_vector vectors[BUNDLE_WIDTH];
+      SW_UNROLLED
+      for (size_t i = 0; i < count; i++) vectors[i] = sw_load(lines[i] + at);
+      sw_riffle(vectors, count, width, count);
+      SW_UNROLLED
+      for (size_t i = 0; i < count; i++)
+        sw_store(target + at * count + i * SW_VECTOR_BYTES, vectors[i]);
+    }
+  }
+}
+
+// A band of 1- or 2-byte elements uses so little of each cache line that the line is often evicted
+// before it is used up. This reads whole lines into a stage, and transposes that.
+static void move_grid_in_bundles(const grid *whole) {
+  static _Alignas(SW_CACHE_LINE) char stage[SW_MAX_TILE_SIDE * SW_CACHE_LINE];
+  ptrdiff_t stage_columns[SW_MAX_TILE_SIDE / 2];
+  size_t rows = SW_CACHE_LINE / whole->width;
+  size_t bundles = whole->columns * whole->width / BUNDLE_WIDTH;
+  SW_ROLLED
+  for (size_t i = 0; i < bundles; i++) stage_columns[i] = (ptrdiff_t)(i * rows * BUNDLE_WIDTH);
+  size_t last = whole->rows - rows;
+  for (size_t row = 0;; row = sw_next_block(row, rows, last)) {
+    const char *from = whole->from + row * whole->width;
+    if (whole->width == 1) {
+      bundle_lines(stage, from, whole->from_columns, bundles, 1);
+    } else {
+      bundle_lines(stage, from, whole->from_columns, bundles, 2);
+    }
+    move_grid(&(grid){whole->to, stage, whole->to_rows + row, stage_columns, bundles, rows,
+                      BUNDLE_WIDTH});
+    if (row == last) break;
+  }
+}
+
+// For 2-byte elements, the second pass pays only where the columns compete for a few cache sets.
+static bool suits_bundles(const grid *grid) {
+  size_t width = grid->width;
+  if (grid->rows * width < SW_CACHE_LINE || grid->columns * width < SW_VECTOR_BYTES) return false;
+  return width == 1 || (width == 2 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
 }
 
 // With fewer rows than a block, loads run on past a column: this many columns allow that.
@@ -94,21 +164,40 @@ static size_t rows_with_room(const sw_tile *tile, const sw_patch *patch, size_t 
   return tile->packed_rows && patch->rows > spoiled ? patch->rows - spoiled : 0;
 }
 
+// Cuts a grid down to the columns and rows that blocks can move without straying.
+static bool fit_blocks(grid *grid, const sw_tile *tile, const sw_patch *patch) {
+  size_t width = grid->width;
+  if (width & (width - 1)) {
+    // The padding of a block's last lanes reaches into the elements after it.
+    size_t margin = width < 8 ? 2 : 1;
+    if (grid->columns < 4 + margin || grid->rows < 4 + margin) return false;
+    grid->columns -= margin;
+    grid->rows -= margin;
+    return true;
+  }
+  size_t least_row_bytes = width == 1 ? block_rows(1) : SW_VECTOR_BYTES;
+  if (grid->columns * width < SW_VECTOR_BYTES) {
+    grid->rows = rows_with_room(tile, patch, width);
+    return grid->rows * width >= least_row_bytes;
+  }
+  if (grid->rows * width < least_row_bytes) grid->columns = columns_with_room(tile, patch);
+  return grid->columns * width >= SW_VECTOR_BYTES;
+}
+
 void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   const sw_tile *tile = &route->tile;
-  size_t width = (size_t)route->width;
-  sw_patch blocks = *patch;
-  if (patch->columns < block_columns(width)) {
-    blocks.rows = rows_with_room(tile, patch, width);
-    if (blocks.rows < block_rows(width)) blocks.rows = 0;
-    if (blocks.rows > 0) transpose(&blocks, tile->rows.to, tile->columns.from, width);
-    sw_copy_tile_from(route, patch, 0, blocks.rows);
-  } else if (patch->rows < block_rows(width)) {
-    blocks.columns = patch->rows > 1 ? columns_with_room(tile, patch) : 0;
-    if (blocks.columns < block_columns(width)) blocks.columns = 0;
-    if (blocks.columns > 0) transpose(&blocks, tile->rows.to, tile->columns.from, width);
-    sw_copy_tile_from(route, patch, blocks.columns, 0);
-  } else {
-    transpose(patch, tile->rows.to, tile->columns.from, width);
+  grid grid = {patch->to,      patch->from, tile->rows.to,       tile->columns.from,
+               patch->columns, patch->rows, (size_t)route->width};
+  if (!fit_blocks(&grid, tile, patch)) {
+    sw_copy_tile_from(route, patch, 0, 0);
+    return;
   }
+  if (suits_bundles(&grid)) {
+    grid.columns -= grid.columns % (BUNDLE_WIDTH / grid.width);
+    move_grid_in_bundles(&grid);
+  } else {
+    move_grid(&grid);
+  }
+  if (grid.columns < patch->columns) sw_copy_tile_from(route, patch, grid.columns, 0);
+  if (grid.rows < patch->rows) sw_copy_tile_from(route, patch, 0, grid.rows);
 }

@@ -85,14 +85,23 @@ static void broadcasts(void) {
 }
 
 static void reversals_and_steps(void) {
+  for (int64_t n = 65; n < 135; n++) {
+    EACH(width, 1, 2, 4, 8) {
+      check_view("reverse", width, SW_INTS(2, n), SW_INTS(n, -1));
+      check_view("step", width, SW_INTS(2, n), SW_INTS(400, 2));
+    }
+    EACH(width, 1, 2, 4) check_view("step", width, SW_INTS(n, 3), SW_INTS(4, 1));
+  }
+}
+
+static void uncommon_reversals_and_steps(void) {
   for (int64_t n = 70; n < 120; n++) {
-    EACH(width, 1, 2, 3, 4, 6, 8, 12) {
-      check_view("reverse", 1, SW_INTS(2, n, width), SW_INTS(n * width, -width, 1));
+    EACH(width, 3, 5, 6, 12) {
+      check_view("shuffle", 1, SW_INTS(2, n, width), SW_INTS(n * width, -width, 1));
     }
-    EACH(width, 1, 2, 4) EACH(step, 2, -2, 3) {
-      check_view("step", width, SW_INTS(2, n), SW_INTS(400, step));
+    EACH(width, 1, 2, 4) EACH(step, -2, 3) {
+      check_view("shuffle", width, SW_INTS(2, n), SW_INTS(400, step));
     }
-    EACH(width, 1, 2) check_view("step", width, SW_INTS(n, 3), SW_INTS(4, 1));
   }
 }
 
@@ -108,11 +117,19 @@ static void channels_in_another_order(void) {
 }
 
 static void channels_to_planes_and_back(void) {
+  EACH(width, 1, 2, 4) for (int64_t n = 33; n < 100; n++) {
+    EACH(channels, 2, 3, 4) EACH(order, 1, -1) {
+      check_view("deinterleave", width, SW_INTS(channels, 2, n), SW_INTS(order, 500, channels));
+      check_view("interleave", width, SW_INTS(2, n, channels), SW_INTS(n + 1, 1, order * 300));
+    }
+    check_view("deinterleave", width, SW_INTS(3, n), SW_INTS(1, 4));
+  }
+}
+
+static void mirrored_channels_to_planes(void) {
   EACH(width, 1, 2) EACH(channels, 2, 3, 4) {
     for (int64_t n = 70; n < 5000; n += n < 105 ? 1 : 997) {
-      check_view("deinterleave", width, SW_INTS(channels, n), SW_INTS(1, channels));
-      check_view("deinterleave", width, SW_INTS(channels, n), SW_INTS(1, -channels));
-      check_view("interleave", width, SW_INTS(n, channels), SW_INTS(1, n));
+      check_view("shuffle", width, SW_INTS(channels, n), SW_INTS(1, -channels));
     }
   }
 }
@@ -130,9 +147,9 @@ static void transposes_at_every_block_and_tile_edge(void) {
 }
 
 static void transposes_with_power_of_two_strides(void) {
-  EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 67, 259) {
-    check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, 2048 / width));
-    check_copy("transpose", width, strided(SW_INTS(columns, rows), SW_INTS(2048 / width, 1)),
+  EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 16, 66, 67, 259) {
+    check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
+    check_copy("transpose", width, strided(SW_INTS(columns, rows), SW_INTS(4096 / width, 1)),
                strided(SW_INTS(columns, rows), SW_INTS(1, columns)));
   }
 }
@@ -153,9 +170,19 @@ static void transposes_of_groups_of_short_dims(void) {
 }
 
 static void rotated_pixels_of_odd_widths(void) {
-  EACH(width, 3, 5, 7, 9, 12, 15, 24, 40) EACH(n, 21, 64, 257) {
-    check_view("tiles", 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
-    check_view("tiles", 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+  EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 40) EACH(n, 20, 21, 22, 23, 64, 257) {
+    const char *kernel = width == 5 || width == 7 || width > 16 ? "tiles" : "transpose";
+    check_view(kernel, 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
+    check_view(kernel, 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+  }
+}
+
+static void batches_of_tiny_transposes(void) {
+  EACH(width, 4, 8, 16) EACH(batch, 5, 28, 29, 100) {
+    check_view("tiles", width, SW_INTS(batch, 3, 3), SW_INTS(9, 1, 3));
+  }
+  EACH_WIDTH(width) {
+    check_view(width < 16 ? "scalar" : "rows", width, SW_INTS(5, 6), SW_INTS(1, 5));
   }
 }
 
@@ -183,6 +210,7 @@ static void a_destination_may_repeat_equal_values(void) {
     for (int d = 0; d < layout.ndim; d++) doubled.strides[d] *= (i % 3) - 1;
     check_against_scalar(SW_UINT8, layout, SW_UINT8, doubled);
     check_against_scalar(SW_FLOAT32, layout, SW_UINT8, doubled);
+    check_against_scalar(SW_UINT8, layout, SW_INT32, doubled);
   }
 }
 
@@ -211,12 +239,23 @@ static void empty_copies_touch_nothing(void) {
   CHECK(plan_of(SW_FLOAT32, empty, SW_FLOAT32, empty).bytes == 0);
 }
 
+static void strides_of_single_dims_mean_nothing(void) {
+  sw_layout from = strided(SW_INTS(1, 40, 1, 50), SW_INTS(INT64_MIN, 1, INT64_MAX, 40));
+  sw_layout to = strided(SW_INTS(1, 40, 1, 50), SW_INTS(INT64_MAX, 50, INT64_MIN, 1));
+  check_copy("transpose", 4, to, from);
+  check_against_scalar(SW_UINT8, to, SW_FLOAT64, from);
+  check_against_scalar(SW_FLOAT64, to, SW_UINT8, from);
+}
+
 static void the_plan_merges_dims_and_folds_the_dense_tail(void) {
   sw_layout crop = strided(SW_INTS(2, 1, 50, 10, 3), SW_INTS(3000, 77, 60, 3, 1));
   sw_copy_plan plan = plan_of(SW_FLOAT32, dense_like(crop), SW_INT16, crop);
   CHECK(strcmp(plan.kernel, "rows") == 0 && plan.simd && plan.casts);
   CHECK(plan.ndim == 1 && plan.shape[0] == 100 && plan.element_bytes == 60 && plan.bytes == 12000);
   CHECK(plan.source_byte_strides[0] == 120 && plan.destination_byte_strides[0] == 120);
+  plan = plan_of(SW_UINT8, dense_like(crop), SW_INT16, crop);
+  CHECK(plan.ndim == 1 && plan.element_bytes == 60 && plan.bytes == 3000);
+  CHECK(plan.source_byte_strides[0] == 120 && plan.destination_byte_strides[0] == 30);
 }
 
 static void the_plan_serves_tensors_larger_than_memory(void) {
@@ -239,17 +278,21 @@ int main(void) {
   RUN(dense_runs_and_rows_of_every_length);
   RUN(broadcasts);
   RUN(reversals_and_steps);
+  RUN(uncommon_reversals_and_steps);
   RUN(channels_in_another_order);
+  RUN(mirrored_channels_to_planes);
   RUN(channels_to_planes_and_back);
   RUN(transposes_at_every_block_and_tile_edge);
   RUN(transposes_with_power_of_two_strides);
   RUN(transposes_thinner_than_a_block);
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
+  RUN(batches_of_tiny_transposes);
   RUN(strided_destinations_keep_their_gaps);
   RUN(a_destination_may_interleave_with_its_source);
   RUN(a_destination_may_repeat_equal_values);
   RUN(empty_copies_touch_nothing);
+  RUN(strides_of_single_dims_mean_nothing);
   RUN(the_plan_merges_dims_and_folds_the_dense_tail);
   RUN(the_plan_serves_tensors_larger_than_memory);
 }
