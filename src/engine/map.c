@@ -135,23 +135,23 @@ static void plan_box(map_plan *map, const size_t *box) {
 }
 
 static void stream_box(map_plan *map, char *const *corners) {
-  sw_cursor cursor;
-  sw_cursor_start(&cursor, &map->runs);
+  sw_walk walk;
+  sw_walk_start(&walk, &map->runs);
   do {
     char *runs[SW_MAX_OPERANDS];
     for (int k = 0; k < map->stream.count; k++) {
-      runs[k] = (map->buffered[k] ? buffers[k] : corners[k]) + cursor.offsets[k];
+      runs[k] = (map->buffered[k] ? buffers[k] : corners[k]) + walk.offsets[k];
     }
     const sw_loop *inner = &map->runs.loops[0];
     sw_stream_run(&map->stream, runs, map->run_length, (size_t)inner->size, inner->strides);
-  } while (sw_cursor_advance(&cursor, &map->runs));
+  } while (sw_walk_advance(&walk, &map->runs));
 }
 
-// Updates `box` to the sides of the cursor's box. Returns whether they changed.
-static bool measure_box(size_t *box, const sw_cursor *cursor, const sw_nest *nest) {
+// Updates `box` to the sides of the walk's box. Returns whether they changed.
+static bool measure_box(size_t *box, const sw_walk *walk, const sw_nest *nest) {
   bool changed = false;
   for (int d = 0; d < nest->depth; d++) {
-    size_t extent = sw_cursor_extent(cursor, nest, d);
+    size_t extent = sw_walk_extent(walk, nest, d);
     changed |= extent != box[d];
     box[d] = extent;
   }
@@ -192,20 +192,20 @@ static void map_boxes(map_plan *map, const sw_span *spans) {
 
   size_t box[SW_MAX_RANK] = {0};
   char *corners[SW_MAX_OPERANDS] = {NULL};
-  sw_cursor cursor;
-  sw_cursor_start(&cursor, nest);
+  sw_walk walk;
+  sw_walk_start(&walk, nest);
   do {
-    bool reshaped = measure_box(box, &cursor, nest) || !corners[SW_TO];
+    bool reshaped = measure_box(box, &walk, nest) || !corners[SW_TO];
     if (reshaped) plan_box(map, box);
     for (int k = 0; k < map->stream.count; k++) {
-      char *corner = spans[k].data + cursor.offsets[k];
+      char *corner = spans[k].data + walk.offsets[k];
       bool stale = reshaped || corner != corners[k];
       if (k != SW_TO && map->buffered[k] && stale) sw_route_run(&routes[k], buffers[k], corner);
       corners[k] = corner;
     }
     stream_box(map, corners);
     if (map->buffered[SW_TO]) sw_route_run(&routes[SW_TO], corners[SW_TO], buffers[SW_TO]);
-  } while (sw_cursor_advance(&cursor, nest));
+  } while (sw_walk_advance(&walk, nest));
 }
 
 static bool is_one_element(const sw_layout *layout) {

@@ -82,22 +82,22 @@ void sw_loop_split(sw_loop *loop, size_t limit) {
   loop->step = sw_smaller((even + 15) / 16 * 16, (int64_t)limit);
 }
 
-void sw_cursor_start(sw_cursor *cursor, const sw_nest *nest) {
-  memset(cursor->indices, 0, sizeof cursor->indices);
-  for (int k = 0; k < SW_MAX_OPERANDS; k++) cursor->offsets[k] = (ptrdiff_t)nest->starts[k];
+void sw_walk_start(sw_walk *walk, const sw_nest *nest) {
+  memset(walk->indices, 0, sizeof walk->indices);
+  for (int k = 0; k < SW_MAX_OPERANDS; k++) walk->offsets[k] = (ptrdiff_t)nest->starts[k];
 }
 
-bool sw_cursor_advance(sw_cursor *cursor, const sw_nest *nest) {
+bool sw_walk_advance(sw_walk *walk, const sw_nest *nest) {
   for (int turn = 0; turn < nest->depth; turn++) {
     int d = turn == 0 ? nest->lead : turn - (turn <= nest->lead);
     const sw_loop *loop = &nest->loops[d];
-    int64_t index = (int64_t)cursor->indices[d];
+    int64_t index = (int64_t)walk->indices[d];
     bool wraps = index + loop->step >= loop->size;
     if (wraps && index == 0) continue;
     int64_t move = wraps ? -index : loop->step;
-    cursor->indices[d] = (size_t)(index + move);
+    walk->indices[d] = (size_t)(index + move);
     for (int k = 0; k < SW_MAX_OPERANDS; k++) {
-      cursor->offsets[k] = (ptrdiff_t)(cursor->offsets[k] + move * loop->strides[k]);
+      walk->offsets[k] = (ptrdiff_t)(walk->offsets[k] + move * loop->strides[k]);
     }
     if (!wraps) return true;
   }

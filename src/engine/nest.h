@@ -1,4 +1,4 @@
-// A nest of loops over operands of one shape, and a cursor that walks it a patch at a time.
+// A nest of loops over operands of one shape, and a walk through it a patch at a time.
 #ifndef SW_ENGINE_NEST_H
 #define SW_ENGINE_NEST_H
 
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   int depth;
-  int lead;  // the loop that a cursor advances first; the rest follow from the innermost
+  int lead;  // the loop that a walk advances first; the rest follow from the innermost
   sw_loop loops[SW_MAX_RANK];       // innermost first
   int64_t starts[SW_MAX_OPERANDS];  // the bytes from each operand's `data` to its first visit
 } sw_nest;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   size_t indices[SW_MAX_RANK];
   ptrdiff_t offsets[SW_MAX_OPERANDS];  // from each operand's `data`
-} sw_cursor;
+} sw_walk;
 
 // Wraps: a dense copy of an expanded meta tensor may have more bytes than int64 counts.
 static inline int64_t sw_times(int64_t a, int64_t b) {
@@ -53,14 +53,14 @@ int sw_nest_tightest(const sw_nest *nest, int operand, sw_dim_set taken);
 // Sets a loop's step to at most `limit`, so that its patches come out about equal.
 void sw_loop_split(sw_loop *loop, size_t limit);
 
-void sw_cursor_start(sw_cursor *cursor, const sw_nest *nest);
+void sw_walk_start(sw_walk *walk, const sw_nest *nest);
 // Moves to the next patch. False after the last.
-bool sw_cursor_advance(sw_cursor *cursor, const sw_nest *nest);
+bool sw_walk_advance(sw_walk *walk, const sw_nest *nest);
 
 // How many indices of loop `d` the current patch has.
-static inline size_t sw_cursor_extent(const sw_cursor *cursor, const sw_nest *nest, int d) {
+static inline size_t sw_walk_extent(const sw_walk *walk, const sw_nest *nest, int d) {
   const sw_loop *loop = &nest->loops[d];
-  return (size_t)sw_smaller(loop->step, loop->size - (int64_t)cursor->indices[d]);
+  return (size_t)sw_smaller(loop->step, loop->size - (int64_t)walk->indices[d]);
 }
 
 // Whether a layout is dense in logical order.

@@ -265,9 +265,9 @@ void sw_route_plan(sw_route *route, int item_size) {
   }
 }
 
-static size_t patch_length(const sw_cursor *cursor, const sw_nest *nest, int first, int count) {
+static size_t patch_length(const sw_walk *walk, const sw_nest *nest, int first, int count) {
   size_t length = 1;
-  for (int d = first; d < first + count; d++) length *= sw_cursor_extent(cursor, nest, d);
+  for (int d = first; d < first + count; d++) length *= sw_walk_extent(walk, nest, d);
   return length;
 }
 
@@ -277,16 +277,16 @@ void sw_route_run(const sw_route *route, char *to, const char *from) {
   for (const sw_loop *loop = nest->loops; loop < nest->loops + nest->depth; loop++) {
     if (loop->strides[SW_FROM] > 0) source_end += (loop->size - 1) * loop->strides[SW_FROM];
   }
-  sw_cursor cursor;
-  sw_cursor_start(&cursor, nest);
+  sw_walk walk;
+  sw_walk_start(&walk, nest);
   do {
     sw_patch patch = {
-        .to = to + cursor.offsets[SW_TO],
-        .from = from + cursor.offsets[SW_FROM],
+        .to = to + walk.offsets[SW_TO],
+        .from = from + walk.offsets[SW_FROM],
         .source_end = from + source_end,
-        .columns = patch_length(&cursor, nest, 0, route->column_loops),
-        .rows = patch_length(&cursor, nest, route->column_loops, route->row_loops),
+        .columns = patch_length(&walk, nest, 0, route->column_loops),
+        .rows = patch_length(&walk, nest, route->column_loops, route->row_loops),
     };
     route->kernel(route, &patch);
-  } while (sw_cursor_advance(&cursor, nest));
+  } while (sw_walk_advance(&walk, nest));
 }
