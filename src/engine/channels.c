@@ -1,6 +1,6 @@
 // Between pixels of 2, 3 or 4 channels and a plane for each channel. The columns of a patch are its
 // two innermost loops: pixels then planes to deinterleave, channels then pixels to interleave.
-#include "engine/move.h"
+
 #include "engine/route.h"
 
 enum { MAX_CHANNELS = 4 };
@@ -34,23 +34,26 @@ SW_TEMPLATE void split_pixels(char *to, ptrdiff_t plane_stride, size_t planes, c
 SW_TEMPLATE void join_planes(char *to, const char *from, ptrdiff_t plane_stride, size_t pixels,
                              size_t width, size_t channels) {
   size_t count = channels == 2 ? 2 : 4;
-  size_t block = SW_VECTOR_BYTES / width;
+  size_t per_plane = MAX_CHANNELS / count;
+  size_t block = per_plane * SW_VECTOR_BYTES / width;
   size_t last = pixels - block;
   SW_ROLLED
   for (size_t pixel = 0;; pixel = sw_next_block(pixel, block, last)) {
     sw_vector vectors[MAX_CHANNELS];
     SW_UNROLLED
-    for (size_t c = 0; c < count; c++) {
-      vectors[c] =
-          c < channels ? sw_load(from + (ptrdiff_t)c * plane_stride + pixel * width) : vectors[1];
+    for (size_t c = 0; c < channels; c++) {
+      const char *plane = sw_opaque(from + (ptrdiff_t)c * plane_stride + pixel * width);
+      vectors[c * per_plane] = sw_load(plane);
+      if (per_plane == 2) vectors[c * per_plane + 1] = sw_load(plane + SW_VECTOR_BYTES);
     }
-    sw_riffle(vectors, count, width, count);
+    if (channels == 3) vectors[3] = vectors[1];
+    sw_riffle(vectors, MAX_CHANNELS, width, count);
     char *target = sw_opaque(to + pixel * channels * width);
     if (channels == 3) {
       sw_store_three_of_four(target, vectors, width);
     } else {
       SW_UNROLLED
-      for (size_t i = 0; i < count; i++) sw_store(target + i * SW_VECTOR_BYTES, vectors[i]);
+      for (size_t i = 0; i < MAX_CHANNELS; i++) sw_store(target + i * SW_VECTOR_BYTES, vectors[i]);
     }
     if (pixel == last) break;
   }
@@ -66,37 +69,41 @@ SW_TEMPLATE void join_planes(char *to, const char *from, ptrdiff_t plane_stride,
    : (width) == 2 ? WITH_CHANNELS(channels, body, __VA_ARGS__, 2) \
                   : WITH_CHANNELS(channels, body, __VA_ARGS__, 4))
 
-void sw_copy_deinterleave(const sw_route *route, const sw_patch *patch) {
+SW_TEMPLATE void split_rows(const sw_route *route, sw_patch patch, size_t width, size_t channels) {
   const sw_loop *loops = route->nest.loops;
-  size_t width = (size_t)route->width;
   size_t planes = (size_t)loops[1].size;
-  size_t channels = (size_t)loops[0].strides[SW_FROM] / width;
   ptrdiff_t plane_stride = (ptrdiff_t)loops[1].strides[SW_TO];
-  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
-    char *to = patch->to + row * sw_row_stride(route, SW_TO);
-    const char *from = patch->from + row * sw_row_stride(route, SW_FROM);
+  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
+    char *to = patch.to + row * sw_row_stride(route, SW_TO);
+    const char *from = patch.from + row * sw_row_stride(route, SW_FROM);
     size_t pixels = (size_t)loops[0].size;
     // The source may end before the unused channel of its last pixel.
-    if ((size_t)(patch->source_end - from) < pixels * channels * width) {
+    if (channels == 4 && (size_t)(patch.source_end - from) < pixels * channels * width) {
       pixels--;
-      for (size_t c = 0; c < planes; c++) {
-        sw_move_run(to + (ptrdiff_t)c * plane_stride + pixels * width,
-                    from + (pixels * channels + c) * width, width);
+      for (size_t c = 0; c < 3; c++) {
+        memcpy(to + (ptrdiff_t)c * plane_stride + pixels * width,
+               from + (pixels * channels + c) * width, width);
       }
     }
-    WITH_FORMAT(width, channels, split_pixels, to, plane_stride, planes, from, pixels);
+    split_pixels(to, plane_stride, planes, from, pixels, width, channels);
   }
 }
 
-void sw_copy_interleave(const sw_route *route, const sw_patch *patch) {
-  const sw_loop *loops = route->nest.loops;
-  size_t width = (size_t)route->width;
-  size_t channels = (size_t)loops[0].size;
-  size_t pixels = (size_t)loops[1].size;
-  ptrdiff_t plane_stride = (ptrdiff_t)loops[0].strides[SW_FROM];
-  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
-    char *to = patch->to + row * sw_row_stride(route, SW_TO);
-    const char *from = patch->from + row * sw_row_stride(route, SW_FROM);
-    WITH_FORMAT(width, channels, join_planes, to, from, plane_stride, pixels);
+SW_TEMPLATE void join_rows(const sw_route *route, sw_patch patch, size_t width, size_t channels) {
+  size_t pixels = (size_t)route->nest.loops[1].size;
+  ptrdiff_t plane_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
+  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
+    join_planes(patch.to + row * sw_row_stride(route, SW_TO),
+                patch.from + row * sw_row_stride(route, SW_FROM), plane_stride, pixels, width,
+                channels);
   }
+}
+
+void sw_copy_deinterleave(const sw_route *route, const sw_patch *patch) {
+  int64_t channels = route->nest.loops[0].strides[SW_FROM] / route->width;
+  WITH_FORMAT(route->width, channels, split_rows, route, *patch);
+}
+
+void sw_copy_interleave(const sw_route *route, const sw_patch *patch) {
+  WITH_FORMAT(route->width, route->nest.loops[0].size, join_rows, route, *patch);
 }

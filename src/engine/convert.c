@@ -40,16 +40,17 @@ SW_TEMPLATE void store_batch(char *out, const sw_vector *batch, size_t width) {
   if (width == 2) sw_store(out + 16, second);
 }
 
-#define BY_LANES(name, from_type, to_type, function)                                       \
-  void name(char *out, const char *in, size_t count) {                                     \
-    SW_ROLLED                                                                              \
-    for (size_t i = 0; i < count; i += SW_CONVERT_BATCH) {                                 \
-      sw_vector batch[4];                                                                  \
-      load_batch(batch, in + i * sizeof(from_type), sizeof(from_type), (from_type)-1 < 1); \
-      SW_UNROLLED                                                                          \
-      for (int k = 0; k < 4; k++) batch[k] = (sw_vector)function((sw_u32x4)batch[k]);      \
-      store_batch(out + i * sizeof(to_type), batch, sizeof(to_type));                      \
-    }                                                                                      \
+#define BY_LANES(name, from_type, to_type, function)                                  \
+  void name(char *out, const char *in, size_t count) {                                \
+    SW_ROLLED                                                                         \
+    for (size_t i = 0; i < count; i += SW_CONVERT_BATCH) {                            \
+      sw_vector batch[4];                                                             \
+      load_batch(batch, sw_opaque(in + i * sizeof(from_type)), sizeof(from_type),     \
+                 (from_type)-1 < 1);                                                  \
+      SW_UNROLLED                                                                     \
+      for (int k = 0; k < 4; k++) batch[k] = (sw_vector)function((sw_u32x4)batch[k]); \
+      store_batch(sw_opaque(out + i * sizeof(to_type)), batch, sizeof(to_type));      \
+    }                                                                                 \
   }
 
 SW_TEMPLATE sw_u32x4 unchanged(sw_u32x4 lanes) { return lanes; }
@@ -108,7 +109,13 @@ SW_TEMPLATE sw_vector demote(sw_vector x) {
   return (sw_vector)wasm_f32x4_demote_f64x2_zero((v128_t)x);
 }
 SW_TEMPLATE sw_vector double_to_int(sw_vector x) {
-  return (sw_vector)wasm_i32x4_trunc_sat_f64x2_zero((v128_t)x);
+  // Older compilers split the saturating instruction into slow scalar ones. Adding 1.5 * 2^52 to a
+  // whole number leaves it in the low bits.
+  v128_t number = wasm_v128_and((v128_t)x, wasm_f64x2_eq((v128_t)x, (v128_t)x));
+  v128_t clamped = wasm_f64x2_pmin(wasm_f64x2_pmax(number, wasm_f64x2_splat(INT32_MIN)),
+                                   wasm_f64x2_splat(INT32_MAX));
+  sw_vector bits = (sw_vector)((sw_f64x2)wasm_f64x2_trunc(clamped) + 0x1.8p52);
+  return sw_even_lanes(bits, bits, 4);
 }
 #else
 SW_TEMPLATE sw_vector double_to_int(sw_vector x) {

@@ -215,10 +215,10 @@ static bool is_one_element(const sw_layout *layout) {
   return true;
 }
 
-void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
-                   int in_count) {
-  size_t length = (size_t)sw_layout_numel(out->span.layout);
-  if (length == 0) return;
+static __attribute__((noinline)) void map_by_stream(sw_block_kernel kernel,
+                                                    const sw_map_operand *out,
+                                                    const sw_map_operand *in, int in_count,
+                                                    size_t length) {
   map_plan map;
   map.stream.kernel = kernel;
   map.stream.count = in_count + 1;
@@ -239,5 +239,26 @@ void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_m
     sw_stream_run(&map.stream, runs, length, 1, (const int64_t[SW_MAX_OPERANDS]){0});
   } else {
     map_boxes(&map, spans);
+  }
+}
+
+static bool is_ready_for_kernel(const sw_map_operand *operand) {
+  return operand->span.dtype == operand->kernel_dtype && sw_is_one_run(operand->span.layout);
+}
+
+void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
+                   int in_count) {
+  size_t length = (size_t)sw_layout_numel(out->span.layout);
+  if (length == 0) return;
+  const void *inputs[SW_MAP_MAX_INPUTS] = {NULL};
+  bool ready = kernel && is_ready_for_kernel(out);
+  for (int k = 0; ready && k < in_count; k++) {
+    ready = is_ready_for_kernel(&in[k]);
+    inputs[k] = in[k].span.data;
+  }
+  if (ready) {
+    kernel(out->span.data, inputs, length);
+  } else {
+    map_by_stream(kernel, out, in, in_count, length);
   }
 }

@@ -4,7 +4,7 @@
 enum {
 
   SHORT_ROW = 12,      // below this many columns, a table is faster than a loop per row
-  FEW_ELEMENTS = 32,   // up to this many, preparing a kernel takes longer than the copy
+  FEW_ELEMENTS = 64,   // up to this many, preparing a kernel takes longer than the copy
   SMALL_PATCH = 32,    // elements; a kernel call for fewer takes longer than moving them one by one
   STRIP_BYTES = 4096,  // of the source, that the rows of a patch read in turn
 };
@@ -62,14 +62,16 @@ static bool plan_channels(sw_route *route) {
   const sw_loop *outer = &nest->loops[across];
   if (sw_distance(outer, SW_FROM) != width) return false;
 
-  int64_t two_vectors = 2 * SW_VECTOR_BYTES / width;
+  int64_t one_vector = SW_VECTOR_BYTES / width;
   bool whole_pixels = outer->size <= 4 && inner->strides[SW_FROM] == outer->size * width;
   bool without_alpha = outer->size == 3 && inner->strides[SW_FROM] == 4 * width;
-  if ((whole_pixels || without_alpha) && inner->size > two_vectors) {
+  int64_t least_pixels = inner->strides[SW_FROM] == 3 * width ? 2 * one_vector : one_vector;
+  bool is_long = inner->size - without_alpha >= least_pixels && inner->size >= SHORT_ROW;
+  if ((whole_pixels || without_alpha) && is_long) {
     if (outer->strides[SW_FROM] < 0) sw_nest_reverse(nest, across);
     choose(route, "deinterleave", sw_copy_deinterleave, true);
   } else if (inner->size <= 4 && outer->strides[SW_TO] == inner->size * width &&
-             outer->strides[SW_FROM] > 0 && outer->size >= two_vectors) {
+             outer->strides[SW_FROM] > 0 && outer->size >= 2 * one_vector) {
     choose(route, "interleave", sw_copy_interleave, true);
   } else {
     return false;
@@ -124,7 +126,7 @@ typedef struct {
   int64_t length;  // in elements, over all tiles
   bool dense;      // whether they are one run of the operand
   int count;
-  int loops[SW_MAX_RANK];
+  uint8_t loops[SW_MAX_RANK];
 } side;
 
 static bool grow_side(const sw_route *route, side *side, sw_dim_set *taken, bool only_dense) {
@@ -136,13 +138,13 @@ static bool grow_side(const sw_route *route, side *side, sw_dim_set *taken, bool
   if (!dense && only_dense) return false;
   side->dense &= dense;
   side->length *= sw_smaller(loop->size, SW_MAX_TILE_SIDE + 1);
-  side->loops[side->count++] = d;
+  side->loops[side->count++] = (uint8_t)d;
   *taken |= 1U << d;
   return true;
 }
 
-// Shares loops out between the two sides, the shorter side choosing first.
-static void grow_sides(const sw_route *route, side *columns, side *rows, bool only_dense) {
+// Shares loops out between the two sides, the shorter side choosing first. Returns those taken.
+static sw_dim_set grow_sides(const sw_route *route, side *columns, side *rows, bool only_dense) {
   sw_dim_set taken = 0;
   for (bool grew = true; grew;) {
     side *shorter = rows->length < columns->length ? rows : columns;
@@ -150,6 +152,7 @@ static void grow_sides(const sw_route *route, side *columns, side *rows, bool on
     grew = grow_side(route, shorter, &taken, only_dense) ||
            grow_side(route, longer, &taken, only_dense);
   }
+  return taken;
 }
 
 // Makes the loops of a side the next inner ones, with steps that keep it within its limit.
@@ -191,17 +194,28 @@ static side new_side(int operand, int64_t limit) {
   return (side){.operand = operand, .limit = limit, .length = 1, .dense = true};
 }
 
+static bool is_few_whole_vectors(const side *side, int64_t width) {
+  return SW_VECTOR_BYTES % width == 0 && side->length <= SMALL_PATCH &&
+         side->length * width % SW_VECTOR_BYTES == 0;
+}
+
 // `shortest` is the least number of bytes that either side must have.
 static bool plan_transpose(sw_route *route, int64_t shortest) {
   int64_t width = route->width;
   if (width > SW_VECTOR_BYTES || width == 5 || width == 7) return false;
   side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
   side rows = new_side(SW_FROM, SW_MAX_TILE_SIDE);
-  grow_sides(route, &columns, &rows, true);
+  sw_dim_set taken = grow_sides(route, &columns, &rows, true);
   if (rows.count == 0 || columns.count == 0) return false;
   if (sw_smaller(columns.length, rows.length) * width < shortest) return false;
   if (columns.length * width < SW_VECTOR_BYTES && rows.length * width < SW_VECTOR_BYTES)
     return false;
+  route->tile.run_rows = 0;
+  if (width > 1 && is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width)) {
+    // A batch of small matrices makes one tall tile.
+    int64_t run = rows.length;
+    if (grow_side(route, &rows, &taken, false)) route->tile.run_rows = (size_t)run;
+  }
   if (columns.length * rows.length < SMALL_PATCH) return false;
   if (width & (width - 1) && sw_smaller(columns.length, rows.length) < SHORT_ROW) return false;
   take_tile(route, &columns, &rows);
@@ -249,17 +263,21 @@ void sw_route_plan(sw_route *route, int item_size) {
     choose(route, "dense", sw_copy_dense, true);
     return;
   }
+  if (plan_broadcast(route)) return;
   if (route->width >= 2 * SW_CACHE_LINE || has_few_elements(nest)) {
     plan_rows(route);
     return;
   }
-  if (plan_broadcast(route) || plan_channels(route)) return;
+  if (plan_channels(route)) return;
   bool crosses = crossing_loop(nest, 0) >= 0;
   if (crosses && plan_transpose(route, sw_smaller(5 * route->width, SW_VECTOR_BYTES))) return;
   if ((!crosses && plan_pattern(route)) || plan_shuffle(route)) return;
   if (crosses && plan_transpose(route, 3 * route->width)) return;
   if (crosses || (nest->depth > 1 && nest->loops[0].size < SHORT_ROW)) {
-    plan_tile(route, crosses);
+    // Short columns that share a few cache lines lose nothing by going in the destination's order.
+    const sw_loop *inner = &nest->loops[0];
+    bool is_local = inner->size < SHORT_ROW && sw_distance(inner, SW_FROM) <= SW_CACHE_LINE;
+    plan_tile(route, crosses && !is_local);
   } else {
     plan_rows(route);
   }

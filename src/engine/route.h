@@ -20,6 +20,7 @@ typedef struct {
   sw_tile_side columns, rows;
   bool dense_columns;  // the columns are one run of the destination
   bool packed_rows;    // and each row starts where the one before it ends
+  size_t run_rows;     // of a transpose: the rows in each run of the source, or 0 for a single run
 } sw_tile;
 
 // How to make one vector of the destination. A group is the bytes after which the pattern repeats,
@@ -89,7 +90,7 @@ sw_copy_kernel sw_copy_tile;
 // Moves the elements of a patch from a given column and row on, one at a time.
 void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t column, size_t row);
 
-// transpose.c: a tile with dense columns, and rows that are one run of the source.
+// transpose.c: a tile with dense columns, and rows that are runs of the source.
 sw_copy_kernel sw_copy_transpose;
 
 #endif

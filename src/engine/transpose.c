@@ -16,8 +16,9 @@ SW_TEMPLATE size_t block_rows(size_t lane) { return lane == 1 ? 8 : SW_VECTOR_BY
 typedef struct {
   char *to;
   const char *from;
-  const ptrdiff_t *to_rows, *from_columns;
+  const ptrdiff_t *to_rows, *from_rows, *from_columns;
   size_t columns, rows, width;
+  size_t run_rows;  // as in sw_tile
 } grid;
 
 // Elements of 3 and 6 bytes are three quarters of their lanes. Those of 9 to 15 are alone in their
@@ -47,7 +48,7 @@ SW_TEMPLATE void load_block(sw_vector *rows, const char *const *columns, size_t 
 // Moves `stack` blocks at a time, so that more of each cache line of the source is used at once.
 SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, size_t stack) {
   size_t height = block_rows(lane);
-  const char *from = grid.from + row * width;
+  const char *from = grid.from + grid.from_rows[row];
   char *to[MAX_BAND_ROWS];
   SW_UNROLLED
   for (size_t i = 0; i < stack * height; i++) {
@@ -74,8 +75,9 @@ SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, siz
 SW_TEMPLATE void move_bands(grid grid, size_t width, size_t lane) {
   size_t height = block_rows(lane);
   size_t stack = lane >= 8 ? 4 : lane == 4 ? 2 : 1;
+  bool stacks = stack > 1 && grid.run_rows % (stack * height) == 0;
   size_t row = 0;
-  for (; stack > 1 && row + stack * height <= grid.rows; row += stack * height) {
+  for (; stacks && row + stack * height <= grid.rows; row += stack * height) {
     move_band(grid, row, width, lane, stack);
   }
   size_t last = grid.rows > height ? grid.rows - height : 0;
@@ -125,10 +127,13 @@ SW_TEMPLATE void bundle_lines(char *to, const char *from, const ptrdiff_t *colum
 static void move_grid_in_bundles(const grid *whole) {
   static _Alignas(SW_CACHE_LINE) char stage[SW_MAX_TILE_SIDE * SW_CACHE_LINE];
   ptrdiff_t stage_columns[SW_MAX_TILE_SIDE / 2];
+  ptrdiff_t stage_rows[SW_CACHE_LINE];
   size_t rows = SW_CACHE_LINE / whole->width;
   size_t bundles = whole->columns * whole->width / BUNDLE_WIDTH;
   SW_ROLLED
   for (size_t i = 0; i < bundles; i++) stage_columns[i] = (ptrdiff_t)(i * rows * BUNDLE_WIDTH);
+  SW_ROLLED
+  for (size_t i = 0; i < rows; i++) stage_rows[i] = (ptrdiff_t)(i * BUNDLE_WIDTH);
   size_t last = whole->rows - rows;
   for (size_t row = 0;; row = sw_next_block(row, rows, last)) {
     const char *from = whole->from + row * whole->width;
@@ -137,8 +142,8 @@ static void move_grid_in_bundles(const grid *whole) {
     } else {
       bundle_lines(stage, from, whole->from_columns, bundles, 2);
     }
-    move_grid(&(grid){whole->to, stage, whole->to_rows + row, stage_columns, bundles, rows,
-                      BUNDLE_WIDTH});
+    move_grid(&(grid){whole->to, stage, whole->to_rows + row, stage_rows, stage_columns, bundles,
+                      rows, BUNDLE_WIDTH, 0});
     if (row == last) break;
   }
 }
@@ -147,7 +152,8 @@ static void move_grid_in_bundles(const grid *whole) {
 static bool suits_bundles(const grid *grid) {
   size_t width = grid->width;
   if (grid->rows * width < SW_CACHE_LINE || grid->columns * width < SW_VECTOR_BYTES) return false;
-  return width == 1 || (width == 2 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
+  return width == 1 ||
+         (width == 2 && grid->run_rows == 0 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
 }
 
 // With fewer rows than a block, loads run on past a column: this many columns allow that.
@@ -186,8 +192,9 @@ static bool fit_blocks(grid *grid, const sw_tile *tile, const sw_patch *patch) {
 
 void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   const sw_tile *tile = &route->tile;
-  grid grid = {patch->to,      patch->from, tile->rows.to,       tile->columns.from,
-               patch->columns, patch->rows, (size_t)route->width};
+  grid grid = {patch->to,       patch->from,          tile->rows.to,
+               tile->rows.from, tile->columns.from,   patch->columns,
+               patch->rows,     (size_t)route->width, tile->run_rows};
   if (!fit_blocks(&grid, tile, patch)) {
     sw_copy_tile_from(route, patch, 0, 0);
     return;

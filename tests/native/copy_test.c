@@ -124,6 +124,9 @@ static void channels_to_planes_and_back(void) {
     }
     check_view("deinterleave", width, SW_INTS(3, n), SW_INTS(1, 4));
   }
+  EACH(width, 1, 2, 4) EACH(channels, 2, 4) for (int64_t n = 16; n < 33; n++) {
+    check_view("deinterleave", width, SW_INTS(channels, 3, n), SW_INTS(1, 500, channels));
+  }
 }
 
 static void mirrored_channels_to_planes(void) {
@@ -178,11 +181,19 @@ static void rotated_pixels_of_odd_widths(void) {
 }
 
 static void batches_of_tiny_transposes(void) {
-  EACH(width, 4, 8, 16) EACH(batch, 5, 28, 29, 100) {
+  EACH(width, 4, 8) EACH(batch, 8, 28, 29, 100) {
     check_view("tiles", width, SW_INTS(batch, 3, 3), SW_INTS(9, 1, 3));
   }
   EACH_WIDTH(width) {
     check_view(width < 16 ? "scalar" : "rows", width, SW_INTS(5, 6), SW_INTS(1, 5));
+  }
+}
+
+static void batches_of_small_transposes(void) {
+  EACH(width, 2, 4, 8, 16) EACH(vectors, 1, 2, 3, 4) EACH(batch, 9, 31, 65, 200) {
+    int64_t rows = vectors * 16 / (width < 8 ? width : 4);
+    check_view("transpose", width, SW_INTS(batch, rows, 8), SW_INTS(8 * rows, 1, rows));
+    check_view("transpose", width, SW_INTS(batch, rows, 8), SW_INTS(-2300, -1, 256));
   }
 }
 
@@ -288,6 +299,7 @@ int main(void) {
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
   RUN(batches_of_tiny_transposes);
+  RUN(batches_of_small_transposes);
   RUN(strided_destinations_keep_their_gaps);
   RUN(a_destination_may_interleave_with_its_source);
   RUN(a_destination_may_repeat_equal_values);
