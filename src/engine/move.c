@@ -17,10 +17,11 @@ static sw_vector repeat_element(const char *element, size_t width) {
   if (width == 4) RETURN_SPLAT(uint32_t, sw_u32x4);
   if (width == 8) RETURN_SPLAT(uint64_t, sw_u64x2);
   if (width == 16) return sw_load(element);
-  char bytes[SW_VECTOR_BYTES];
+  char bytes[SW_VECTOR_BYTES] = {0};
   SW_ROLLED
-  for (size_t i = 0; i < sizeof bytes; i++)
+  for (size_t i = 0; i < sizeof bytes; i++) {
     bytes[i] = *(i < width ? element + i : bytes + i - width);
+  }
   return sw_load(bytes);
 }
 

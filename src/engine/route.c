@@ -6,6 +6,7 @@ enum {
   SHORT_ROW = 12,      // below this many columns, a table is faster than a loop per row
   FEW_ELEMENTS = 64,   // up to this many, preparing a kernel takes longer than the copy
   SMALL_PATCH = 32,    // elements; a kernel call for fewer takes longer than moving them one by one
+  WIDE_ELEMENT = 128,  // from this many bytes on, elements fill cache lines without tiling
   STRIP_BYTES = 4096,  // of the source, that the rows of a patch read in turn
 };
 
@@ -264,7 +265,7 @@ void sw_route_plan(sw_route *route, int item_size) {
     return;
   }
   if (plan_broadcast(route)) return;
-  if (route->width >= 2 * SW_CACHE_LINE || has_few_elements(nest)) {
+  if (route->width >= WIDE_ELEMENT || has_few_elements(nest)) {
     plan_rows(route);
     return;
   }

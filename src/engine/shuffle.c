@@ -1,6 +1,6 @@
 // Builds each vector of the destination from a few swizzled loads. The picks are worked out when
-// the copy is planned, so one loop serves reversal, steps, and any selection, order or interleaving
-// of a few channels, at every width.
+// the copy is planned, so one loop serves any reversal, short step, or selection and order of a
+// few channels, at every width.
 #include "engine/route.h"
 
 // The source offset of each byte of one vector's groups.
@@ -76,7 +76,7 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   shuffle->group_bytes = (size_t)along->strides[SW_TO];
   shuffle->group_stride = (ptrdiff_t)along->strides[SW_FROM];
 
-  // A full vector is best, unless fewer groups come from a single load, as when alpha is dropped.
+  // A full vector is best, unless nearly as many groups come from a single load.
   size_t groups = SW_VECTOR_BYTES / shuffle->group_bytes;
   size_t in_one_load = (size_t)(SW_VECTOR_BYTES / sw_distance(along, SW_FROM));
   bool prefers_one_load = in_one_load < groups && in_one_load * cost_of(2) > groups * cost_of(1);

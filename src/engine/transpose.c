@@ -58,7 +58,7 @@ SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, siz
   SW_ROLLED
   for (size_t column = 0;; column = sw_next_block(column, block_columns(lane), last)) {
     const ptrdiff_t *offsets = grid.from_columns + column;
-    const char *columns[SW_VECTOR_BYTES];
+    const char *columns[SW_VECTOR_BYTES] = {NULL};
     sw_vector block[MAX_BAND_ROWS];
     SW_UNROLLED
     for (size_t i = 0; i < block_columns(lane); i++) columns[i] = from + offsets[i];
