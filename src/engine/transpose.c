@@ -28,14 +28,15 @@ SW_TEMPLATE sw_vector pad(sw_vector v, size_t lane) {
                    : sw_swizzle(v, (sw_vector){0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11});
 }
 
-SW_TEMPLATE void load_block(sw_vector *rows, const char *const *columns, size_t offset,
-                            size_t width, size_t lane) {
+SW_TEMPLATE void load_block(sw_vector *rows, const char *from, const ptrdiff_t *columns,
+                            size_t offset, size_t width, size_t lane) {
   size_t count = block_rows(lane);
   bool padded = count > 1 && width < lane;
   SW_UNROLLED
   for (size_t i = 0; i < count; i++) {
-    rows[i] = lane == 1 ? sw_zip_low(sw_load_low(columns[i]), sw_load_low(columns[i + 8]), 1)
-                        : sw_load(columns[i] + offset);
+    rows[i] = lane == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
+                                     sw_load_low(from + columns[i + 8]), 1)
+                        : sw_load(from + columns[i] + offset);
     if (padded) rows[i] = pad(rows[i], lane);
   }
   sw_riffle(rows, count, lane, count);
@@ -58,13 +59,10 @@ SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, siz
   SW_ROLLED
   for (size_t column = 0;; column = sw_next_block(column, block_columns(lane), last)) {
     const ptrdiff_t *offsets = grid.from_columns + column;
-    const char *columns[SW_VECTOR_BYTES] = {NULL};
     sw_vector block[MAX_BAND_ROWS];
     SW_UNROLLED
-    for (size_t i = 0; i < block_columns(lane); i++) columns[i] = from + offsets[i];
-    SW_UNROLLED
     for (size_t k = 0; k < stack; k++) {
-      load_block(block + k * height, columns, k * height * width, width, lane);
+      load_block(block + k * height, from, offsets, k * height * width, width, lane);
     }
     SW_UNROLLED
     for (size_t i = 0; i < stack * height; i++) sw_store(to[i] + column * width, block[i]);
