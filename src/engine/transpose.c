@@ -36,7 +36,7 @@ SW_TEMPLATE void load_block(sw_vector *rows, const char *from, const ptrdiff_t *
   for (size_t i = 0; i < count; i++) {
     rows[i] = lane == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
                                      sw_load_low(from + columns[i + 8]), 1)
-                        : sw_load(from + columns[i] + offset);
+                        : sw_load(sw_opaque(from + columns[i]) + offset);
     if (padded) rows[i] = pad(rows[i], lane);
   }
   sw_riffle(rows, count, lane, count);
