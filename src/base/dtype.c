@@ -28,12 +28,24 @@ int sw_dtype_size(sw_dtype dtype) {
   return (unsigned)dtype < SW_DTYPE_COUNT ? sw_item_size(dtype) : 0;
 }
 
+const char *sw_device_name(sw_device device) {
+  static const char *const names[SW_DEVICE_COUNT] = {"cpu", "meta", "custom"};
+  return names[device];
+}
+
 sw_status sw_dtype_from_int(int64_t value, sw_dtype *out) {
   if (value < 0 || value >= SW_DTYPE_COUNT) {
     return SW_FAIL(SW_ERR_ARGUMENT, "{} is not a dtype; pass one of the sw_dtype values", value);
   }
   *out = (sw_dtype)value;
   return SW_OK;
+}
+
+sw_status sw_check_differentiable(sw_dtype dtype) {
+  if (sw_is_inexact(dtype)) return SW_OK;
+  return SW_FAIL(SW_ERR_DTYPE,
+                 "a tensor of {} can have no gradient; convert it with to(\"float32\")",
+                 sw_dtype_name(dtype));
 }
 
 sw_status sw_promote(sw_dtype a, sw_dtype b, sw_dtype *out) {

@@ -44,8 +44,17 @@ static inline sw_dtype sw_compute_dtype(sw_dtype dtype) {
   return sw_is_half(dtype) ? SW_FLOAT32 : dtype;
 }
 
+// The dtype of a sum or a product of many: integers widen to 64 bits.
+static inline sw_dtype sw_total_dtype(sw_dtype dtype) {
+  return dtype < SW_INT64 ? SW_INT64 : dtype;
+}
+
+const char *sw_device_name(sw_device device);
+
 // Turns an integer from outside into a dtype, or fails with ARGUMENT.
 sw_status sw_dtype_from_int(int64_t value, sw_dtype *out);
+// Fails with DTYPE unless a tensor of this dtype can have a gradient.
+sw_status sw_check_differentiable(sw_dtype dtype);
 // Fails with DTYPE for uint64 with a signed integer, which no dtype holds.
 sw_status sw_promote(sw_dtype a, sw_dtype b, sw_dtype *out);
 

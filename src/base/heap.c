@@ -11,9 +11,21 @@
 static int64_t live_blocks;
 static int until_failure;
 
+// On wasm32, malloc never asks for 2 GiB or more at once, but does serve such a block from free
+// space. Two halves, taken and given back, leave that space.
+static void *allocate(size_t size) {
+  void *block = malloc(size);
+  if (block || size < SIZE_MAX / 4 || sizeof size > 4) return block;
+  void *volatile first = malloc(size / 2 + 0x4000);
+  void *volatile second = first ? malloc(size / 2 + 0x4000) : NULL;
+  free(second);
+  free(first);
+  return malloc(size);
+}
+
 void *sw_heap_alloc(uint64_t size) {
   bool refused = size > LARGEST_BLOCK || (until_failure > 0 && --until_failure == 0);
-  void *block = refused ? NULL : malloc(size > 0 ? (size_t)size : 1);
+  void *block = refused ? NULL : allocate(size > 0 ? (size_t)size : 1);
   if (block) {
     live_blocks++;
     return block;

@@ -67,7 +67,7 @@ SW_TEMPLATE sw_vector sw_load_low(const void *from) {
 SW_TEMPLATE void sw_store(void *to, sw_vector value) { memcpy(to, &value, sizeof value); }
 
 // Each lane of `yes` where `mask` is all ones, and of `no` where it is zero.
-SW_TEMPLATE sw_u32x4 sw_select(sw_i32x4 mask, sw_u32x4 yes, sw_u32x4 no) {
+SW_TEMPLATE sw_u32x4 sw_blend(sw_i32x4 mask, sw_u32x4 yes, sw_u32x4 no) {
   return (yes & (sw_u32x4)mask) | (no & ~(sw_u32x4)mask);
 }
 

@@ -14,7 +14,8 @@ static sw_status take_range(sw_layout *layout, int dim, const int64_t *part) {
   int64_t size = layout->shape[dim];
   int64_t step = part[3] == SW_OPEN_BOUND ? 1 : part[3];
   if (step == 0) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "a step of 0 never advances; to repeat an element, use expand()");
+    return SW_FAIL(SW_ERR_ARGUMENT,
+                   "a step of 0 never advances; to repeat an element, use expand()");
   }
   int64_t start = clamp_bound(part[1], size, step, step > 0 ? 0 : size - 1);
   int64_t stop = clamp_bound(part[2], size, step, step > 0 ? size : -1);
@@ -39,8 +40,9 @@ static sw_status count_unnamed_dims(const sw_layout *layout, sw_ints parts, int 
   }
   int named = counts[SW_PART_INTEGER] + counts[SW_PART_RANGE];
   if (named > layout->ndim) {
-    return SW_FAIL(SW_ERR_INDEX, "the index names {} dims, but shape {} has {}; drop the extra parts",
-                   named, sw_shape_of(layout), layout->ndim);
+    return SW_FAIL(SW_ERR_INDEX,
+                   "the index names {} dims, but shape {} has {}; drop the extra parts", named,
+                   sw_shape_of(layout), layout->ndim);
   }
   *out = layout->ndim - named;
   return SW_OK;
@@ -69,7 +71,8 @@ sw_status sw_layout_slice(sw_layout *layout, sw_ints arguments) {
     } else if (part[0] == SW_PART_NEW_AXIS) {
       SW_TRY(sw_layout_insert_dim(&result, result.ndim, 1, sw_new_dim_stride(layout, dim)));
     } else {
-      for (int skipped = 0; skipped < unnamed; skipped++) SW_TRY(append_dim(&result, layout, dim++));
+      for (int skipped = 0; skipped < unnamed; skipped++)
+        SW_TRY(append_dim(&result, layout, dim++));
     }
   }
   while (dim < layout->ndim) SW_TRY(append_dim(&result, layout, dim++));

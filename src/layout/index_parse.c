@@ -68,10 +68,11 @@ static sw_status unreadable(const scanner *in) {
   char shown[80] = "";
   sw_text text = {shown, sizeof shown, 0};
   sw_text_append(&text, in->start, (size_t)(in->end - in->start));
-  return SW_FAIL(SW_ERR_ARGUMENT,
-                 "cannot read the index \"{}{}\" at character {}; between commas, write an integer, "
-                 "start:stop:step, ... or None. For a list of indices, use indexSelect()",
-                 shown, text.length < sizeof shown ? "" : "...", in->next - in->start + 1);
+  return SW_FAIL(
+      SW_ERR_ARGUMENT,
+      "cannot read the index \"{}{}\" at character {}; between commas, write an integer, "
+      "start:stop:step, ... or None. For a list of indices, use indexSelect()",
+      shown, text.length < sizeof shown ? "" : "...", in->next - in->start + 1);
 }
 
 sw_status sw_index_parse(const char *text, size_t length, sw_index *out) {

@@ -128,6 +128,13 @@ void sw_layout_make_dense(sw_layout *layout) {
   layout->offset = 0;
 }
 
+void sw_layout_make_like(sw_layout *layout) {
+  bool ascending = true;
+  for (int d = 0; d < layout->ndim; d++) ascending &= layout->strides[d] > 0;
+  if (!ascending || !sw_layout_is_dense(layout)) sw_layout_make_dense(layout);
+  layout->offset = 0;
+}
+
 bool sw_layout_is_contiguous(const sw_layout *layout) {
   int64_t expected = 1;
   bool row_major = true;
@@ -156,6 +163,12 @@ bool sw_layout_is_expanded(const sw_layout *layout) {
     if (layout->shape[d] > 1 && layout->strides[d] == 0) return true;
   }
   return false;
+}
+
+void sw_layout_collapse(sw_layout *layout) {
+  for (int d = 0; d < layout->ndim; d++) {
+    if (layout->shape[d] > 1 && layout->strides[d] == 0) layout->shape[d] = 1;
+  }
 }
 
 sw_reach sw_layout_reach(const sw_layout *layout) {

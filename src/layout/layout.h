@@ -78,6 +78,9 @@ void sw_layout_remove_dim(sw_layout *layout, int dim);
 void sw_layout_make_row_major(sw_layout *layout);
 void sw_layout_make_dense(sw_layout *layout);
 
+// The layout of a clone: as sw_layout_make_dense, but strides that have no gap are kept exactly.
+void sw_layout_make_like(sw_layout *layout);
+
 // Lists the dims from the smallest absolute stride to the largest.
 void sw_layout_order(const sw_layout *layout, int *order);
 
@@ -86,6 +89,8 @@ bool sw_layout_is_contiguous(const sw_layout *layout);
 bool sw_layout_is_dense(const sw_layout *layout);
 // Whether a dim larger than 1 has stride 0.
 bool sw_layout_is_expanded(const sw_layout *layout);
+// Shrinks those dims to size 1: the same elements, without the repeats.
+void sw_layout_collapse(sw_layout *layout);
 
 // The lowest and highest element that a non-empty layout addresses.
 typedef struct {

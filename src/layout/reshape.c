@@ -24,9 +24,10 @@ sw_status sw_resolve_shape(const sw_layout *layout, sw_ints request, sw_layout *
                    request);
   }
   if (open >= 0 ? count % given != 0 : count != given) {
-    return SW_FAIL(SW_ERR_SHAPE,
-                   "shape {} cannot hold the {} elements of shape {}; the sizes must multiply to {}",
-                   request, count, sw_shape_of(layout), count);
+    return SW_FAIL(
+        SW_ERR_SHAPE,
+        "shape {} cannot hold the {} elements of shape {}; the sizes must multiply to {}", request,
+        count, sw_shape_of(layout), count);
   }
   if (open >= 0) out->shape[open] = count / given;
   return SW_OK;
@@ -104,8 +105,8 @@ static sw_status view_as(sw_layout *layout, sw_layout *target) {
                  "shape {} with strides {} cannot be seen as {}: axes {} and {} would have to "
                  "merge, which needs a stride of {} on the first, not {}; use reshape(), which "
                  "copies when it must",
-                 sw_shape_of(layout), sw_strides_of(layout), sw_shape_of(target), conflict[0], inner,
-                 sw_saturating_product(layout->shape[inner], layout->strides[inner]),
+                 sw_shape_of(layout), sw_strides_of(layout), sw_shape_of(target), conflict[0],
+                 inner, sw_saturating_product(layout->shape[inner], layout->strides[inner]),
                  layout->strides[conflict[0]]);
 }
 
@@ -162,12 +163,14 @@ static sw_status split_elements(sw_layout *layout, int64_t ratio) {
   int64_t sizes[SW_MAX_RANK + 1] = {ratio};
   for (int d = 0; d <= last; d++) sizes[d + 1] = layout->shape[d];
   if (!sw_shape_is_countable((sw_ints){sizes, layout->ndim + 1})) {
-    return SW_FAIL(SW_ERR_SHAPE, "shape {} times {} is more than 64 bits can count; narrow it first",
+    return SW_FAIL(SW_ERR_SHAPE,
+                   "shape {} times {} is more than 64 bits can count; narrow it first",
                    sw_shape_of(layout), ratio);
   }
   layout->shape[last] *= ratio;
   layout->offset = sw_saturating_product(layout->offset, ratio);
-  for (int d = 0; d < last; d++) layout->strides[d] = sw_saturating_product(layout->strides[d], ratio);
+  for (int d = 0; d < last; d++)
+    layout->strides[d] = sw_saturating_product(layout->strides[d], ratio);
   return SW_OK;
 }
 
@@ -175,10 +178,11 @@ sw_status sw_layout_reinterpret(sw_layout *layout, int from_bytes, int to_bytes)
   if (from_bytes == to_bytes) return SW_OK;
   int last = layout->ndim - 1;
   if (last < 0) {
-    return SW_FAIL(SW_ERR_NOT_VIEWABLE,
-                   "going from {} to {} bytes an element resizes the last dim, and rank 0 has none; "
-                   "unsqueeze(0) first",
-                   from_bytes, to_bytes);
+    return SW_FAIL(
+        SW_ERR_NOT_VIEWABLE,
+        "going from {} to {} bytes an element resizes the last dim, and rank 0 has none; "
+        "unsqueeze(0) first",
+        from_bytes, to_bytes);
   }
   if (layout->strides[last] != 1 && layout->shape[last] != 1) {
     return SW_FAIL(SW_ERR_NOT_VIEWABLE,
@@ -189,4 +193,9 @@ sw_status sw_layout_reinterpret(sw_layout *layout, int from_bytes, int to_bytes)
   layout->strides[last] = 1;
   if (to_bytes > from_bytes) return widen(layout, to_bytes / from_bytes);
   return split_elements(layout, from_bytes / to_bytes);
+}
+
+void sw_layout_split_pairs(sw_layout *layout, int part) {
+  layout->offset = sw_saturate(2 * layout->offset + part);
+  for (int d = 0; d < layout->ndim; d++) layout->strides[d] = sw_saturate(2 * layout->strides[d]);
 }

@@ -18,5 +18,7 @@ sw_view_rule sw_layout_unflatten;  // dim, sizes...
 
 // Rescales the last dim, the other strides and the offset from one element width to another.
 sw_status sw_layout_reinterpret(sw_layout *layout, int from_bytes, int to_bytes);
+// From complex elements to their real parts, or to their imaginary ones if `part` is 1.
+void sw_layout_split_pairs(sw_layout *layout, int part);
 
 #endif

@@ -111,7 +111,8 @@ static sw_status malformed(sw_ints arguments) {
 }
 
 sw_status sw_layout_movedim(sw_layout *layout, sw_ints arguments) {
-  if (arguments.values[0] < 0 || arguments.values[0] >= arguments.count) return malformed(arguments);
+  if (arguments.values[0] < 0 || arguments.values[0] >= arguments.count)
+    return malformed(arguments);
   sw_ints from = {arguments.values + 1, (int)arguments.values[0]};
   sw_ints to = {from.values + from.count, arguments.count - 1 - from.count};
   if (from.count != to.count) {
@@ -243,8 +244,9 @@ sw_status sw_layout_as_strided(sw_layout *layout, sw_ints arguments) {
   sw_ints shape = {arguments.values + 2, (int)sizes};
   sw_ints strides = {shape.values + sizes, (int)steps};
   if (sizes != steps) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "shape {} and strides {} differ in length; give one stride a dim",
-                   shape, strides);
+    return SW_FAIL(SW_ERR_ARGUMENT,
+                   "shape {} and strides {} differ in length; give one stride a dim", shape,
+                   strides);
   }
   SW_TRY(sw_layout_set_shape(layout, shape, SW_ERR_SHAPE));
   for (int d = 0; d < layout->ndim; d++) layout->strides[d] = sw_saturate(strides.values[d]);

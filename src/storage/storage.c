@@ -13,6 +13,14 @@ static int64_t peak_bytes;
 static int64_t byte_limit = INT64_MAX;
 static sw_storage_factory custom_factory;
 
+int sw_factory_depth;
+
+static void give_back(void *data, int64_t nbytes) {
+  sw_factory_depth++;
+  custom_factory.release(custom_factory.context, data, (size_t)nbytes);
+  sw_factory_depth--;
+}
+
 static sw_status no_room(int64_t nbytes) {
   char note[64] = "";
   if (byte_limit != INT64_MAX) {
@@ -42,14 +50,17 @@ static sw_status ask_factory(int64_t nbytes, sw_dtype dtype, char **out) {
   }
   if (nbytes == 0) return SW_OK;
   if ((uint64_t)nbytes > SIZE_MAX) return no_room(nbytes);
+  sw_factory_depth++;
   char *data = custom_factory.allocate(custom_factory.context, (size_t)nbytes);
+  sw_factory_depth--;
   if (!data) {
     return SW_FAIL(SW_ERR_OUT_OF_MEMORY,
-                   "the storage factory had no room for {} bytes; free some of its tensors", nbytes);
+                   "the storage factory had no room for {} bytes; free some of its tensors",
+                   nbytes);
   }
   int alignment = sw_item_size(sw_real_dtype(dtype));
   if ((uintptr_t)data % alignment != 0) {
-    custom_factory.release(custom_factory.context, data, (size_t)nbytes);
+    give_back(data, nbytes);
     return SW_FAIL(SW_ERR_ARGUMENT,
                    "the storage factory gave address {}, but {} needs a multiple of {}; align "
                    "blocks to 16 bytes",
@@ -76,9 +87,10 @@ static sw_status allocate_elsewhere(int64_t nbytes, sw_dtype dtype, sw_device de
 sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_storage **out) {
   int64_t nbytes = sw_saturating_product(count, sw_item_size(dtype));
   if (nbytes == SW_MAX_EXTENT) {
-    return SW_FAIL(SW_ERR_OUT_OF_MEMORY,
-                   "{} elements of {} are more than the 8 PiB that a storage can span; keep it a view",
-                   count, sw_dtype_name(dtype));
+    return SW_FAIL(
+        SW_ERR_OUT_OF_MEMORY,
+        "{} elements of {} are more than the 8 PiB that a storage can span; keep it a view", count,
+        sw_dtype_name(dtype));
   }
   int64_t held = device == SW_META ? 0 : nbytes;
   if (held > 0 && held > byte_limit - live_bytes) return no_room(nbytes);
@@ -87,6 +99,7 @@ sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_sto
                           : allocate_elsewhere(nbytes, dtype, device, &storage));
   storage->references = 1;
   storage->device = storage->stands_for = device;
+  storage->may_alias = false;
   storage->id = next_id++;
   storage->nbytes = nbytes;
   storage->version = 0;
@@ -102,9 +115,7 @@ void sw_storage_release(sw_storage *storage) {
   if (!storage || --storage->references > 0) return;
   live_storages--;
   if (storage->device != SW_META) live_bytes -= storage->nbytes;
-  if (storage->device == SW_CUSTOM && storage->data) {
-    custom_factory.release(custom_factory.context, storage->data, (size_t)storage->nbytes);
-  }
+  if (storage->device == SW_CUSTOM && storage->data) give_back(storage->data, storage->nbytes);
   sw_heap_free(storage);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
   sw_device device;
   // A meta storage made by a trace stands for a real one on this device. Otherwise it is `device`.
   sw_device stands_for;
-  int64_t id;  // rises with each storage
+  bool may_alias;  // it stands for an input of a trace, which could be any other input's too
+  int64_t id;      // rises with each storage
   int64_t nbytes;
   int64_t version;
   const char *last_writer;  // the op that last moved the version; a string literal
@@ -29,6 +30,9 @@ static inline void sw_storage_bump(sw_storage *storage, const char *writer) {
   storage->version++;
   storage->last_writer = writer;
 }
+
+// Above 0 while a storage factory runs. It interrupts an op, so it may not start another.
+extern int sw_factory_depth;
 
 // The id that the next storage will get.
 int64_t sw_storage_next_id(void);

@@ -1,0 +1,77 @@
+#include "storage/scalar.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "engine/cast.h"
+
+// What the bytes from `i` on hold, by kind.
+static const uint8_t held_as[] = {
+    [SW_SCALAR_NONE] = SW_INT64,         [SW_SCALAR_BOOL] = SW_INT64,
+    [SW_SCALAR_INT] = SW_INT64,          [SW_SCALAR_UINT] = SW_UINT64,
+    [SW_SCALAR_WHOLE] = SW_FLOAT64,      [SW_SCALAR_FLOAT] = SW_FLOAT64,
+    [SW_SCALAR_COMPLEX] = SW_COMPLEX128,
+};
+
+static size_t value_offset(void) { return offsetof(sw_scalar, i); }
+
+sw_dtype sw_scalar_dtype(const sw_scalar *scalar) {
+  switch (scalar->kind) {
+    case SW_SCALAR_BOOL: return SW_BOOL;
+    case SW_SCALAR_FLOAT: return SW_FLOAT32;
+    case SW_SCALAR_COMPLEX: return SW_COMPLEX64;
+    default: return SW_INT64;
+  }
+}
+
+static bool lies_within(const sw_scalar *scalar, int64_t low, uint64_t high) {
+  switch (held_as[scalar->kind]) {
+    case SW_INT64: return scalar->i >= low && (scalar->i < 0 || scalar->u <= high);
+    case SW_UINT64: return scalar->u <= high;
+    // high + 1 is a power of two, which a double holds even where it cannot hold `high`.
+    default: return trunc(scalar->re) >= (double)low && scalar->re < 2 * (double)((high >> 1) + 1);
+  }
+}
+
+sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype) {
+  if (scalar->kind == SW_SCALAR_COMPLEX && scalar->im != 0 && !sw_is_complex(dtype)) {
+    return SW_FAIL(SW_ERR_DTYPE, "{} does not fit {}; take its real part, or use a complex dtype",
+                   scalar, sw_dtype_name(dtype));
+  }
+  if (sw_category_of(dtype) != SW_INTEGER) return SW_OK;
+  bool is_unsigned = sw_dtypes[dtype].is_unsigned;
+  uint64_t high = UINT64_MAX >> (64 - 8 * sw_item_size(dtype) + !is_unsigned);
+  int64_t low = is_unsigned ? 0 : -(int64_t)high - 1;
+  if (lies_within(scalar, low, high)) return SW_OK;
+  sw_scalar highest = {.kind = SW_SCALAR_UINT, .u = high};
+  return SW_FAIL(SW_ERR_ARGUMENT,
+                 "{} does not fit {}, which holds {} to {}; convert to a wider dtype with to()",
+                 scalar, sw_dtype_name(dtype), low, &highest);
+}
+
+void sw_scalar_store(const sw_scalar *scalar, sw_dtype dtype, void *out) {
+  sw_engine_cast(out, dtype, (const char *)scalar + value_offset(), held_as[scalar->kind], 1);
+}
+
+sw_scalar sw_scalar_load(const void *element, sw_dtype dtype) {
+  static const uint8_t kinds[] = {[SW_BOOLEAN] = SW_SCALAR_BOOL,
+                                  [SW_INTEGER] = SW_SCALAR_INT,
+                                  [SW_FLOATING] = SW_SCALAR_FLOAT,
+                                  [SW_COMPLEX] = SW_SCALAR_COMPLEX};
+  sw_scalar scalar = {.kind = dtype == SW_UINT64 ? SW_SCALAR_UINT : kinds[sw_category_of(dtype)]};
+  sw_engine_cast((char *)&scalar + value_offset(), held_as[scalar.kind], element, dtype, 1);
+  return scalar;
+}
+
+double sw_scalar_real(const sw_scalar *scalar) {
+  double value;
+  sw_scalar_store(scalar, SW_FLOAT64, &value);
+  return value;
+}
+
+bool sw_scalar_same(const sw_scalar *a, const sw_scalar *b) {
+  size_t size = a->kind == SW_SCALAR_NONE ? 0 : sw_item_size(held_as[a->kind]);
+  return a->kind == b->kind &&
+         memcmp((const char *)a + value_offset(), (const char *)b + value_offset(), size) == 0;
+}
