@@ -1,0 +1,156 @@
+#include "apply/apply.h"
+
+#include <string.h>
+
+#include "apply/history.h"
+#include "apply/write.h"
+#include "base/error.h"
+#include "graph/region.h"
+
+sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
+int sw_no_grad_depth;
+
+void sw_no_grad_begin(void) { sw_no_grad_depth++; }
+void sw_no_grad_end(void) { sw_no_grad_depth -= sw_no_grad_depth > 0; }
+
+sw_mode sw_suspend_mode(void) {
+  sw_mode mode = {sw_recorder, sw_current_region, sw_no_grad_depth};
+  sw_restore_mode((sw_mode){.no_grad_depth = 1});
+  return mode;
+}
+
+void sw_restore_mode(sw_mode mode) {
+  sw_recorder = mode.recorder;
+  sw_current_region = mode.region;
+  sw_no_grad_depth = mode.no_grad_depth;
+}
+
+static sw_status check_operand(const sw_operand *operand, char letter, int index) {
+  sw_scalar_kind kind = operand->number.kind;
+  bool is_number = !operand->tensor && kind > SW_SCALAR_NONE && kind <= SW_SCALAR_COMPLEX;
+  if (operand->tensor ? letter != 'N' : is_number && letter != 'T') return SW_OK;
+  if (letter == 'O' && kind == SW_SCALAR_NONE) return SW_OK;
+  const char *wanted = letter == 'T' ? "a tensor" : "a tensor or a number";
+  const char *given = is_number ? "a number; wrap it with tensor()" : "nothing";
+  return SW_FAIL(SW_ERR_ARGUMENT, "operand {} must be {}, but got {}", index + 1,
+                 letter == 'N' ? "a number" : wanted, operand->tensor ? "a tensor" : given);
+}
+
+sw_status sw_validate(const sw_call *call) {
+  const sw_op *op = call->op;
+  const char *letter = op->operands;
+  int index = 0;
+  for (; index < call->count && *letter; index++) {
+    SW_TRY(check_operand(&call->operands[index], *letter, index));
+    if (letter[1] != '*') letter++;
+  }
+  if (index != call->count || (*letter && letter[1] != '*')) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "got {} operands, but takes {}", call->count,
+                   strlen(op->operands));
+  }
+  if (call->ints.count < op->min_ints || call->ints.count > op->max_ints) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "got {} integers, but takes {} to {}", call->ints.count,
+                   op->min_ints, op->max_ints);
+  }
+  return SW_OK;
+}
+
+bool sw_call_is_meta(const sw_call *call) {
+  bool meta = call->dry;
+  for (int i = 0; i < call->count; i++) {
+    meta |= call->operands[i].tensor && sw_array_is_meta(sw_input(call, i));
+  }
+  return meta;
+}
+
+sw_device sw_common_device(const sw_call *call) {
+  sw_device device = SW_CPU;
+  for (int i = 0; i < call->count && device != SW_META; i++) {
+    if (!call->operands[i].tensor) continue;
+    sw_device other = sw_input(call, i)->storage->stands_for;
+    if (other != SW_CPU) device = other;
+  }
+  return device;
+}
+
+static sw_status make_view(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
+  const sw_array *input = sw_input(call, 0);
+  if (call->op->flags & SW_OP_ADDRESSES) SW_TRY(sw_array_check_bounds(input, &outcome->layout));
+  SW_TRY(sw_tensor_new(input->storage, outcome->dtype, &outcome->layout, out));
+  if (outcome->effect == SW_EFFECT_DETACHED) return SW_OK;
+  return sw_link_view(call, outcome->effect, *out);
+}
+
+// zerosLike() and its kin read only the layout of their operand.
+static bool lacks_data(const sw_call *call) {
+  return call->op->family == SW_FAMILY_CREATE ? call->dry : sw_call_is_meta(call);
+}
+
+static sw_status make_fresh(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
+  bool meta = outcome->device == SW_META || lacks_data(call);
+  SW_TRY(
+      sw_tensor_allocate(outcome->dtype, &outcome->layout, meta ? SW_META : outcome->device, out));
+  sw_array *result = &(*out)->array;
+  result->storage->stands_for = outcome->device;
+  if (!meta && call->op->check) SW_TRY(call->op->check(call, outcome));
+  SW_TRY(sw_record_fresh(call, *out));
+  if (!meta && result->storage->nbytes > 0) {
+    call->op->run(call, outcome, (sw_span){result->storage->data, result->dtype, &result->layout});
+  }
+  return SW_OK;
+}
+
+static sw_status watch_operands(const sw_call *call) {
+  for (int i = 0; i < call->count && !call->dry; i++) {
+    if (call->operands[i].tensor) SW_TRY(sw_region_watch(sw_input(call, i)));
+  }
+  return SW_OK;
+}
+
+sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
+  *out = NULL;
+  if (sw_factory_depth > 0) {
+    return SW_FAIL(SW_ERR_ARGUMENT,
+                   "a storage factory runs in the middle of an op, so it cannot start another; "
+                   "use only malloc(), free() and dispose() there");
+  }
+  if (sw_current_region) SW_TRY(watch_operands(call));
+  sw_status status;
+  if (call->op->perform) {
+    status = call->op->perform(call, out);
+  } else if (outcome->effect == SW_EFFECT_FRESH) {
+    status = make_fresh(call, outcome, out);
+  } else if (outcome->effect == SW_EFFECT_WRITE) {
+    status = sw_write(call, outcome);
+  } else {
+    status = make_view(call, outcome, out);
+  }
+  if (status != SW_OK) {
+    sw_release(*out);
+    *out = NULL;
+  }
+  return status;
+}
+
+sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out) {
+  if (!call->op->perform) {
+    bool on_tensor = call->count > 0 && call->operands[0].tensor;
+    outcome->effect = SW_EFFECT_FRESH;
+    outcome->dtype = outcome->common = on_tensor ? sw_input(call, 0)->dtype : SW_FLOAT32;
+    outcome->device = sw_common_device(call);
+    SW_TRY(call->op->infer(call, outcome));
+    if (outcome->effect == SW_EFFECT_WRITE) SW_TRY(sw_check_destination(call, outcome));
+  }
+  return sw_execute(call, outcome, out);
+}
+
+sw_status sw_apply_call(const sw_call *call, sw_tensor **out) {
+  sw_outcome outcome;
+  sw_tensor *result;
+  sw_status status = sw_validate(call);
+  if (status == SW_OK) {
+    status = sw_recorder ? sw_recorder(call, &result) : sw_apply_directly(call, &outcome, &result);
+  }
+  if (status == SW_OK) *out = result;
+  return sw_blame(sw_call_name(call), status);
+}

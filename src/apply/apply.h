@@ -1,0 +1,37 @@
+// The one path of every op: validate, infer, allocate, resolve overlap, run, bump, record.
+#ifndef SW_APPLY_APPLY_H
+#define SW_APPLY_APPLY_H
+
+#include "apply/op.h"
+
+// While a trace is recording, it gets each valid call in place of sw_apply_directly().
+extern sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
+// Gradients are recorded only at 0.
+extern int sw_no_grad_depth;
+
+// `out` gets the new handle, or NULL from an op that has none. A failure is blamed on the op.
+sw_status sw_apply_call(const sw_call *call, sw_tensor **out);
+
+// The steps of sw_apply_call(), for a recorder and a replay.
+sw_status sw_validate(const sw_call *call);
+sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out);
+// Repeats a call whose outcome is known.
+sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out);
+
+// Whether the call has no bytes to work on.
+bool sw_call_is_meta(const sw_call *call);
+
+// The device that the operands stand for. Meta wins over custom, and custom over cpu.
+sw_device sw_common_device(const sw_call *call);
+
+// What ops run inside an op must not disturb. Between the two, nothing is recorded or watched.
+typedef struct {
+  sw_status (*recorder)(const sw_call *call, sw_tensor **out);
+  sw_region *region;
+  int no_grad_depth;
+} sw_mode;
+
+sw_mode sw_suspend_mode(void);
+void sw_restore_mode(sw_mode mode);
+
+#endif

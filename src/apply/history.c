@@ -1,0 +1,175 @@
+#include "apply/history.h"
+
+#include "apply/apply.h"
+#include "base/error.h"
+#include "graph/region.h"
+#include "storage/aliasing.h"
+
+sw_status sw_pass_variable(const char *name, const sw_tensor *source, const sw_array *base,
+                           sw_variable **out) {
+  sw_variable *variable = sw_variable_new(base);
+  sw_node *node = variable ? sw_node_new(SW_NODE_PASS, name, 1, SW_NO_INTS) : NULL;
+  if (node) variable->history = node;
+  if (!node || sw_tensor_edge(source, NULL, &node->slots[0].edge) != SW_OK) {
+    sw_variable_release(variable);
+    return SW_ERR_OUT_OF_MEMORY;
+  }
+  sw_array_describe(&node->slots[0].value, base->dtype, &base->layout);
+  variable->aliases_leaf = sw_variable_guards_leaf(source->variable);
+  *out = variable;
+  return SW_OK;
+}
+
+// Where indices of a leaf meet, a place in the storage no longer says which of them a view took.
+// So the view gets a node, and a window found by taking the same view of a row-major twin.
+static sw_status link_by_index(const sw_call *call, sw_tensor *view) {
+  const sw_tensor *input = call->operands[0].tensor;
+  sw_tensor twin = *input;
+  sw_outcome seen = {.dtype = twin.array.dtype, .layout = view->array.layout};
+  if (!(call->op->flags & SW_OP_ADDRESSES)) {
+    sw_layout_make_row_major(&twin.array.layout);
+    sw_call on_twin = *call;
+    on_twin.operands = &SW_TENSOR(&twin);
+    SW_TRY(call->op->infer(&on_twin, &seen));
+  }
+  sw_variable *variable;
+  SW_TRY(sw_pass_variable(call->op->name, input, &view->array, &variable));
+  sw_tensor_rebase(view, variable);
+  sw_edge *edge = &variable->history->slots[0].edge;
+  edge->window = sw_window_new(&twin.array, seen.dtype, &seen.layout);
+  if (!edge->window) return SW_ERR_OUT_OF_MEMORY;
+  return sw_overlaps_itself(sw_layout_of(view), &variable->overlapping);
+}
+
+sw_status sw_link_view(const sw_call *call, sw_effect effect, sw_tensor *view) {
+  sw_tensor *input = call->operands[0].tensor;
+  SW_TRY(sw_tensor_need_variable(input));
+  sw_variable *variable = input->variable;
+  if (!variable) return SW_OK;
+  sw_tensor_join(view, input);
+  if (effect == SW_EFFECT_SAME) return SW_OK;
+  view->view_op = call->op->name;
+  view->muted |= variable->history && sw_no_grad_depth > 0;
+  if (variable->overlapping && sw_is_tracked(view) && !input->view_op) {
+    return link_by_index(call, view);
+  }
+  return SW_OK;
+}
+
+static bool has_tracked_operand(const sw_call *call) {
+  for (int i = 0; i < call->count; i++) {
+    if (call->operands[i].tensor && sw_is_tracked(call->operands[i].tensor)) return true;
+  }
+  return false;
+}
+
+static bool needs_node(const sw_call *call, sw_dtype result) {
+  return sw_no_grad_depth == 0 && has_tracked_operand(call) && call->op->gradient &&
+         sw_is_inexact(result);
+}
+
+// `first` is where a write finds its first operand, or NULL for the operand as it is.
+static sw_status connect_operands(sw_node *node, const sw_call *call, const sw_layout *first,
+                                  unsigned *saves) {
+  for (int i = 0; i < call->count; i++) {
+    const sw_tensor *tensor = call->operands[i].tensor;
+    const sw_layout *part = i == 0 ? first : NULL;
+    sw_slot *slot = &node->slots[i];
+    if (!tensor) {
+      slot->number = call->operands[i].number;
+      continue;
+    }
+    slot->is_tensor = true;
+    sw_array_describe(&slot->value, tensor->array.dtype, part ? part : sw_layout_of(tensor));
+    if (!sw_is_tracked(tensor)) continue;
+    SW_TRY(sw_tensor_edge(tensor, part, &slot->edge));
+    *saves |= call->op->saves[i < SW_MAX_FIXED_OPERANDS ? i : 0];
+  }
+  return SW_OK;
+}
+
+static sw_status save_private_copy(sw_slot *slot, const sw_array *value) {
+  sw_array copy;
+  SW_TRY(sw_array_snapshot(value, &copy));
+  sw_status status = sw_slot_save(slot, &copy, 0);
+  sw_array_release(&copy);
+  return status;
+}
+
+static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *result, bool writes,
+                           const sw_layout *part) {
+  unsigned saves = 0;
+  node->op = call->op;
+  SW_TRY(connect_operands(node, call, part, &saves));
+  sw_slot *result_slot = sw_node_result(node);
+  result_slot->is_tensor = true;
+  sw_array_describe(&result_slot->value, result->dtype, &result->layout);
+  sw_region_enrol(node);
+  for (int i = 0; i < call->count; i++) {
+    bool wanted = (saves & SW_SAVES_ALL) || (i < SW_MAX_FIXED_OPERANDS && (saves >> i & 1));
+    if (!wanted || !call->operands[i].tensor) continue;
+    const sw_array *value = sw_input(call, i);
+    SW_TRY(writes && i == 0 ? save_private_copy(&node->slots[i], value)
+                            : sw_slot_save(&node->slots[i], value, value->storage->version));
+  }
+  // A slot holds a storage and no handle, so a node that saves its own result makes no cycle.
+  if (!(saves & SW_SAVES_RESULT)) return SW_OK;
+  return sw_slot_save(result_slot, result, result->storage->version + writes);
+}
+
+sw_status sw_record_fresh(const sw_call *call, sw_tensor *result) {
+  if (!needs_node(call, result->array.dtype)) return SW_OK;
+  SW_TRY(sw_tensor_need_variable(result));
+  sw_node *node = sw_node_new(SW_NODE_OP, call->op->name, call->count, call->ints);
+  if (!node) return SW_ERR_OUT_OF_MEMORY;
+  result->variable->history = node;
+  return fill_node(node, call, &result->array, false, NULL);
+}
+
+static sw_status check_write_allowed(const sw_call *call) {
+  const sw_tensor *self = call->operands[0].tensor;
+  if (sw_no_grad_depth > 0 || !self->variable) return SW_OK;
+  if (sw_variable_guards_leaf(self->variable)) {
+    bool is_leaf = !self->view_op && !self->variable->aliases_leaf;
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the destination, of shape {}, is {}a leaf that requires grad, and its gradient "
+                   "is for the values it has now; write inside noGrad(), as an optimiser does, or "
+                   "to a clone()",
+                   sw_shape_of(sw_layout_of(self)), is_leaf ? "" : "a view of ");
+  }
+  if (self->muted && (self->variable->history || has_tracked_operand(call))) {
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the destination, of shape {}, is a view taken inside noGrad() of a tensor that "
+                   "requires grad; take the view and write to it both inside noGrad(), or both "
+                   "outside",
+                   sw_shape_of(sw_layout_of(self)));
+  }
+  return SW_OK;
+}
+
+// Puts `*history`, the history of a window, on top of the base's.
+static sw_status overwrite(const sw_variable *variable, const sw_array *destination,
+                           sw_node **history) {
+  sw_node *node = sw_node_new(SW_NODE_OVERWRITE, (*history)->name, 2, SW_NO_INTS);
+  if (!node) return SW_ERR_OUT_OF_MEMORY;
+  node->slots[0].edge.target = sw_node_retain(variable->history);
+  node->slots[1].edge.target = *history;
+  *history = node;
+  node->window = sw_window_new(&variable->base, destination->dtype, &destination->layout);
+  return node->window ? SW_OK : SW_ERR_OUT_OF_MEMORY;
+}
+
+sw_status sw_prepare_write(const sw_call *call, const sw_array *destination, sw_node **history) {
+  SW_TRY(check_write_allowed(call));
+  if (!needs_node(call, destination->dtype)) return SW_OK;
+  sw_tensor *self = call->operands[0].tensor;
+  SW_TRY(sw_tensor_need_variable(self));
+  *history = sw_node_new(SW_NODE_OP, sw_call_name(call), call->count, call->ints);
+  if (!*history) return SW_ERR_OUT_OF_MEMORY;
+  bool whole = !self->view_op && sw_layout_equal(sw_layout_of(self), &destination->layout);
+  sw_status status =
+      fill_node(*history, call, destination, true, whole ? NULL : &destination->layout);
+  if (status == SW_OK && !whole) status = overwrite(self->variable, destination, history);
+  if (status != SW_OK) sw_node_release(*history);
+  return status;
+}

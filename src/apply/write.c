@@ -1,0 +1,113 @@
+#include "apply/write.h"
+
+#include "apply/apply.h"
+#include "apply/history.h"
+#include "base/error.h"
+#include "graph/region.h"
+#include "storage/aliasing.h"
+
+sw_status sw_check_destination(const sw_call *call, const sw_outcome *outcome) {
+  uint32_t flags = call->op->flags;
+  if ((flags & SW_OP_FILLS) || ((flags & SW_OP_MAY_FILL) && !call->operands[1].tensor))
+    return SW_OK;
+  bool overlapping;
+  SW_TRY(sw_overlaps_itself(&outcome->layout, &overlapping));
+  if (!overlapping) return SW_OK;
+  return SW_FAIL(SW_ERR_SELF_OVERLAP,
+                 "in the destination, of shape {} with strides {}, two indices reach one element, "
+                 "so the result would depend on their order; write to a clone() instead",
+                 sw_shape_of(&outcome->layout), sw_strides_of(&outcome->layout));
+}
+
+static sw_status check_writable(const sw_call *call) {
+  const sw_storage *target = sw_input(call, 0)->storage;
+  for (int i = 1; i < call->count; i++) {
+    if (!call->operands[i].tensor) continue;
+    const sw_storage *source = sw_input(call, i)->storage;
+    if ((source->device == SW_META && target->device != SW_META) ||
+        (source->stands_for == SW_META && target->stands_for != SW_META)) {
+      return SW_FAIL(SW_ERR_NO_DATA,
+                     "a meta tensor of shape {} has no bytes to write into a real one; write into "
+                     "a meta tensor, or record the write with trace()",
+                     sw_shape_of(&sw_input(call, i)->layout));
+    }
+  }
+  const sw_region *region = sw_current_region;
+  if (region && target->id < region->rerun_storage) {
+    return SW_FAIL(
+        SW_ERR_AUTOGRAD,
+        "the second run of recompute() would repeat this write to a tensor from outside; "
+        "write to a clone() instead");
+  }
+  return SW_OK;
+}
+
+// Whether each index of `input` names the very element that it names in `destination`.
+static bool is_in_step(const sw_array *input, const sw_array *destination) {
+  sw_layout seen;
+  sw_layout_broadcast(&input->layout, sw_shape_of(&destination->layout), &seen);
+  bool same = input->dtype == destination->dtype && seen.offset == destination->layout.offset;
+  for (int d = 0; d < seen.ndim; d++) {
+    same &= seen.shape[d] == 1 || seen.strides[d] == destination->layout.strides[d];
+  }
+  return same;
+}
+
+// The operands of a write, with a snapshot in place of each one that it could clobber.
+typedef struct {
+  sw_operand operands[SW_MAX_FIXED_OPERANDS];
+  sw_tensor snapshots[SW_MAX_FIXED_OPERANDS];
+  int taken;
+} safe_inputs;
+
+static sw_status protect_inputs(const sw_call *call, const sw_array *destination,
+                                safe_inputs *safe) {
+  for (int i = 0; i < call->count; i++) {
+    safe->operands[i] = call->operands[i];
+    if (i == 0 || !call->operands[i].tensor) continue;
+    const sw_array *input = sw_input(call, i);
+    if (input->storage != destination->storage) continue;
+    if ((call->op->flags & SW_OP_IN_STEP) && is_in_step(input, destination)) continue;
+    if (!sw_arrays_may_overlap(input, destination)) continue;
+    SW_TRY(sw_array_snapshot(input, &safe->snapshots[safe->taken].array));
+    safe->operands[i].tensor = &safe->snapshots[safe->taken++];
+  }
+  return SW_OK;
+}
+
+static sw_status run_protected(const sw_call *call, const sw_outcome *outcome,
+                               const sw_array *destination) {
+  safe_inputs safe;
+  safe.taken = 0;
+  sw_status status = protect_inputs(call, destination, &safe);
+  if (status == SW_OK) {
+    sw_call protected_call = *call;
+    protected_call.operands = safe.operands;
+    call->op->run(&protected_call, outcome, sw_array_span(destination));
+  }
+  while (safe.taken > 0) sw_array_release(&safe.snapshots[--safe.taken].array);
+  return status;
+}
+
+sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
+  sw_tensor *self = call->operands[0].tensor;
+  sw_array destination;
+  sw_array_describe(&destination, self->array.dtype, &outcome->layout);
+  destination.storage = self->array.storage;
+  bool runs = !sw_array_is_meta(&destination) && sw_layout_numel(&destination.layout) > 0;
+  SW_TRY(check_writable(call));
+  if (runs && call->op->check) SW_TRY(call->op->check(call, outcome));
+  sw_node *history = NULL;
+  SW_TRY(sw_prepare_write(call, &destination, &history));
+  sw_status status = runs ? run_protected(call, outcome, &destination) : SW_OK;
+  if (status == SW_OK) {
+    sw_storage_bump(destination.storage, sw_call_name(call));
+    if (history) {
+      sw_node *old = self->variable->history;
+      self->variable->history = history;
+      history = old;
+    }
+  }
+  if (history) sw_node_release(history);
+  return status;
+}

@@ -1,0 +1,69 @@
+// Ops that run along the one dim in their integers.
+#include "kernels/along.h"
+
+#include "base/error.h"
+#include "ops/backprop.h"
+#include "ops/rules.h"
+#include "ops/table.h"
+
+enum { SOFTMAX, LOG_SOFTMAX, CUMSUM };
+
+static sw_status infer_along(const sw_call *call, sw_outcome *outcome) {
+  sw_layout_assign(&outcome->layout, &sw_input(call, 0)->layout);
+  sw_layout_make_row_major(&outcome->layout);
+  int dim;
+  SW_TRY(sw_wrap_dim(call->ints.values[0], outcome->layout.ndim, &dim));
+  sw_dtype dtype = outcome->dtype;
+  bool supported =
+      call->op->variant == CUMSUM ? !sw_is_complex(dtype) : sw_category_of(dtype) == SW_FLOATING;
+  outcome->dtype = sw_total_dtype(dtype);
+  return supported ? SW_OK : sw_refuse_dtype(dtype);
+}
+
+static void run_along(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  static void (*const kernels[])(sw_span, sw_span, int) = {[SOFTMAX] = sw_kernel_softmax,
+                                                           [LOG_SOFTMAX] = sw_kernel_log_softmax,
+                                                           [CUMSUM] = sw_kernel_cumsum};
+  static const sw_layout one_element = {.ndim = 1, .shape = {1}, .strides = {1}};
+  sw_span in = sw_array_span(sw_input(call, 0));
+  if (outcome->layout.ndim == 0) in.layout = out.layout = &one_element;
+  int ndim = out.layout->ndim;
+  kernels[call->op->variant](out, in, (int)((call->ints.values[0] + ndim) % ndim));
+}
+
+static sw_tensor *total_along(sw_backprop *b, sw_tensor *x) {
+  return sw_op_with(b, "sum", x, SW_INTS(true, b->node->ints.values[0]));
+}
+
+static sw_tensor *softmax_gradient(sw_backprop *b, int operand) {
+  (void)operand;
+  sw_tensor *y = sw_saved_result(b);
+  return sw_times(b, y, sw_op2(b, "sub", b->grad, total_along(b, sw_times(b, b->grad, y))));
+}
+
+static sw_tensor *log_softmax_gradient(sw_backprop *b, int operand) {
+  (void)operand;
+  sw_tensor *softmax = sw_op1(b, "exp", sw_saved_result(b));
+  return sw_op2(b, "sub", b->grad, sw_times(b, softmax, total_along(b, b->grad)));
+}
+
+static sw_tensor *cumsum_gradient(sw_backprop *b, int operand) {
+  (void)operand;
+  sw_ints dim = b->node->ints;
+  return sw_op_with(b, "flip", sw_op_with(b, "cumsum", sw_op_with(b, "flip", b->grad, dim), dim),
+                    dim);
+}
+
+#define ALONG(NAME, VARIANT, SAVES, RULE)                                                 \
+  {                                                                                       \
+    NAME, .operands = "T", .family = SW_FAMILY_ALONG, .min_ints = 1, .max_ints = 1,       \
+          .saves = {(SAVES)}, .infer = infer_along, .run = run_along, .gradient = (RULE), \
+          .variant = (VARIANT)                                                            \
+  }
+
+const sw_op sw_along_ops[] = {
+    ALONG("softmax", SOFTMAX, SW_SAVES_RESULT, softmax_gradient),
+    ALONG("logSoftmax", LOG_SOFTMAX, SW_SAVES_RESULT, log_softmax_gradient),
+    ALONG("cumsum", CUMSUM, 0, cumsum_gradient),
+    {0},
+};

@@ -1,0 +1,97 @@
+// Elementwise ops whose result is one of their operands.
+#include <math.h>
+
+#include "base/error.h"
+#include "ops/elementwise.h"
+#include "ops/table.h"
+
+static sw_tensor *halved_where(sw_backprop *b, sw_tensor *tie) {
+  return sw_choose(b, tie, sw_times(b, b->grad, sw_constant(b, 0.5)), b->grad);
+}
+
+// The operand loses where it compares as `loses` with the other. A tie shares the gradient.
+static sw_tensor *contest_gradient(sw_backprop *b, int operand, const char *loses) {
+  sw_tensor *own = sw_saved(b, operand);
+  sw_tensor *other = sw_saved(b, 1 - operand);
+  return sw_zero_where(b, sw_op2(b, loses, own, other),
+                       halved_where(b, sw_op2(b, "eq", own, other)));
+}
+
+static sw_tensor *maximum_gradient(sw_backprop *b, int operand) {
+  return contest_gradient(b, operand, "lt");
+}
+
+static sw_tensor *minimum_gradient(sw_backprop *b, int operand) {
+  return contest_gradient(b, operand, "gt");
+}
+
+static bool is_given(const sw_operand *bound) {
+  return bound->tensor || bound->number.kind != SW_SCALAR_NONE;
+}
+
+static sw_status infer_clamp(const sw_call *call, sw_outcome *outcome) {
+  if (!is_given(&call->operands[1]) && !is_given(&call->operands[2])) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "both bounds are missing; give a min, a max or both");
+  }
+  return sw_infer_elementwise(call, outcome);
+}
+
+static void run_clamp(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  bool has_min = is_given(&call->operands[1]);
+  if (has_min && is_given(&call->operands[2])) {
+    sw_run_elementwise(call, outcome, out);
+    return;
+  }
+  sw_call one_sided = *call;
+  one_sided.operands = (sw_operand[]){call->operands[0], call->operands[has_min ? 1 : 2]};
+  one_sided.count = 2;
+  sw_map_operands(has_min ? sw_kernels_maximum : sw_kernels_minimum, &one_sided, outcome, out);
+}
+
+static sw_tensor *saved_bound(sw_backprop *b, int operand, double if_missing) {
+  const sw_slot *slot = &b->node->slots[operand];
+  bool given = slot->is_tensor || slot->number.kind != SW_SCALAR_NONE;
+  return given ? sw_saved(b, operand) : sw_constant(b, if_missing);
+}
+
+// As in PyTorch: on a bound that is a number, the gradient is 0; a tensor shares it.
+static sw_tensor *clamp_gradient(sw_backprop *b, int operand) {
+  sw_tensor *x = sw_saved(b, 0);
+  sw_tensor *min = saved_bound(b, 1, -INFINITY);
+  sw_tensor *max = saved_bound(b, 2, INFINITY);
+  sw_tensor *zero = sw_constant(b, 0);
+  if (!b->node->slots[1].is_tensor && !b->node->slots[2].is_tensor) {
+    return sw_choose(b, sw_times(b, sw_op2(b, "gt", x, min), sw_op2(b, "lt", x, max)), b->grad,
+                     zero);
+  }
+  sw_tensor *ordered = sw_op2(b, "lt", min, max);
+  sw_tensor *on_min = sw_times(b, sw_op2(b, "eq", x, min), ordered);
+  sw_tensor *on_max = sw_times(b, sw_op2(b, "eq", x, max), ordered);
+  sw_tensor *shared = halved_where(b, sw_op2(b, "add", on_min, on_max));
+  sw_tensor *below = sw_op2(b, "lt", x, min);
+  sw_tensor *above = sw_op2(b, "gt", x, max);
+  if (operand == 0) return sw_zero_where(b, sw_op2(b, "add", below, above), shared);
+  sw_tensor *wins = operand == 1 ? sw_times(b, below, ordered)
+                                 : sw_op2(b, "add", above, sw_op2(b, "lt", max, min));
+  return sw_choose(b, sw_op2(b, "add", wins, operand == 1 ? on_min : on_max), shared, zero);
+}
+
+static sw_tensor *where_gradient(sw_backprop *b, int operand) {
+  if (operand == 2) return sw_zero_where(b, sw_saved(b, 0), b->grad);
+  return sw_choose(b, sw_saved(b, 0), b->grad, sw_constant(b, 0));
+}
+
+enum { BOTH = SW_SAVES_0 | SW_SAVES_1, ALL = SW_SAVES_ALL };
+
+const sw_op sw_choice_ops[] = {
+    SW_ELEMENTWISE("maximum", "TX", 0, sw_kernels_maximum, .saves = {BOTH, BOTH},
+                   .gradient = maximum_gradient),
+    SW_ELEMENTWISE("minimum", "TX", 0, sw_kernels_minimum, .saves = {BOTH, BOTH},
+                   .gradient = minimum_gradient),
+    SW_ELEMENTWISE_WITH("clamp", "TOO", SW_NOT_ALL_BOOL, infer_clamp, run_clamp, sw_kernels_clamp,
+                        .saves = {ALL, ALL, ALL}, .gradient = clamp_gradient),
+    {"where", .operands = "TXX", .family = SW_FAMILY_ELEMENTWISE, .flags = SW_TAKES_CONDITION,
+     .saves = {0, SW_SAVES_0, SW_SAVES_0}, .infer = sw_infer_elementwise, .run = sw_run_elementwise,
+     .gradient = where_gradient, .kernels = sw_kernels_where},
+    {0},
+};

@@ -1,0 +1,137 @@
+// Reductions. Their integers are whether to keep the dims, then the dims; none means all.
+#include "kernels/reduce.h"
+
+#include "base/error.h"
+#include "ops/backprop.h"
+#include "ops/rules.h"
+#include "ops/table.h"
+
+static sw_status reduced_dims(sw_ints ints, int ndim, sw_dim_set *out) {
+  sw_dim_set all = (1U << ndim) - 1;
+  SW_TRY(sw_wrap_dims((sw_ints){ints.values + 1, ints.count - 1}, ndim, out));
+  *out = ints.count > 1 ? *out & all : all;
+  return SW_OK;
+}
+
+// The row-major result with every dim kept. Returns the reduced dims of an inferred call.
+static sw_dim_set kept_layout(const sw_layout *input, sw_ints ints, sw_layout *out) {
+  sw_dim_set dims = 0;
+  (void)reduced_dims(ints, input->ndim, &dims);
+  sw_layout_assign(out, input);
+  for (int d = 0; d < out->ndim; d++) {
+    if (dims >> d & 1) out->shape[d] = 1;
+  }
+  sw_layout_make_row_major(out);
+  return dims;
+}
+
+static sw_status infer_dtype(sw_reduction reduction, sw_dtype *dtype) {
+  sw_dtype input = *dtype;
+  bool supported = !sw_is_complex(input);
+  switch (reduction) {
+    case SW_REDUCE_SUM: *dtype = sw_total_dtype(input); return SW_OK;
+    case SW_REDUCE_PROD: *dtype = sw_total_dtype(input); break;
+    case SW_REDUCE_MEAN: supported = sw_is_inexact(input); break;
+    case SW_REDUCE_ARGMAX:
+    case SW_REDUCE_ARGMIN:
+      *dtype = SW_INT64;
+      supported &= input != SW_BOOL;
+      break;
+    case SW_REDUCE_ANY:
+    case SW_REDUCE_ALL: *dtype = SW_BOOL; return SW_OK;
+    default: break;
+  }
+  return supported ? SW_OK : sw_refuse_dtype(input);
+}
+
+static sw_status infer_reduce(const sw_call *call, sw_outcome *outcome) {
+  const sw_layout *input = &sw_input(call, 0)->layout;
+  sw_reduction reduction = (sw_reduction)call->op->variant;
+  sw_dim_set dims;
+  SW_TRY(reduced_dims(call->ints, input->ndim, &dims));
+  SW_TRY(infer_dtype(reduction, &outcome->dtype));
+  kept_layout(input, call->ints, &outcome->layout);
+  bool picks = reduction >= SW_REDUCE_AMAX && reduction <= SW_REDUCE_ARGMIN;
+  for (int d = input->ndim - 1; d >= 0; d--) {
+    if (!(dims >> d & 1)) continue;
+    if (picks && input->shape[d] == 0) {
+      return SW_FAIL(SW_ERR_SHAPE,
+                     "dim {} of shape {} is empty, so there is nothing to pick; reduce other dims, "
+                     "or check numel first",
+                     d, sw_shape_of(input));
+    }
+    if (call->ints.values[0] == 0) sw_layout_remove_dim(&outcome->layout, d);
+  }
+  return SW_OK;
+}
+
+static void run_reduce(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  (void)outcome;
+  const sw_array *input = sw_input(call, 0);
+  sw_layout kept;
+  sw_dim_set dims = kept_layout(&input->layout, call->ints, &kept);
+  sw_kernel_reduce((sw_reduction)call->op->variant, sw_subspan(out, &kept), sw_array_span(input),
+                   dims);
+}
+
+// A tensor of the result's shape, with the reduced dims back so that it broadcasts to the input.
+static sw_tensor *with_dims(sw_backprop *b, sw_tensor *reduced) {
+  sw_layout kept;
+  kept_layout(sw_operand_layout(b, 0), b->node->ints, &kept);
+  return sw_op_with(b, "reshape", reduced, sw_shape_of(&kept));
+}
+
+// Reduces `x` over the node's dims, and keeps them.
+static sw_tensor *over_dims(sw_backprop *b, const char *name, sw_tensor *x) {
+  sw_ints ints = b->node->ints;
+  int64_t keeping[1 + SW_MAX_RANK] = {true};
+  for (int i = 1; i < ints.count; i++) keeping[i] = ints.values[i];
+  return sw_op_with(b, name, x, (sw_ints){keeping, ints.count});
+}
+
+static sw_tensor *sum_gradient(sw_backprop *b, int operand) {
+  (void)operand;
+  return with_dims(b, b->grad);
+}
+
+static sw_tensor *mean_gradient(sw_backprop *b, int operand) {
+  double inputs = (double)sw_layout_numel(sw_operand_layout(b, operand));
+  double results = (double)sw_layout_numel(sw_layout_of(b->grad));
+  return sw_op2(b, "div", with_dims(b, b->grad), sw_constant(b, inputs / results));
+}
+
+// The product of the other elements, found without dividing by a zero.
+static sw_tensor *prod_gradient(sw_backprop *b, int operand) {
+  sw_tensor *x = sw_saved(b, operand);
+  sw_tensor *is_zero = sw_op2(b, "eq", x, sw_constant(b, 0));
+  sw_tensor *nonzero = sw_choose(b, is_zero, sw_constant(b, 1), x);
+  sw_tensor *others = sw_op2(b, "div", over_dims(b, "prod", nonzero), nonzero);
+  sw_tensor *other_is_zero = sw_op2(b, "gt", over_dims(b, "sum", is_zero), is_zero);
+  return sw_times(b, with_dims(b, b->grad), sw_zero_where(b, other_is_zero, others));
+}
+
+// Ties share the gradient evenly.
+static sw_tensor *extreme_gradient(sw_backprop *b, int operand) {
+  sw_tensor *ties = sw_op2(b, "eq", sw_saved(b, operand), with_dims(b, sw_saved_result(b)));
+  return sw_times(b, sw_op2(b, "div", with_dims(b, b->grad), over_dims(b, "sum", ties)), ties);
+}
+
+#define REDUCE(NAME, VARIANT, SAVES, RULE)                                                     \
+  {                                                                                            \
+    NAME, .operands = "T", .family = SW_FAMILY_REDUCE, .min_ints = 1, .max_ints = SW_MAX_INTS, \
+          .saves = {(SAVES)}, .infer = infer_reduce, .run = run_reduce, .gradient = (RULE),    \
+          .variant = (VARIANT)                                                                 \
+  }
+
+const sw_op sw_reduce_ops[] = {
+    REDUCE("sum", SW_REDUCE_SUM, 0, sum_gradient),
+    REDUCE("mean", SW_REDUCE_MEAN, 0, mean_gradient),
+    REDUCE("prod", SW_REDUCE_PROD, SW_SAVES_0 | SW_SAVES_RESULT, prod_gradient),
+    REDUCE("amax", SW_REDUCE_AMAX, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
+    REDUCE("amin", SW_REDUCE_AMIN, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
+    REDUCE("argmax", SW_REDUCE_ARGMAX, 0, NULL),
+    REDUCE("argmin", SW_REDUCE_ARGMIN, 0, NULL),
+    REDUCE("any", SW_REDUCE_ANY, 0, NULL),
+    REDUCE("all", SW_REDUCE_ALL, 0, NULL),
+    {0},
+};

@@ -1,0 +1,101 @@
+// Writes that replace values.
+#include "base/error.h"
+#include "kernels/elementwise.h"
+#include "layout/index.h"
+#include "ops/backprop.h"
+#include "ops/rules.h"
+#include "ops/table.h"
+
+static sw_status infer_write(const sw_call *call, sw_outcome *outcome) {
+  outcome->effect = SW_EFFECT_WRITE;
+  sw_layout_assign(&outcome->layout, &sw_input(call, 0)->layout);
+  const sw_operand *value = &call->operands[call->count - 1];
+  return value->tensor ? SW_OK : sw_scalar_check_fits(&value->number, outcome->dtype);
+}
+
+static sw_status infer_copy(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(infer_write(call, outcome));
+  if (!call->operands[1].tensor) return SW_OK;
+  return sw_check_source(&sw_input(call, 1)->layout, &outcome->layout);
+}
+
+// As in NumPy, the value may have extra leading dims of size 1.
+static sw_status infer_set(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(infer_write(call, outcome));
+  SW_TRY(sw_layout_slice(&outcome->layout, call->ints));
+  if (!call->operands[1].tensor) return SW_OK;
+  return sw_check_broadcast(sw_shape_of(&sw_input(call, 1)->layout), sw_shape_of(&outcome->layout));
+}
+
+static sw_status infer_fill(const sw_call *call, sw_outcome *outcome) {
+  const sw_tensor *value = call->operands[call->count - 1].tensor;
+  if (value && sw_layout_of(value)->ndim > 0) {
+    return SW_FAIL(SW_ERR_SHAPE,
+                   "the value has shape {}, but must be a number or of rank 0; copy_() and where() "
+                   "take tensors",
+                   sw_shape_of(sw_layout_of(value)));
+  }
+  return infer_write(call, outcome);
+}
+
+static void write_operand(sw_span out, const sw_operand *value) {
+  sw_layout distinct;
+  sw_layout_assign(&distinct, out.layout);
+  sw_layout_collapse(&distinct);
+  sw_copy_operand((sw_span){out.data, out.dtype, &distinct}, value);
+}
+
+static void run_write(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  (void)outcome;
+  write_operand(out, call->count > 1 ? &call->operands[1] : &SW_NUMBER(SW_INT(0)));
+}
+
+// What was overwritten keeps its history, with a gradient of 0.
+static sw_tensor *write_gradient(sw_backprop *b, int operand) {
+  return operand == 0 ? sw_zero_gradient(b, operand) : b->grad;
+}
+
+static sw_status infer_masked_fill(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(sw_check_mask(sw_input(call, 1)));
+  SW_TRY(infer_fill(call, outcome));
+  return sw_check_source(&sw_input(call, 1)->layout, &outcome->layout);
+}
+
+// Chooses among raw bits, so that the elements that stay are not so much as recast.
+static void run_masked_fill(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  static const uint8_t same_width[SW_MAX_ITEM_SIZE + 1] = {
+      [1] = SW_UINT8, [2] = SW_UINT16, [4] = SW_UINT32, [8] = SW_UINT64, [16] = SW_COMPLEX128};
+  sw_dtype bits = same_width[sw_item_size(out.dtype)];
+  sw_ints shape = sw_shape_of(&outcome->layout);
+  sw_span_space mask;
+  sw_span_space value;
+  static const sw_layout rank_0;
+  sw_copy_operand((sw_span){value.element.bytes, out.dtype, &rank_0}, &call->operands[2]);
+  sw_layout_broadcast(&rank_0, shape, &value.layout);
+  sw_map_operand in[] = {{sw_operand_span(&call->operands[1], SW_BOOL, shape, &mask), SW_BOOL},
+                         {{value.element.bytes, bits, &value.layout}, bits},
+                         {{out.data, bits, out.layout}, bits}};
+  sw_engine_map(sw_kernels_where[bits], &in[2], in, 3);
+}
+
+static sw_tensor *masked_fill_gradient(sw_backprop *b, int operand) {
+  if (operand == 0) return sw_zero_where(b, sw_saved(b, 1), b->grad);
+  return sw_choose(b, sw_saved(b, 1), b->grad, sw_constant(b, 0));
+}
+
+#define WRITE(NAME, OPERANDS, FLAGS, INFER, ...)                                                 \
+  {                                                                                              \
+    NAME, .operands = (OPERANDS), .family = SW_FAMILY_WRITE, .flags = (FLAGS), .infer = (INFER), \
+          .run = run_write, .gradient = write_gradient, __VA_ARGS__                              \
+  }
+
+const sw_op sw_write_ops[] = {
+    WRITE("copy_", "TX", SW_OP_MAY_FILL, infer_copy, .max_ints = 0),
+    WRITE("set", "TX", SW_OP_MAY_FILL, infer_set, .max_ints = SW_MAX_INTS),
+    WRITE("fill_", "TX", SW_OP_FILLS, infer_fill, .max_ints = 0),
+    WRITE("zero_", "T", SW_OP_FILLS, infer_write, .max_ints = 0),
+    {"maskedFill_", .operands = "TTX", .family = SW_FAMILY_WRITE,
+     .saves = {SW_SAVES_1, 0, SW_SAVES_1}, .infer = infer_masked_fill, .run = run_masked_fill,
+     .gradient = masked_fill_gradient},
+    {0},
+};
