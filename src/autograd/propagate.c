@@ -1,0 +1,159 @@
+#include "autograd/propagate.h"
+
+#include "apply/apply.h"
+#include "autograd/recompute.h"
+#include "autograd/total.h"
+#include "base/error.h"
+#include "graph/conflict.h"
+#include "ops/backprop.h"
+
+static sw_status check_saved(void *context, const sw_saved_tensor *saved) {
+  (void)context;
+  return sw_check_saved(saved);
+}
+
+static sw_status check_graph(const sw_pass *pass) {
+  for (int n = 0; n < pass->subgraph.count; n++) {
+    const sw_node *node = pass->subgraph.nodes[n];
+    if (node->spent) {
+      return SW_FAIL(SW_ERR_AUTOGRAD,
+                     "an earlier backward() freed what {} saved; give that call {retainGraph: "
+                     "true}, or compute the tensor again",
+                     node->name);
+    }
+    if (node->kind == SW_NODE_UNKNOWN) {
+      return SW_FAIL(SW_ERR_AUTOGRAD,
+                     "the graph goes on outside the traced function, through a tensor that is no "
+                     "leaf there; return the result, and call backward() outside");
+    }
+  }
+  return pass->check_versions ? sw_subgraph_saved(&pass->subgraph, check_saved, NULL) : SW_OK;
+}
+
+// Adds `gradient`, fitted to `operand`, to the total at the far end of `edge`.
+static void send(sw_pass *pass, sw_backprop *b, const sw_edge *edge, const sw_array *operand,
+                 sw_tensor *gradient) {
+  gradient = sw_fit_gradient(b, gradient, operand);
+  sw_window window;
+  if (edge->window) {
+    // A reduction sums an expanded dim faster, and more exactly, than adding its slices would.
+    window = *edge->window;
+    sw_layout_collapse(&window.view.layout);
+    gradient = sw_fit_gradient(b, gradient, &window.view);
+  }
+  if (b->status == SW_OK && !sw_array_is_meta(&b->grad->array)) {
+    b->status = sw_array_need_data(&gradient->array);
+  }
+  if (b->status != SW_OK) return;
+  sw_array *total = &pass->totals[sw_subgraph_index(&pass->subgraph, edge->target)];
+  b->status = edge->window ? sw_total_add_through(total, &window, &gradient->array)
+                           : sw_total_add(total, &gradient->array);
+}
+
+static sw_status split_overwritten(sw_pass *pass, const sw_node *node, sw_array *total) {
+  sw_array taken;
+  sw_status status = sw_total_take(total, node->window, &taken);
+  for (int i = 0; i < 2 && status == SW_OK; i++) {
+    const sw_node *target = node->slots[i].edge.target;
+    if (!target) continue;
+    status = sw_total_add(&pass->totals[sw_subgraph_index(&pass->subgraph, target)],
+                          i == 0 ? total : &taken);
+  }
+  sw_array_release(&taken);
+  return status;
+}
+
+static sw_status apply_rule(sw_pass *pass, sw_node *node, const sw_array *total) {
+  sw_backprop b = {.node = node, .check_versions = pass->check_versions};
+  sw_gradient_rule *rule = node->kind == SW_NODE_OP ? node->op->gradient : sw_unchanged_gradient;
+  b.grad = sw_pooled(&b, sw_tensor_wrap(total, &b.grad), &b.grad);
+  for (int i = 0; i < node->count && b.status == SW_OK; i++) {
+    const sw_slot *slot = &node->slots[i];
+    if (slot->edge.target) send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
+  }
+  sw_backprop_finish(&b);
+  return b.status;
+}
+
+static void leave_region(sw_region *region) {
+  if (region) sw_region_drop_recomputed(region);
+  sw_region_release(region);
+}
+
+static sw_status visit_nodes(sw_pass *pass) {
+  sw_status status = SW_OK;
+  sw_region *rerun = NULL;
+  for (int n = 0; n < pass->subgraph.count && status == SW_OK; n++) {
+    sw_node *node = pass->subgraph.nodes[n];
+    sw_array *total = &pass->totals[n];
+    if (node->kind == SW_NODE_LEAF || !total->storage) continue;
+    if (node->region && node->region != rerun) {
+      leave_region(rerun);
+      rerun = node->region;
+      rerun->references++;
+      status = sw_region_rerun(rerun);
+    }
+    if (status != SW_OK) break;
+    status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, total)
+                                             : apply_rule(pass, node, total);
+    sw_array_release(total);
+  }
+  leave_region(rerun);
+  return status;
+}
+
+static sw_status check_seed(const sw_tensor *tensor, const sw_tensor *gradient) {
+  sw_ints shape = sw_shape_of(sw_layout_of(tensor));
+  if (!gradient) {
+    if (sw_layout_numel(sw_layout_of(tensor)) == 1 && !sw_is_complex(tensor->array.dtype))
+      return SW_OK;
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the tensor is {} {}, not one real number; reduce it first, as with sum(), or "
+                   "pass a gradient of that shape",
+                   sw_dtype_name(tensor->array.dtype), shape);
+  }
+  if (!sw_same_ints(shape, sw_shape_of(sw_layout_of(gradient)))) {
+    return SW_FAIL(SW_ERR_SHAPE, "the gradient has shape {}, but must have the tensor's, {}",
+                   sw_shape_of(sw_layout_of(gradient)), shape);
+  }
+  return sw_array_is_meta(&tensor->array) ? SW_OK : sw_array_need_data(&gradient->array);
+}
+
+static sw_status seed(sw_pass *pass, sw_tensor *tensor, sw_tensor *gradient) {
+  sw_backprop b = {.grad = tensor};
+  if (!gradient || sw_array_is_meta(&tensor->array)) {
+    gradient = sw_op2(&b, "add", sw_zeros_for(&b, SW_NO_INTS), sw_constant(&b, 1));
+  }
+  sw_edge edge = {0};
+  if (b.status == SW_OK) b.status = sw_tensor_edge(tensor, NULL, &edge);
+  if (b.status == SW_OK) send(pass, &b, &edge, &tensor->array, gradient);
+  sw_node_release(edge.target);
+  sw_heap_free(edge.window);
+  sw_backprop_finish(&b);
+  return b.status;
+}
+
+sw_status sw_propagate(sw_tensor *tensor, sw_tensor *gradient, bool check_versions, sw_pass *pass) {
+  if (sw_current_region) {
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the function given to recompute() runs twice, so it cannot run a backward "
+                   "pass; do that outside it");
+  }
+  SW_TRY(sw_subgraph_of(tensor, &pass->subgraph));
+  pass->check_versions = check_versions;
+  pass->totals = sw_heap_alloc_zeroed((uint64_t)pass->subgraph.count * sizeof *pass->totals);
+  sw_status status = pass->totals ? check_seed(tensor, gradient) : SW_ERR_OUT_OF_MEMORY;
+  sw_mode mode = sw_suspend_mode();
+  if (status == SW_OK) status = check_graph(pass);
+  if (status == SW_OK) status = seed(pass, tensor, gradient);
+  if (status == SW_OK) status = visit_nodes(pass);
+  sw_restore_mode(mode);
+  if (status != SW_OK) sw_pass_release(pass);
+  return status;
+}
+
+void sw_pass_release(sw_pass *pass) {
+  for (int n = 0; pass->totals && n < pass->subgraph.count; n++) sw_array_release(&pass->totals[n]);
+  sw_heap_free(pass->totals);
+  sw_subgraph_release(&pass->subgraph);
+}
