@@ -1,0 +1,217 @@
+#include "trace/listing.h"
+
+#include <string.h>
+
+#include "apply/apply.h"
+#include "base/error.h"
+#include "layout/index.h"
+#include "trace/program.h"
+
+enum { EXAMPLE_SIZES = 12, KIND_COLUMN = 44 };
+
+void sw_write_spec(sw_text *text, const sw_array *place) {
+  SW_WRITE(text, "{} [", sw_dtype_name(place->dtype));
+  for (int d = 0; d < place->layout.ndim; d++) {
+    int64_t size = place->layout.shape[d];
+    SW_WRITE(text, size < 0 ? "{}null" : "{}{}", d > 0 ? ", " : "", size);
+  }
+  SW_WRITE(text, "]");
+}
+
+// Pads the line that began at `start`, and says what kind of line it is.
+static void write_kind(sw_text *text, size_t start, const char *kind, sw_dtype dtype,
+                       const sw_layout *layout) {
+  do {
+    SW_WRITE(text, " ");
+  } while (text->length - start < KIND_COLUMN);
+  SW_WRITE(text, "{} {} {} strides {} offset {}", kind, sw_dtype_name(dtype), sw_shape_of(layout),
+           sw_strides_of(layout), layout->offset);
+}
+
+static void write_index(sw_text *text, sw_ints parts) {
+  SW_WRITE(text, "\"");
+  for (int i = 0; i < parts.count; i += SW_PART_LENGTH) {
+    const int64_t *part = parts.values + i;
+    if (i > 0) SW_WRITE(text, ", ");
+    if (part[0] == SW_PART_NEW_AXIS || part[0] == SW_PART_ELLIPSIS) {
+      SW_WRITE(text, part[0] == SW_PART_NEW_AXIS ? "None" : "...");
+      continue;
+    }
+    for (int field = 1; field < SW_PART_LENGTH; field++) {
+      bool open = part[field] == SW_OPEN_BOUND;
+      if (part[0] == SW_PART_RANGE && (field == 2 || (field == 3 && !open))) SW_WRITE(text, ":");
+      if (!open) SW_WRITE(text, "{}", part[field]);
+    }
+  }
+  SW_WRITE(text, "\"");
+}
+
+// The integers that the layout beside the step does not already show.
+static void write_ints(sw_text *text, const sw_call *call) {
+  const sw_op *op = call->op;
+  sw_ints ints = call->ints;
+  const char *comma = call->count > 0 ? ", " : "";
+  if (op->view == sw_layout_slice || strcmp(op->name, "set") == 0) {
+    SW_WRITE(text, comma);
+    write_index(text, ints);
+  } else if (op->family == SW_FAMILY_REDUCE) {
+    if (ints.count > 1) SW_WRITE(text, ", {}", ((sw_ints){ints.values + 1, ints.count - 1}));
+  } else if (ints.count > 0 && op->family != SW_FAMILY_STATE && !op->perform &&
+             !(op->flags & (SW_OP_SETS_DEVICE | SW_OP_ADDRESSES))) {
+    SW_WRITE(text, "{}{}", comma, ints);
+  }
+}
+
+static void write_step(sw_text *text, const sw_step *step) {
+  static const char *const kinds[] = {[SW_EFFECT_SAME] = "view ",
+                                      [SW_EFFECT_VIEW] = "view ",
+                                      [SW_EFFECT_DETACHED] = "view ",
+                                      [SW_EFFECT_FRESH] = "copy ",
+                                      [SW_EFFECT_WRITE] = "write"};
+  const sw_call *call = &step->call;
+  size_t start = text->length;
+  SW_WRITE(text, step->result == SW_NO_VALUE ? "  " : "  %{} = ", step->result);
+  SW_WRITE(text, "{}(", sw_call_name(call));
+  for (int i = 0; i < call->count; i++) {
+    if (i > 0) SW_WRITE(text, ", ");
+    if (step->sources[i] == SW_NO_VALUE) {
+      SW_WRITE(text, "{}", &call->operands[i].number);
+    } else {
+      SW_WRITE(text, "%{}", step->sources[i]);
+    }
+  }
+  write_ints(text, call);
+  SW_WRITE(text, ")");
+  const sw_outcome *outcome = &step->outcome;
+  bool state = call->op->family == SW_FAMILY_STATE;
+  if (step->storage_id) {
+    write_kind(text, start, state ? "state" : kinds[outcome->effect], outcome->dtype,
+               &outcome->layout);
+  }
+  if (!state && outcome->effect == SW_EFFECT_FRESH)
+    SW_WRITE(text, ", {} bytes", step->storage_bytes);
+  SW_WRITE(text, step->no_grad ? ", noGrad\n" : "\n");
+}
+
+// The most bytes that the steps' own storages hold at once. A storage lives from the step that
+// makes it until the last use of any value on it. `freed` has a place for each step, and one more.
+static int64_t peak_bytes(const sw_program *program, int64_t *freed) {
+  int64_t live = 0;
+  for (int i = 0; i < program->input_count; i++) {
+    const sw_array *place = &sw_port_at(program, i)->place;
+    if (sw_port_at(program, i)->copied)
+      live += sw_layout_numel(&place->layout) * sw_item_size(place->dtype);
+  }
+  int64_t peak = live;
+  for (int s = 0; s < program->steps.count; s++) {
+    const sw_step *step = sw_step_at(program, s);
+    if (step->outcome.effect == SW_EFFECT_FRESH && step->call.op->family != SW_FAMILY_STATE) {
+      int last = program->last_use[step->result];
+      for (int t = s + 1; t <= last && t < program->steps.count; t++) {
+        const sw_step *later = sw_step_at(program, t);
+        if (later->storage_id != step->storage_id || later->result == SW_NO_VALUE) continue;
+        if (program->last_use[later->result] > last) last = program->last_use[later->result];
+      }
+      freed[last] = sw_saturate(freed[last] + step->storage_bytes);
+      live = sw_saturate(live + step->storage_bytes);
+    }
+    if (live > peak) peak = live;
+    live -= freed[s];
+  }
+  return peak;
+}
+
+// `shown` is the recording of `program`, which for a loaded one was made just for the listing.
+static void write_program(sw_text *text, const sw_program *program, const sw_program *shown,
+                          int64_t peak) {
+  SW_WRITE(text, "program(");
+  for (int i = 0; i < program->input_count; i++) {
+    SW_WRITE(text, "{}%{}: ", i > 0 ? ", " : "", i);
+    sw_write_spec(text, &sw_port_at(program, i)->place);
+  }
+  SW_WRITE(text, ")\n");
+  for (int value = 0; value < sw_first_result(shown); value++) {
+    bool is_port = value < shown->ports.count;
+    const sw_array *place = is_port ? &sw_port_at(shown, value)->place
+                                    : &sw_held_at(shown, value - shown->ports.count)->array;
+    bool copied = is_port && sw_port_at(shown, value)->copied;
+    size_t start = text->length;
+    SW_WRITE(text, "  %{} = {}", value,
+             value < shown->input_count ? "input" : (is_port ? "captured" : "constant"));
+    write_kind(text, start, copied ? "copy " : "     ", place->dtype, &place->layout);
+    SW_WRITE(text, "\n");
+  }
+  for (int s = 0; s < shown->steps.count; s++) write_step(text, sw_step_at(shown, s));
+  SW_WRITE(text, "  return");
+  for (int i = 0; i < shown->outputs.count; i++) {
+    SW_WRITE(text, "{} %{}", i > 0 ? "," : "", *sw_output_at(shown, i));
+  }
+  SW_WRITE(text, "\npeak: {} bytes, beside inputs, constants and what autograd saves", peak);
+}
+
+static sw_status make_example(const sw_port *port, int64_t free_size, sw_tensor **out) {
+  sw_layout layout = port->place.layout;
+  for (int d = 0; d < layout.ndim; d++) {
+    if (layout.shape[d] < 0) layout.shape[d] = free_size;
+  }
+  if (port->pin != SW_PIN_EXACT)
+    return sw_placeholder(sw_shape_of(&layout), port->place.dtype, SW_CPU, out);
+  SW_TRY(
+      sw_placeholder(SW_INTS(sw_layout_reach(&layout).high + 1), port->place.dtype, SW_CPU, out));
+  (*out)->array.layout = layout;
+  return SW_OK;
+}
+
+// A loaded program has no layouts until it runs, so this records it running on meta inputs.
+static sw_status record_example(sw_program *program, int64_t free_size, sw_program **out) {
+  int count = program->input_count;
+  sw_tensor **inputs = sw_heap_alloc_zeroed(2 * (uint64_t)count * sizeof(sw_tensor *));
+  if (!inputs) return SW_ERR_OUT_OF_MEMORY;
+  sw_status status = SW_OK;
+  for (int i = 0; i < count && status == SW_OK; i++) {
+    status = make_example(sw_port_at(program, i), free_size, &inputs[i]);
+  }
+  if (status == SW_OK) status = sw_trace_begin(inputs, count, false, inputs + count);
+  if (status == SW_OK) {
+    sw_tensor_list outputs;
+    status = sw_program_run(program, inputs + count, count, &outputs);
+    if (status == SW_OK) {
+      status = sw_trace_end(outputs.items, outputs.count, out);
+      sw_release_list(outputs);
+    } else {
+      sw_trace_cancel();
+    }
+  }
+  sw_release_list((sw_tensor_list){inputs, count});
+  return status;
+}
+
+static sw_status list(const sw_program *program, const sw_program *shown, sw_bytes *out) {
+  int64_t *freed = sw_heap_alloc_zeroed(((uint64_t)shown->steps.count + 1) * sizeof *freed);
+  if (!freed) return SW_ERR_OUT_OF_MEMORY;
+  int64_t peak = peak_bytes(shown, freed);
+  sw_heap_free(freed);
+  sw_text measured = {NULL, 0, 0};
+  write_program(&measured, program, shown, peak);
+  sw_text text = {sw_heap_alloc((uint64_t)measured.length + 1), measured.length + 1, 0};
+  if (!text.data) return SW_ERR_OUT_OF_MEMORY;
+  write_program(&text, program, shown, peak);
+  *out = (sw_bytes){(uint8_t *)text.data, text.length};
+  return SW_OK;
+}
+
+sw_status sw_program_describe(sw_program *program, sw_bytes *out) {
+  if (!program->loaded) return sw_blame("toString", list(program, program, out));
+  // Small sizes read best; the later ones are for programs that need a large or divisible one.
+  static const int64_t sizes[EXAMPLE_SIZES] = {2, 3, 4, 6, 8, 12, 16, 64, 1, 1024, 5040, 65536};
+  sw_program *shown = NULL;
+  sw_status status = SW_ERR_SHAPE;
+  program->references++;  // a custom op may release it
+  for (int i = 0; i < EXAMPLE_SIZES && status != SW_OK && status != SW_ERR_OUT_OF_MEMORY; i++) {
+    status = record_example(program, sizes[i], &shown);
+  }
+  if (status == SW_OK) status = sw_blame("toString", list(program, shown, out));
+  sw_program_release(shown);
+  sw_program_release(program);
+  return status;
+}

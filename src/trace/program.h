@@ -1,0 +1,92 @@
+// A program: a passive list of calls on numbered values.
+//
+// The values are the inputs, then the captured tensors, then those that the program holds, then
+// the results of the steps in order. A value is a handle, so a step may rebind one.
+#ifndef SW_TRACE_PROGRAM_H
+#define SW_TRACE_PROGRAM_H
+
+#include "apply/op.h"
+#include "base/heap.h"
+
+// What the recorded function asked of its tensors, and so may have branched on.
+enum { SW_ASKED_LAYOUT = 1, SW_ASKED_AUTOGRAD = 2 };
+
+// What a program demands of an input's strides and offset. Saved programs hold these values.
+typedef enum { SW_PIN_NONE, SW_PIN_ROW_MAJOR, SW_PIN_EXACT } sw_pin;
+
+// An input or a captured tensor, as it was when recorded. A size of -1 is free.
+typedef struct {
+  sw_array place;  // without the storage
+  sw_device device;
+  uint8_t autograd;  // see sw_autograd_state()
+  sw_pin pin;
+  bool copied;          // a functional program writes to it
+  sw_tensor *captured;  // borrowed
+  sw_array known;       // what it was when the steps' outcomes were found
+  sw_device known_device;
+} sw_port;
+
+enum { SW_NO_VALUE = -1 };
+
+typedef struct {
+  sw_call call;  // its operands hold only the numbers
+  int *sources;  // for each operand, a value or SW_NO_VALUE
+  int result;    // a value or SW_NO_VALUE
+  bool no_grad;
+  sw_outcome outcome;
+  // The storage that the step made or saw, for the listing.
+  int64_t storage_id, storage_bytes;
+} sw_step;
+
+struct sw_program {
+  int references;
+  int input_count;
+  sw_list ports;    // of sw_port
+  sw_list held;     // of sw_tensor *
+  sw_list steps;    // of sw_step *
+  sw_list outputs;  // of int
+  int result_count;
+  int *last_use;  // for each value, the last step that needs it
+  int most_operands;
+  uint32_t flags;  // of all its ops
+  unsigned asked;
+  bool recorded_no_grad;
+  bool functional;
+  bool broken;  // an allocation failed while it was recorded
+  bool loaded;
+  bool outcomes_known;
+  sw_bytes note;
+};
+
+static inline sw_port *sw_port_at(const sw_program *program, int index) {
+  return (sw_port *)program->ports.items + index;
+}
+static inline sw_tensor *sw_held_at(const sw_program *program, int index) {
+  return ((sw_tensor **)program->held.items)[index];
+}
+static inline sw_step *sw_step_at(const sw_program *program, int index) {
+  return ((sw_step **)program->steps.items)[index];
+}
+static inline int *sw_output_at(const sw_program *program, int index) {
+  return (int *)program->outputs.items + index;
+}
+static inline int sw_first_result(const sw_program *program) {
+  return program->ports.count + program->held.count;
+}
+
+// These return NULL as sw_heap_alloc does.
+sw_program *sw_program_new(void);
+// The new step has its own copy of the call's integers and numbers, and no sources or result yet.
+sw_step *sw_program_add_step(sw_program *program, const sw_call *call);
+// Takes back the last step.
+void sw_program_drop_step(sw_program *program);
+
+sw_status sw_program_hold(sw_program *program, sw_tensor *tensor);
+sw_status sw_program_add_output(sw_program *program, int value);
+// Works out what a replay needs, once the program is whole.
+sw_status sw_program_finish(sw_program *program);
+
+enum { SW_STATE_TRACKED = 1, SW_STATE_LEAF = 2, SW_STATE_HAS_GRAD = 4 };
+uint8_t sw_autograd_state(const sw_tensor *tensor);
+
+#endif

@@ -1,0 +1,252 @@
+#include "trace/record.h"
+
+#include "apply/apply.h"
+#include "base/error.h"
+#include "ops/table.h"
+#include "trace/stand_in.h"
+
+// How many values there are of each kind is known only at the end. Until then, a value's number is
+// its index within its kind, times KINDS, plus its kind.
+enum { PORT, HELD, RESULT, KINDS };
+
+typedef struct {
+  sw_tensor *real, *stand_in;
+  sw_storage *storage;  // the one that the stand-in began with
+} pair;
+
+typedef struct recording {
+  struct recording *outer;
+  sw_mode outer_mode;
+  int64_t id;
+  int64_t first_storage;
+  sw_program *program;
+  sw_list pairs;  // the inputs, by position, then the tensors from outside, by handle
+} recording;
+
+static recording *current;
+
+void sw_trace_note(unsigned asked) {
+  if (sw_recorder) current->program->asked |= asked;
+}
+
+static void name_value(sw_tensor *stand_in, int kind, int index) {
+  stand_in->recording = current->id;
+  stand_in->value = index * KINDS + kind;
+}
+
+// Takes over `stand_in`, after a failure too.
+static sw_status add_pair(sw_tensor *real, sw_tensor *stand_in) {
+  pair *place = sw_list_push(&current->pairs, sizeof *place);
+  if (!place) {
+    sw_release(stand_in);
+    return SW_ERR_OUT_OF_MEMORY;
+  }
+  *place = (pair){sw_retain(real), stand_in, sw_storage_retain(stand_in->array.storage)};
+  return SW_OK;
+}
+
+static sw_status add_port(const sw_tensor *real, sw_tensor *captured) {
+  sw_port *port = sw_list_push(&current->program->ports, sizeof *port);
+  if (!port) return SW_ERR_OUT_OF_MEMORY;
+  sw_array_describe(&port->place, real->array.dtype, sw_layout_of(real));
+  port->device = real->array.storage->stands_for;
+  port->autograd = sw_autograd_state(real);
+  port->captured = captured;
+  return SW_OK;
+}
+
+typedef enum { INPUT, FUNCTIONAL_INPUT, CAPTURED } origin;
+
+static sw_status admit(sw_tensor *real, origin from, sw_tensor **out) {
+  sw_program *program = current->program;
+  bool held = from == CAPTURED && real->held;
+  SW_TRY(sw_make_stand_in(real, from == FUNCTIONAL_INPUT, out));
+  name_value(*out, held ? HELD : PORT, held ? program->held.count : program->ports.count);
+  SW_TRY(add_pair(real, *out));
+  sw_status status =
+      held ? sw_program_hold(program, real) : add_port(real, from == CAPTURED ? real : NULL);
+  if (status != SW_OK) program->broken = true;
+  return status;
+}
+
+static sw_status record(const sw_call *call, sw_tensor **out);
+
+// A real tensor that the function made from data: each replay starts from a clone of it.
+// NOLINTNEXTLINE(misc-no-recursion): the clone's operand is held, so it is not a constant again
+static sw_status admit_constant(sw_tensor *real, sw_tensor **out) {
+  sw_array snapshot;
+  SW_TRY(sw_array_snapshot(&real->array, &snapshot));
+  sw_operand constant = {0};
+  sw_status status = sw_tensor_wrap(&snapshot, &constant.tensor);
+  sw_array_release(&snapshot);
+  SW_TRY(status);
+  constant.tensor->held = true;
+  sw_call clone = {.operands = &constant, .count = 1};
+  sw_find_op("clone", &clone);
+  status = record(&clone, out);
+  sw_release(constant.tensor);
+  return status == SW_OK ? add_pair(real, *out) : status;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
+  *out = tensor;
+  if (!sw_recorder || tensor->recording == current->id) return SW_OK;
+  const pair *pairs = current->pairs.items;
+  for (int i = current->pairs.count - 1; i >= current->program->input_count; i--) {
+    *out = pairs[i].stand_in;
+    if (pairs[i].real == tensor) return SW_OK;
+  }
+  bool made_here = tensor->array.storage->id >= current->first_storage && !tensor->held;
+  return made_here ? admit_constant(tensor, out) : admit(tensor, CAPTURED, out);
+}
+
+// A function that copies a stand-in's device, "meta", means the device that it stands for.
+static void resolve_device(sw_step *step) {
+  int64_t *ints = (int64_t *)step->call.ints.values;
+  if (!(step->call.op->flags & SW_OP_SETS_DEVICE) || ints[1] != SW_META) return;
+  if (current->program->input_count > 0) ints[1] = sw_port_at(current->program, 0)->device;
+}
+
+static void describe_step(sw_step *step, const sw_call *call, const sw_tensor *result) {
+  const sw_tensor *subject = result || call->count == 0 ? result : call->operands[0].tensor;
+  if (!subject) return;
+  step->storage_id = subject->array.storage->id;
+  step->storage_bytes = subject->array.storage->nbytes;
+  if (!call->op->perform) return;
+  step->outcome.effect = result ? SW_EFFECT_FRESH : SW_EFFECT_SAME;
+  step->outcome.dtype = subject->array.dtype;
+  step->outcome.layout = *sw_layout_of(subject);
+}
+
+static sw_status record_step(const sw_call *call, sw_tensor **out) {
+  sw_program *program = current->program;
+  sw_step *step = sw_program_add_step(program, call);
+  if (!step) return SW_ERR_OUT_OF_MEMORY;
+  for (int i = 0; i < call->count; i++) {
+    if (call->operands[i].tensor) step->sources[i] = call->operands[i].tensor->value;
+  }
+  step->no_grad = sw_no_grad_depth > current->outer_mode.no_grad_depth;
+  resolve_device(step);
+  sw_call dry = *call;
+  dry.ints = step->call.ints;
+  dry.dry = true;
+  sw_status status = sw_apply_directly(&dry, &step->outcome, out);
+  // The function may catch a failure, and whether there is one can depend on autograd.
+  if (status != SW_OK || (call->op->flags & SW_OP_USES_GRAD)) program->asked |= SW_ASKED_AUTOGRAD;
+  if (status != SW_OK) {
+    sw_program_drop_step(program);
+    return status;
+  }
+  describe_step(step, call, *out);
+  if (*out) {
+    name_value(*out, RESULT, program->result_count++);
+    step->result = (*out)->value;
+  }
+  return SW_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static sw_status record(const sw_call *call, sw_tensor **out) {
+  sw_operand *operands = sw_heap_alloc((uint64_t)call->count * sizeof *operands);
+  sw_status status = operands ? SW_OK : SW_ERR_OUT_OF_MEMORY;
+  for (int i = 0; i < call->count && status == SW_OK; i++) {
+    operands[i] = call->operands[i];
+    if (operands[i].tensor) status = sw_trace_stand_in(operands[i].tensor, &operands[i].tensor);
+  }
+  sw_call on_stand_ins = *call;
+  on_stand_ins.operands = operands;
+  if (status == SW_OK) status = record_step(&on_stand_ins, out);
+  sw_heap_free(operands);
+  return status;
+}
+
+void sw_trace_cancel(void) {
+  recording *ended = current;
+  if (!ended) return;
+  current = ended->outer;
+  sw_restore_mode(ended->outer_mode);
+  const pair *pairs = ended->pairs.items;
+  for (int i = 0; i < ended->pairs.count; i++) {
+    sw_release(pairs[i].real);
+    sw_release(pairs[i].stand_in);
+    sw_storage_release(pairs[i].storage);
+  }
+  sw_heap_free(ended->pairs.items);
+  sw_program_release(ended->program);
+  sw_heap_free(ended);
+}
+
+sw_status sw_trace_begin(sw_tensor *const *inputs, int count, bool functional,
+                         sw_tensor **stand_ins) {
+  static int64_t next_id = 1;
+  recording *begun = sw_heap_alloc(sizeof *begun);
+  if (!begun) return sw_blame("trace", SW_ERR_OUT_OF_MEMORY);
+  *begun = (recording){
+      current, sw_suspend_mode(), next_id++, sw_storage_next_id(), sw_program_new(), {0}};
+  current = begun;
+  sw_restore_mode((sw_mode){.recorder = record, .no_grad_depth = begun->outer_mode.no_grad_depth});
+  sw_status status = begun->program ? SW_OK : SW_ERR_OUT_OF_MEMORY;
+  for (int i = 0; i < count && status == SW_OK; i++) {
+    status = admit(inputs[i], functional ? FUNCTIONAL_INPUT : INPUT, &stand_ins[i]);
+  }
+  if (status != SW_OK) {
+    sw_trace_cancel();
+    return sw_blame("trace", status);
+  }
+  begun->program->input_count = count;
+  begun->program->functional = functional;
+  begun->program->recorded_no_grad = sw_no_grad_depth > 0;
+  return SW_OK;
+}
+
+static void renumber(const sw_program *program, int *value) {
+  int first[KINDS] = {0, program->ports.count, sw_first_result(program)};
+  if (*value != SW_NO_VALUE) *value = first[*value % KINDS] + *value / KINDS;
+}
+
+// Which inputs a functional program writes can depend on their strides: contiguous() aliases one
+// that is row-major. A recording on that layout therefore covers every other.
+static void settle_input(const sw_program *program, const pair *input, sw_port *port) {
+  bool touched = input->storage->version > 0 || input->stand_in->array.storage != input->storage ||
+                 !sw_layout_equal(sw_layout_of(input->stand_in), &port->place.layout);
+  port->copied = program->functional && touched;
+  bool contiguous = sw_layout_is_contiguous(&port->place.layout);
+  if ((program->asked & SW_ASKED_LAYOUT) || (program->functional && !contiguous)) {
+    port->pin = contiguous && port->place.layout.offset == 0 ? SW_PIN_ROW_MAJOR : SW_PIN_EXACT;
+  }
+}
+
+static sw_status complete(sw_program *program, sw_tensor *const *outputs, int count) {
+  for (int i = 0; i < count; i++) {
+    sw_tensor *stand_in;
+    SW_TRY(sw_trace_stand_in(outputs[i], &stand_in));
+    SW_TRY(sw_program_add_output(program, stand_in->value));
+  }
+  if (program->broken)
+    return SW_FAIL(SW_ERR_OUT_OF_MEMORY, "the heap ran out while recording; try again");
+  for (int i = 0; i < count; i++) renumber(program, sw_output_at(program, i));
+  for (int s = 0; s < program->steps.count; s++) {
+    sw_step *step = sw_step_at(program, s);
+    renumber(program, &step->result);
+    for (int i = 0; i < step->call.count; i++) renumber(program, &step->sources[i]);
+  }
+  for (int i = 0; i < program->input_count; i++) {
+    settle_input(program, (pair *)current->pairs.items + i, sw_port_at(program, i));
+  }
+  return sw_program_finish(program);
+}
+
+sw_status sw_trace_end(sw_tensor *const *outputs, int count, sw_program **out) {
+  if (!sw_recorder) {
+    return sw_blame("trace",
+                    SW_FAIL(SW_ERR_ARGUMENT, "nothing is being recorded; begin a trace first"));
+  }
+  sw_status status = complete(current->program, outputs, count);
+  if (status == SW_OK) {
+    *out = current->program;
+    current->program = NULL;
+  }
+  sw_trace_cancel();
+  return sw_blame("trace", status);
+}

@@ -1,0 +1,199 @@
+// Running a program. Every step goes through apply on the real tensors, so overlap, versions and
+// gradients come out as in the plain calls, however the inputs alias.
+#include "apply/apply.h"
+#include "base/error.h"
+#include "trace/listing.h"
+#include "trace/record.h"
+
+static sw_status wrong_input(sw_status status, int index, const sw_port *port,
+                             const sw_array *given) {
+  char wanted[SW_SPEC_CAPACITY] = "";
+  sw_write_spec(&(sw_text){wanted, sizeof wanted, 0}, &port->place);
+  return SW_FAIL(status, "input {} must be {}, but is {} {}; {}", index + 1, wanted,
+                 sw_dtype_name(given->dtype), sw_shape_of(&given->layout),
+                 status == SW_ERR_DTYPE ? "convert it with to()"
+                                        : "to take any size, save the program with a null dim");
+}
+
+static sw_status check_input(int index, const sw_port *port, const sw_array *given) {
+  const sw_layout *wanted = &port->place.layout;
+  const sw_layout *layout = &given->layout;
+  bool fits = layout->ndim == wanted->ndim;
+  for (int d = 0; fits && d < wanted->ndim; d++) {
+    fits = wanted->shape[d] < 0 || wanted->shape[d] == layout->shape[d];
+  }
+  if (!fits) return wrong_input(SW_ERR_SHAPE, index, port, given);
+  if (given->dtype != port->place.dtype) return wrong_input(SW_ERR_DTYPE, index, port, given);
+  if (port->pin == SW_PIN_ROW_MAJOR && (!sw_layout_is_contiguous(layout) || layout->offset != 0)) {
+    return SW_FAIL(
+        SW_ERR_NOT_CONTIGUOUS,
+        "the recording depends on strides, so input {} must be row-major at offset 0, but "
+        "has strides {} at offset {}; pass contiguous().clone()",
+        index + 1, sw_strides_of(layout), layout->offset);
+  }
+  if (port->pin == SW_PIN_EXACT && !sw_layout_equal(layout, wanted)) {
+    return SW_FAIL(
+        SW_ERR_ARGUMENT,
+        "the recording depends on strides, so input {} must have strides {} at offset {}, "
+        "but has {} at offset {}; save a program for that layout",
+        index + 1, sw_strides_of(wanted), wanted->offset, sw_strides_of(layout), layout->offset);
+  }
+  return SW_OK;
+}
+
+typedef struct {
+  sw_program *program;
+  sw_tensor **values;
+  sw_operand *operands;
+  enum { PLAIN, LEARNING, KNOWN } inference;
+} replay;
+
+// Inference depends on layouts alone, so a run on the same ones as the last can skip it.
+static void choose_inference(replay *r) {
+  sw_program *program = r->program;
+  if (sw_recorder || (program->flags & SW_OP_UNSTABLE)) return;
+  bool same = program->outcomes_known;
+  for (int i = 0; i < program->ports.count; i++) {
+    sw_port *port = sw_port_at(program, i);
+    const sw_array *given = &r->values[i]->array;
+    if (same && port->known_device == given->storage->stands_for &&
+        sw_layout_equal(&port->known.layout, &given->layout)) {
+      continue;
+    }
+    same = false;
+    sw_array_describe(&port->known, given->dtype, &given->layout);
+    port->known_device = given->storage->stands_for;
+  }
+  program->outcomes_known = same;
+  r->inference = same ? KNOWN : LEARNING;
+}
+
+static sw_status gather_values(replay *r, sw_tensor *const *inputs) {
+  const sw_program *program = r->program;
+  for (int i = 0; i < program->ports.count; i++) {
+    const sw_port *port = sw_port_at(program, i);
+    sw_tensor *input;
+    SW_TRY(sw_trace_stand_in(inputs[i], &input));
+    SW_TRY(sw_blame("program", check_input(i, port, &input->array)));
+    if (port->pin != SW_PIN_NONE) sw_trace_note(SW_ASKED_LAYOUT);
+    if (port->copied) {
+      sw_ints whole_storage = SW_INTS((program->flags & SW_OP_ADDRESSES) != 0);
+      SW_TRY(sw_apply("isolate", &SW_TENSOR(input), 1, whole_storage, &r->values[i]));
+    } else {
+      r->values[i] = sw_retain(inputs[i]);
+    }
+  }
+  for (int i = 0; i < program->held.count; i++) {
+    r->values[program->ports.count + i] = sw_retain(sw_held_at(program, i));
+  }
+  sw_trace_note(program->asked & SW_ASKED_AUTOGRAD);
+  return SW_OK;
+}
+
+// The later steps were recorded from what the op's meta function promised.
+static sw_status check_promise(const sw_step *step, const sw_array *result) {
+  const sw_outcome *promised = &step->outcome;
+  bool same_shape = sw_same_ints(sw_shape_of(&promised->layout), sw_shape_of(&result->layout));
+  if (same_shape && promised->dtype == result->dtype) return SW_OK;
+  return SW_FAIL(same_shape ? SW_ERR_DTYPE : SW_ERR_SHAPE,
+                 "forward gave {} {}, but meta promised {} {}; make the two agree",
+                 sw_dtype_name(result->dtype), sw_shape_of(&result->layout),
+                 sw_dtype_name(promised->dtype), sw_shape_of(&promised->layout));
+}
+
+static sw_status keep_result(replay *r, const sw_step *step, sw_tensor *result) {
+  if (step->result == SW_NO_VALUE) {
+    sw_release(result);
+    return SW_OK;
+  }
+  if (!result) {
+    return SW_FAIL(r->program->loaded ? SW_ERR_FORMAT : SW_ERR_AUTOGRAD,
+                   "the program needs a tensor from this step, but it gave none");
+  }
+  r->values[step->result] = result;
+  if (step->call.op->family != SW_FAMILY_CUSTOM || r->program->loaded) return SW_OK;
+  return check_promise(step, &result->array);
+}
+
+static sw_status run_step(replay *r, sw_step *step) {
+  sw_call call = step->call;
+  call.operands = r->operands;
+  for (int i = 0; i < call.count; i++) {
+    if (step->sources[i] == SW_NO_VALUE) {
+      r->operands[i] = step->call.operands[i];
+    } else {
+      r->operands[i].tensor = r->values[step->sources[i]];
+    }
+  }
+  sw_tensor *result = NULL;
+  sw_no_grad_depth += step->no_grad;
+  sw_status status = r->inference == KNOWN      ? sw_execute(&call, &step->outcome, &result)
+                     : r->inference == LEARNING ? sw_apply_directly(&call, &step->outcome, &result)
+                                                : sw_apply_call(&call, &result);
+  sw_no_grad_depth -= step->no_grad;
+  return sw_blame(sw_call_name(&call), status == SW_OK ? keep_result(r, step, result) : status);
+}
+
+static void drop_if_done(replay *r, int value, int step) {
+  if (value == SW_NO_VALUE || r->program->last_use[value] != step) return;
+  sw_release(r->values[value]);
+  r->values[value] = NULL;
+}
+
+static sw_status run_steps(replay *r) {
+  for (int s = 0; s < r->program->steps.count; s++) {
+    sw_step *step = sw_step_at(r->program, s);
+    SW_TRY(run_step(r, step));
+    for (int i = 0; i < step->call.count; i++) drop_if_done(r, step->sources[i], s);
+    drop_if_done(r, step->result, s);
+  }
+  if (r->inference == LEARNING) r->program->outcomes_known = true;
+  return SW_OK;
+}
+
+// A tensor that the program holds goes out as a new handle, so that no caller can rebind it.
+static sw_status gather_outputs(const replay *r, sw_tensor **outputs) {
+  for (int i = 0; i < r->program->outputs.count; i++) {
+    sw_tensor *value = r->values[*sw_output_at(r->program, i)];
+    if (value->held) {
+      SW_TRY(sw_apply("alias", &SW_TENSOR(value), 1, SW_NO_INTS, &outputs[i]));
+    } else {
+      outputs[i] = sw_retain(value);
+    }
+  }
+  return SW_OK;
+}
+
+sw_status sw_program_run(sw_program *program, sw_tensor *const *inputs, int count,
+                         sw_tensor_list *outputs) {
+  if (count != program->ports.count) {
+    return sw_blame("program", SW_FAIL(SW_ERR_ARGUMENT, "got {} tensors, but takes {}", count,
+                                       program->ports.count));
+  }
+  int value_count = sw_first_result(program) + program->result_count;
+  uint64_t operands_size = (uint64_t)program->most_operands * sizeof(sw_operand);
+  char *space = sw_heap_alloc_zeroed(operands_size + (uint64_t)value_count * sizeof(sw_tensor *));
+  sw_tensor_list results = {NULL, program->outputs.count};
+  if (space) results.items = sw_heap_alloc_zeroed((uint64_t)results.count * sizeof(sw_tensor *));
+  if (!results.items) {
+    sw_heap_free(space);
+    return sw_blame("program", SW_ERR_OUT_OF_MEMORY);
+  }
+  replay r = {program, (sw_tensor **)(space + operands_size), (sw_operand *)space, PLAIN};
+  program->references++;  // a custom op may release it
+  sw_status status = gather_values(&r, inputs);
+  if (status == SW_OK) {
+    choose_inference(&r);
+    status = run_steps(&r);
+  }
+  if (status == SW_OK) status = gather_outputs(&r, results.items);
+  for (int value = 0; value < value_count; value++) sw_release(r.values[value]);
+  sw_heap_free(space);
+  sw_program_release(program);
+  if (status == SW_OK) {
+    *outputs = results;
+  } else {
+    sw_release_list(results);
+  }
+  return status;
+}
