@@ -39,3 +39,20 @@ test-c: $(C_TESTS:%=run-%)
 run-%: build/sanitized/% build/wasi/%.wasm
 	build/sanitized/$*
 	node --no-warnings tools/run-wasi.js build/wasi/$*.wasm
+
+# The stack comes first, so that an overflow traps instead of reaching the static data.
+STACK_BYTES := 1048576
+build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
+	@$(EMCC) -O3 $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
+	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
+	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $^ -o $@
+build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
+	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
+	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $^ -o $@
+build/%/core.generated.js: build/%/core.wasm tools/embed-wasm.js
+	@node tools/embed-wasm.js $< $@
+
+# Refreshes the module that the package ships.
+.PHONY: wasm
+wasm: build/emscripten/core.generated.js
+	@cp $< web/core.generated.js

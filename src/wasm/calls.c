@@ -1,0 +1,76 @@
+// Exports that run ops.
+#include "apply/apply.h"
+#include "base/heap.h"
+#include "layout/index.h"
+#include "wasm/boundary.h"
+
+// A callback may dispose of the operands while the op runs, so they are held until it ends.
+static uintptr_t apply(uintptr_t id, const sw_operand *operands, int count, sw_ints ints) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): see describe_ops()
+  sw_call call = {(const sw_op *)(id & ~1U), operands, count, ints, id & 1, false};
+  for (int i = 0; i < count; i++) sw_retain(operands[i].tensor);
+  sw_tensor *result = NULL;
+  sw_status status = sw_apply_call(&call, &result);
+  for (int i = 0; i < count; i++) sw_release(operands[i].tensor);
+  return sw_answer(status, result);
+}
+
+uintptr_t SW_EXPORT(apply_to_tensor)(uintptr_t id, sw_tensor *tensor, int int_count) {
+  int64_t ints[SW_MAX_INTS];
+  sw_operand operand;
+  operand.tensor = tensor;
+  operand.number.kind = SW_SCALAR_NONE;
+  return apply(id, &operand, 1, sw_take_ints(sw_scratch.ints, int_count, ints));
+}
+
+uintptr_t SW_EXPORT(apply)(uintptr_t id, const sw_js_operand *given, int count, int int_count) {
+  int64_t ints[SW_MAX_INTS];
+  sw_operand few[SW_MAX_FIXED_OPERANDS];
+  sw_operand *operands =
+      count > SW_MAX_FIXED_OPERANDS ? sw_heap_alloc((uint64_t)count * sizeof *few) : few;
+  if (!operands) return sw_failure(SW_ERR_OUT_OF_MEMORY);
+  for (int i = 0; i < count; i++) sw_take_operand(&given[i], &operands[i]);
+  uintptr_t answer = apply(id, operands, count, sw_take_ints(sw_scratch.ints, int_count, ints));
+  if (operands != few) sw_heap_free(operands);
+  return answer;
+}
+
+// The op's integers are the index whose text is in the scratch bytes.
+uintptr_t SW_EXPORT(apply_indexed)(uintptr_t id, int count, size_t length) {
+  sw_index index;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  sw_status status =
+      sw_blame(((const sw_op *)id)->name, sw_index_parse(sw_scratch.bytes, length, &index));
+  if (status != SW_OK) return sw_failure(status);
+  sw_operand operands[SW_MAX_FIXED_OPERANDS];
+  for (int i = 0; i < count; i++) sw_take_operand(&sw_scratch.operands[i], &operands[i]);
+  return apply(id, operands, count, (sw_ints){index.values, index.count});
+}
+
+static int64_t integer(double value) {
+  int64_t result;
+  sw_take_ints(&value, 1, &result);
+  return result;
+}
+
+uintptr_t SW_EXPORT(split)(sw_tensor *tensor, double size, double dim) {
+  sw_tensor_list pieces;
+  return sw_answer_list(sw_split(tensor, integer(size), integer(dim), &pieces), &pieces);
+}
+
+// `sizes` has room for as many integers after it.
+uintptr_t SW_EXPORT(split_sizes)(sw_tensor *tensor, double *sizes, int count, double dim) {
+  sw_tensor_list pieces;
+  sw_ints ints = sw_take_ints(sizes, count, (int64_t *)(sizes + count));
+  return sw_answer_list(sw_split_sizes(tensor, ints, integer(dim), &pieces), &pieces);
+}
+
+uintptr_t SW_EXPORT(chunk)(sw_tensor *tensor, double chunks, double dim) {
+  sw_tensor_list pieces;
+  return sw_answer_list(sw_chunk(tensor, integer(chunks), integer(dim), &pieces), &pieces);
+}
+
+uintptr_t SW_EXPORT(unbind)(sw_tensor *tensor, double dim) {
+  sw_tensor_list pieces;
+  return sw_answer_list(sw_unbind(tensor, integer(dim), &pieces), &pieces);
+}

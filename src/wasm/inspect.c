@@ -1,0 +1,81 @@
+// Exports that describe tensors.
+#include "wasm/boundary.h"
+
+void SW_EXPORT(release)(sw_tensor *tensor) { sw_release(tensor); }
+int SW_EXPORT(dtype)(const sw_tensor *tensor) { return sw_dtype_of(tensor); }
+int SW_EXPORT(device)(const sw_tensor *tensor) { return sw_device_of(tensor); }
+int SW_EXPORT(ndim)(const sw_tensor *tensor) { return sw_shape(tensor).count; }
+double SW_EXPORT(size)(const sw_tensor *tensor, int dim) {
+  return (double)sw_shape(tensor).values[dim];
+}
+double SW_EXPORT(stride)(const sw_tensor *tensor, int dim) {
+  return (double)sw_strides(tensor).values[dim];
+}
+double SW_EXPORT(offset)(const sw_tensor *tensor) { return (double)sw_offset(tensor); }
+double SW_EXPORT(numel)(const sw_tensor *tensor) { return (double)sw_numel(tensor); }
+double SW_EXPORT(version)(const sw_tensor *tensor) { return (double)sw_version(tensor); }
+double SW_EXPORT(storage_id)(const sw_tensor *tensor) { return (double)sw_storage_id(tensor); }
+double SW_EXPORT(storage_nbytes)(const sw_tensor *tensor) {
+  return (double)sw_storage_nbytes(tensor);
+}
+bool SW_EXPORT(is_contiguous)(const sw_tensor *tensor) { return sw_is_contiguous(tensor); }
+
+// 0 for no, and 2 for yes.
+static uintptr_t yes_or_no(sw_status status, const bool *yes) {
+  return status == SW_OK ? 2 * *yes : sw_failure(status);
+}
+
+uintptr_t SW_EXPORT(shares_storage)(const sw_tensor *a, const sw_tensor *b) {
+  bool yes;
+  return yes_or_no(sw_shares_storage(a, b, &yes), &yes);
+}
+
+uintptr_t SW_EXPORT(overlaps)(const sw_tensor *a, const sw_tensor *b) {
+  bool yes;
+  return yes_or_no(sw_overlaps(a, b, &yes), &yes);
+}
+
+static const char *json_bool(bool value) { return value ? "true" : "false"; }
+
+uintptr_t SW_EXPORT(explain_view)(const sw_tensor *tensor, int rank) {
+  int64_t ints[SW_MAX_INTS];
+  sw_view_explanation e;
+  sw_status status = sw_explain_view(tensor, sw_take_ints(sw_scratch.ints, rank, ints), &e);
+  if (status != SW_OK) return sw_failure(status);
+  sw_ints shape = {e.shape, e.ndim};
+  sw_ints strides = {e.strides, e.ndim};
+  if (e.viewable) {
+    SW_EMIT(
+        "{\"viewable\":true,\"shape\":{},\"strides\":{},\"axes\":null,\"reason\":\"shape {} with "
+        "strides {} can be seen as {} with strides {}\"}",
+        shape, strides, sw_shape(tensor), sw_strides(tensor), shape, strides);
+  } else {
+    SW_EMIT("{\"viewable\":false,\"shape\":{},\"strides\":null,\"axes\":[{},{}],\"reason\":\"{}\"}",
+            shape, e.axes[0], e.axes[1], sw_last_error());
+  }
+  return 0;
+}
+
+uintptr_t SW_EXPORT(plan_copy)(const sw_tensor *destination, const sw_tensor *source) {
+  sw_copy_plan p;
+  sw_status status = sw_plan_copy(destination, source, &p);
+  if (status != SW_OK) return sw_failure(status);
+  SW_EMIT(
+      "{\"kernel\":\"{}\",\"simd\":{},\"casts\":{},\"elementBytes\":{},\"shape\":{},"
+      "\"sourceByteStrides\":{},\"destinationByteStrides\":{},\"bytes\":{}}",
+      p.kernel, json_bool(p.simd), json_bool(p.casts), p.element_bytes,
+      ((sw_ints){p.shape, p.ndim}), ((sw_ints){p.source_byte_strides, p.ndim}),
+      ((sw_ints){p.destination_byte_strides, p.ndim}), p.bytes);
+  return 0;
+}
+
+// The integers are the offset, the shape and the strides.
+uintptr_t SW_EXPORT(addresses)(int rank, int int_count) {
+  int64_t ints[SW_MAX_INTS];
+  sw_take_ints(sw_scratch.ints, int_count, ints);
+  sw_tensor *result = NULL;
+  sw_status status =
+      sw_addresses((sw_ints){ints + 1, rank}, (sw_ints){ints + 1 + rank, int_count - 1 - rank},
+                   ints[0], &result);
+  return sw_answer(status, result);
+}

@@ -1,0 +1,86 @@
+// The wasm memory: its growth, its limit, and blocks for the glue.
+#include <stdlib.h>
+
+#include "base/heap.h"
+#include "wasm/boundary.h"
+
+enum { PAGE = 1 << 16, MOST_PAGES = 1 << 16, LARGEST_SPARE_PAGES = 1024, HEADROOM = 1 << 18 };
+
+// Growth detaches every typed array over the memory, so the glue makes new ones.
+void SW_IMPORT(memory_grew)(void);
+
+static uint64_t page_limit = MOST_PAGES;
+static int locks;
+
+static bool grow_to(uint64_t pages) {
+  uint64_t now = __builtin_wasm_memory_size(0);
+  if (pages <= now) return true;
+  if (locks > 0 || pages > page_limit) return false;
+  // Growing is slow, so take some spare pages.
+  uint64_t generous = pages + (now / 2 < LARGEST_SPARE_PAGES ? now / 2 : LARGEST_SPARE_PAGES);
+  if (generous > page_limit) generous = page_limit;
+  if (__builtin_wasm_memory_grow(0, generous - now) == SIZE_MAX &&
+      __builtin_wasm_memory_grow(0, pages - now) == SIZE_MAX) {
+    return false;
+  }
+  host_memory_grew();
+  return true;
+}
+
+// wasi-libc's malloc starts out with all the memory that is past the static data.
+static uint64_t first_unclaimed_byte(void) {
+#ifdef __EMSCRIPTEN__
+  extern char __heap_base;  // NOLINT(bugprone-reserved-identifier): the linker defines it
+  return (uintptr_t)&__heap_base;
+#else
+  return (uint64_t)__builtin_wasm_memory_size(0) * PAGE;
+#endif
+}
+
+// This takes the place of the C library's, as the one way by which malloc gets memory.
+// NOLINTBEGIN(performance-no-int-to-ptr)
+void *sbrk(intptr_t increment) {
+  static uint64_t end;
+  if (end == 0) end = first_unclaimed_byte();
+  uint64_t new_end = end + (uint64_t)(int64_t)increment;
+  if (new_end >= (uint64_t)MOST_PAGES * PAGE || !grow_to((new_end + PAGE - 1) / PAGE))
+    return (void *)-1;
+  void *old_end = (void *)(uintptr_t)end;
+  end = new_end;
+  return old_end;
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+void SW_EXPORT(set_memory_limit)(double bytes) {
+  page_limit = bytes < (double)MOST_PAGES * PAGE ? (uint64_t)(bytes / PAGE) : MOST_PAGES;
+  sw_set_memory_limit(bytes < 0x1p62 ? (int64_t)bytes : INT64_MAX);
+}
+
+// While it is locked, the memory cannot grow. Some room is made first, for small ops.
+void SW_EXPORT(lock_memory)(void) {
+  void *volatile room = malloc(HEADROOM);
+  free(room);
+  locks++;
+}
+
+void SW_EXPORT(unlock_memory)(void) { locks--; }
+
+void SW_EXPORT(count_memory)(void) {
+  sw_memory_usage usage = sw_memory();
+  const int64_t counts[] = {usage.tensors, usage.storages, usage.bytes, usage.peak_bytes};
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    sw_scratch.ints[i] = (double)counts[i];
+}
+
+void SW_EXPORT(reset_peak_bytes)(void) { sw_reset_peak_bytes(); }
+
+uintptr_t SW_EXPORT(take_block)(double size) {
+  void *block = sw_heap_alloc((uint64_t)(size < 0x1p53 ? size : 0x1p53));
+  return sw_answer(block ? SW_OK : SW_ERR_OUT_OF_MEMORY, block);
+}
+
+void SW_EXPORT(free_block)(void *block) { sw_heap_free(block); }
+
+// For tests.
+double SW_EXPORT(live_blocks)(void) { return (double)sw_heap_live_blocks(); }
+int SW_EXPORT(fail_nth_allocation)(int nth) { return sw_heap_fail_nth(nth); }

@@ -1,0 +1,95 @@
+// Exports for tracing and programs.
+#include "trace/record.h"
+#include "wasm/boundary.h"
+
+uintptr_t SW_EXPORT(placeholder)(sw_dtype dtype, sw_device device, int rank) {
+  int64_t ints[SW_MAX_INTS];
+  sw_tensor *tensor = NULL;
+  sw_status status =
+      sw_placeholder(sw_take_ints(sw_scratch.ints, rank, ints), dtype, device, &tensor);
+  return sw_answer(status, tensor);
+}
+
+// It hands over a stand-in for each input, and uses the list as room for them.
+uintptr_t SW_EXPORT(trace_begin)(sw_tensor **inputs, int count, bool functional) {
+  sw_status status = sw_trace_begin(inputs, count, functional, inputs);
+  for (int i = 0; status == SW_OK && i < count; i++) host_emit_tensor(sw_retain(inputs[i]));
+  return sw_answer(status, NULL);
+}
+
+uintptr_t SW_EXPORT(trace_end)(sw_tensor *const *outputs, int count) {
+  sw_program *program = NULL;
+  sw_status status = sw_trace_end(outputs, count, &program);
+  return sw_answer(status, program);
+}
+
+void SW_EXPORT(trace_cancel)(void) { sw_trace_cancel(); }
+void SW_EXPORT(note_layout_read)(void) { sw_trace_note(SW_ASKED_LAYOUT); }
+void SW_EXPORT(note_autograd_read)(void) { sw_trace_note(SW_ASKED_AUTOGRAD); }
+
+uintptr_t SW_EXPORT(stand_in)(sw_tensor *tensor) {
+  sw_status status = sw_blame("trace", sw_trace_stand_in(tensor, &tensor));
+  return sw_answer(status, tensor);
+}
+
+void SW_EXPORT(program_release)(sw_program *program) { sw_program_release(program); }
+
+// NULL past the last one.
+sw_tensor *SW_EXPORT(program_captured)(const sw_program *program, int index) {
+  return sw_program_captured(program, index);
+}
+
+int SW_EXPORT(program_output_count)(const sw_program *program) { return program->outputs.count; }
+
+void SW_EXPORT(describe_inputs)(const sw_program *program) {
+  for (int i = 0; i < sw_program_input_count(program); i++) {
+    sw_dtype dtype;
+    sw_ints shape = sw_program_input(program, i, &dtype);
+    SW_EMIT("{\"shape\":{},\"dtype\":\"{}\"}", shape, sw_dtype_name(dtype));
+  }
+}
+
+bool SW_EXPORT(program_matches)(const sw_program *program, sw_tensor *const *inputs, int count) {
+  return sw_program_matches(program, inputs, count);
+}
+
+bool SW_EXPORT(program_same_steps)(const sw_program *a, const sw_program *b) {
+  return sw_program_same_steps(a, b);
+}
+
+uintptr_t SW_EXPORT(program_free_dim)(sw_program *program, int input, int dim) {
+  return sw_answer(sw_program_free_dim(program, input, dim), NULL);
+}
+
+uintptr_t SW_EXPORT(program_run)(sw_program *program, sw_tensor *const *inputs, int count) {
+  sw_tensor_list outputs;
+  return sw_answer_list(sw_program_run(program, inputs, count, &outputs), &outputs);
+}
+
+// Gives the address of the bytes, and their size in the scratch integers.
+static uintptr_t give_bytes(sw_status status, const sw_bytes *bytes) {
+  sw_scratch.ints[0] = (double)bytes->size;
+  return sw_answer(status, bytes->data);
+}
+
+uintptr_t SW_EXPORT(program_describe)(sw_program *program) {
+  sw_bytes text = {0};
+  return give_bytes(sw_program_describe(program, &text), &text);
+}
+
+uintptr_t SW_EXPORT(program_save)(const sw_program *program, sw_tensor *const *captured,
+                                  uint8_t *note, size_t note_size) {
+  sw_bytes file = {0};
+  return give_bytes(sw_program_save(program, captured, (sw_bytes){note, note_size}, &file), &file);
+}
+
+uintptr_t SW_EXPORT(program_note)(const sw_program *program) {
+  sw_bytes note = sw_program_note(program);
+  return give_bytes(SW_OK, &note);
+}
+
+uintptr_t SW_EXPORT(program_load)(const uint8_t *data, size_t size) {
+  sw_program *program = NULL;
+  sw_status status = sw_program_load(data, size, &program);
+  return sw_answer(status, program);
+}
