@@ -87,7 +87,7 @@ export interface Reduction {
 }
 
 export interface ArithmeticMethods extends ElementwiseMethods {
-  /** Bool and signed integers sum in int64. */
+  /** Bool and integers sum in int64, but uint64 in its own dtype. */
   sum: Reduction;
   mean: Reduction;
   prod: Reduction;

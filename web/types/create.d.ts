@@ -38,7 +38,11 @@ export function manualSeed(seed: number | bigint): void;
 
 /** From `start` (0) up to but not including `end`, `step` (1) apart. */
 export function arange(end: number | bigint, options?: ShapeOptions): Tensor;
-export function arange(start: number | bigint, end: number | bigint, options?: ShapeOptions): Tensor;
+export function arange(
+  start: number | bigint,
+  end: number | bigint,
+  options?: ShapeOptions,
+): Tensor;
 export function arange(
   start: number | bigint,
   end: number | bigint,

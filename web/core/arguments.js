@@ -1,0 +1,146 @@
+// Checking what callers pass. The core checks values; only JavaScript can check their types.
+/** @import { Complex, TypedArray } from "../index.js" */
+import { badArgument, StridewiseError, show } from "./error.js";
+import { devices, dtypes } from "./wasm.js";
+
+/**
+ * @param {string} op
+ * @param {string} what
+ * @param {unknown} value
+ */
+export function integer(op, what, value) {
+  if (Number.isInteger(value)) return /** @type {number} */ (value);
+  if (typeof value === "bigint") return Number(value);
+  throw badArgument(op, what, "an integer", value);
+}
+
+/**
+ * @param {string} op
+ * @param {string} what
+ * @param {unknown} value
+ * @param {boolean} fallback for undefined
+ */
+export function flag(op, what, value, fallback = false) {
+  if (value === undefined) return fallback;
+  if (typeof value === "boolean") return value;
+  throw badArgument(op, what, "true or false", value);
+}
+
+/**
+ * @param {string} op
+ * @param {string} what
+ * @param {readonly string[]} names
+ * @param {unknown} value
+ */
+function oneOf(op, what, names, value) {
+  const index = names.indexOf(/** @type {string} */ (value));
+  if (index < 0) throw badArgument(op, what, `one of ${names.join(", ")}`, value);
+  return index;
+}
+
+/** @type {(op: string, value: unknown) => number} */
+export const dtypeCode = (op, value) => oneOf(op, "the dtype", dtypes, value);
+/** @type {(op: string, value: unknown) => number} */
+export const deviceCode = (op, value) => oneOf(op, "the device", devices, value);
+
+/**
+ * @param {unknown} value
+ * @returns {value is Record<string, unknown>}
+ */
+export function isPlainObject(value) {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  // Not compared with Object.prototype, so that objects from other realms count.
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is Complex}
+ */
+export function isComplex(value) {
+  return isPlainObject(value) && typeof value.re === "number" && typeof value.im === "number";
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is TypedArray}
+ */
+export function isTypedArray(value) {
+  return ArrayBuffer.isView(value) && "length" in value;
+}
+
+/** @type {Record<string, unknown>} */
+const NO_OPTIONS = Object.freeze({});
+
+/**
+ * Refuses a key that is not `known`, since a misspelt option would otherwise do nothing.
+ * @param {string} op
+ * @param {unknown} value
+ * @param {readonly string[]} known
+ */
+export function optionsOf(op, value, known) {
+  if (value === undefined) return NO_OPTIONS;
+  const listed = `{${known.join(", ")}}`;
+  if (!isPlainObject(value)) throw badArgument(op, "the options", `an object, ${listed}`, value);
+  for (const key in value) {
+    if (!known.includes(key)) {
+      throw new StridewiseError(
+        "ARGUMENT",
+        `${op}: there is no option ${show(key)}; use ${listed}`,
+      );
+    }
+  }
+  return value;
+}
+
+/**
+ * @param {string} op
+ * @param {string} what
+ * @param {unknown} value
+ * @returns {(...args: unknown[]) => unknown}
+ */
+export function synchronousFunction(op, what, value) {
+  if (typeof value !== "function") throw badArgument(op, what, "a function", value);
+  if (value.constructor?.name === "AsyncFunction") throw notSynchronous(op);
+  return /** @type {(...args: unknown[]) => unknown} */ (value);
+}
+
+/**
+ * Passes on what a callback returned, unless it is a promise.
+ * @template T
+ * @param {string} op
+ * @param {T} result
+ */
+export function synchronousResult(op, result) {
+  if (!(result instanceof Promise)) return result;
+  // Its later failure would only repeat this one, as an unhandled rejection.
+  result.catch(() => {});
+  throw notSynchronous(op);
+}
+
+/** @param {string} op */
+function notSynchronous(op) {
+  return new StridewiseError(
+    "ARGUMENT",
+    `${op}: the function is async, so it would go on after ${op}() has ended; await outside it`,
+  );
+}
+
+/**
+ * The bytes of a buffer, or of just the range that a view covers.
+ * @param {string} op
+ * @param {unknown} value
+ */
+export function bytesOf(op, value) {
+  const isView = ArrayBuffer.isView(value);
+  if (!isView && !/ArrayBuffer]$/.test(Object.prototype.toString.call(value))) {
+    throw badArgument(op, "the bytes", "a Uint8Array or an ArrayBuffer", value);
+  }
+  const source = /** @type {ArrayBufferView | ArrayBuffer} */ (value);
+  // A detached buffer has no bytes, and refuses new views.
+  if (source.byteLength === 0) return new Uint8Array();
+  return isView
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(/** @type {ArrayBuffer} */ (source));
+}

@@ -1,0 +1,125 @@
+// Flattens the nested arrays that tensor() takes into one typed array that loses nothing.
+/** @import { DType, Scalar } from "../index.js" */
+import { isComplex, isTypedArray } from "./arguments.js";
+import { badArgument, StridewiseError, show } from "./error.js";
+import { scratch } from "./wasm.js";
+
+/** Past this, an engine ends the process instead of throwing. */
+const MOST_VALUES = 2 ** 26;
+
+/**
+ * @param {unknown} value
+ * @returns {value is ArrayLike<unknown>}
+ */
+const isList = (value) => Array.isArray(value) || isTypedArray(value);
+
+/**
+ * The shape that the first entry at each depth suggests, and the innermost first list.
+ * @param {unknown} data
+ */
+function probe(data) {
+  const shape = [];
+  let row;
+  for (let level = data; isList(level); level = level[0]) {
+    if (shape.push(level.length) > scratch.maxRank) {
+      const message = `tensor: the arrays nest more than ${scratch.maxRank} deep, or contain themselves; flatten some`;
+      throw new StridewiseError("SHAPE", message);
+    }
+    row = level;
+  }
+  if (shape.reduce((count, size) => count * Math.max(size, 1), 1) > MOST_VALUES) {
+    const message = `tensor: shape [${shape.join(", ")}] is too large to come as nested arrays; pass a typed array`;
+    throw new StridewiseError("OUT_OF_MEMORY", message);
+  }
+  return { shape, row };
+}
+
+/**
+ * @param {unknown} data
+ * @param {number[]} shape
+ */
+function collect(data, shape) {
+  /** @type {unknown[]} */
+  const values = [];
+  /** @type {number[]} */
+  const path = [];
+  /** @type {(level: unknown, dim: number) => void} */
+  const visit = (level, dim) => {
+    const length = isList(level) ? level.length : undefined;
+    if (length !== shape[dim]) {
+      const wanted = dim < shape.length ? `an array of ${shape[dim]}` : "a single value";
+      const where = `data[${path.slice(0, dim).join("][")}]`;
+      throw new StridewiseError(
+        "SHAPE",
+        `tensor: the data is ragged: ${where} is ${show(level)}, not ${wanted} like the first; pad the rows`,
+      );
+    }
+    if (length === undefined) values.push(level);
+    for (let i = 0; i < (length ?? 0); i++) {
+      path[dim] = i;
+      visit(/** @type {ArrayLike<unknown>} */ (level)[i], dim + 1);
+    }
+  };
+  visit(data, 0);
+  return values;
+}
+
+/**
+ * The dtype that the values have by themselves.
+ * @param {unknown[]} values
+ * @returns {DType}
+ */
+function naturalDtype(values) {
+  const found = { number: values.length === 0, bigint: false, complex: false };
+  for (const value of values) {
+    if (typeof value === "number") found.number = true;
+    else if (typeof value === "bigint") found.bigint = true;
+    else if (isComplex(value)) found.complex = true;
+    else if (typeof value !== "boolean")
+      throw badArgument("tensor", "a value", "a number, bigint, boolean or {re, im}", value);
+  }
+  if (found.complex) return "complex64";
+  if (found.number) return "float32";
+  return found.bigint ? "int64" : "bool";
+}
+
+/**
+ * @param {Scalar[]} values
+ * @param {DType} dtype of 64-bit integers
+ */
+function asBigInts(values, dtype) {
+  const Type = dtype === "uint64" ? BigUint64Array : BigInt64Array;
+  const array = new Type(values.length);
+  values.forEach((value, i) => {
+    const whole =
+      typeof value === "number" ? Math.trunc(value) : /** @type {bigint | boolean} */ (value);
+    const finite = typeof whole !== "number" || Number.isFinite(whole);
+    if (finite) array[i] = BigInt(whole);
+    if (!finite || array[i] !== BigInt(whole))
+      throw badArgument("tensor", "a value", `within the range of ${dtype}`, value);
+  });
+  return array;
+}
+
+/**
+ * @param {unknown} data
+ * @param {(row: unknown) => DType | undefined} dtypeFor the dtype that is asked for, given the first row
+ */
+export function flattenNested(data, dtypeFor) {
+  const { shape, row } = probe(data);
+  const values = /** @type {Scalar[]} */ (collect(data, shape));
+  const natural = naturalDtype(values);
+  const dtype = dtypeFor(row) ?? natural;
+  if (natural === "complex64") {
+    const parts = new Float64Array(2 * values.length);
+    values.forEach((value, i) => {
+      parts.set(isComplex(value) ? [value.re, value.im] : [Number(value)], 2 * i);
+    });
+    return { shape, dtype, array: parts, from: /** @type {DType} */ ("complex128") };
+  }
+  if (dtype.endsWith("int64"))
+    return { shape, dtype, array: asBigInts(values, dtype), from: dtype };
+  const array = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) array[i] = Number(values[i]);
+  return { shape, dtype, array, from: /** @type {DType} */ ("float64") };
+}

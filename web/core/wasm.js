@@ -1,0 +1,178 @@
+// The wasm instance, its memory, and the way that results and failures come back from it.
+/** @import { Device, DType, ErrorCode, SavedTensor } from "../index.js" */
+import { byFrequency, text } from "../core.generated.js";
+import { StridewiseError } from "./error.js";
+import { unpack } from "./unpack.js";
+
+/** @typedef {(...args: (number | boolean)[]) => number} CoreFunction */
+
+/** What an export returns when it fails. */
+const FAILED = 1;
+
+/** The smallest module that uses a SIMD type: one function type with a v128 result. */
+const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123];
+
+/**
+ * The core's calls into JavaScript. The modules that own them fill them in. None may throw, since
+ * an exception would skip the cleanup in the C frames.
+ * @type {Record<string, (...args: number[]) => unknown>}
+ */
+export const host = {
+  memory_grew: viewMemory,
+  emit: (json) => records.push(JSON.parse(stringAt(json))),
+  emit_tensor: (handle) => records.push(handle),
+};
+
+function instantiate() {
+  if (typeof WebAssembly !== "object" || !WebAssembly.validate(new Uint8Array(SIMD_PROBE))) {
+    throw new Error(
+      "stridewise needs WebAssembly with SIMD, which this engine lacks or has turned off; " +
+        "use Node 20, Chrome 115, Firefox 102, Safari 16.4 or later",
+    );
+  }
+  const module = new WebAssembly.Module(unpack(text, byFrequency));
+  const imports = WebAssembly.Module.imports(module).map(({ name }) => [
+    name,
+    /** @param {number[]} args */ (...args) => host[name](...args),
+  ]);
+  return new WebAssembly.Instance(module, { host: Object.fromEntries(imports) }).exports;
+}
+
+const exported = instantiate();
+export const core = /** @type {Readonly<Record<string, CoreFunction>>} */ (exported);
+export const memory = /** @type {WebAssembly.Memory} */ (exported.memory);
+
+/** Views of the whole memory. Any call into the core may replace them. */
+export const heap = viewsOf(memory.buffer);
+
+/** @param {ArrayBuffer} buffer */
+function viewsOf(buffer) {
+  return {
+    u8: new Uint8Array(buffer),
+    i32: new Int32Array(buffer),
+    f64: new Float64Array(buffer),
+    i64: new BigInt64Array(buffer),
+  };
+}
+
+function viewMemory() {
+  Object.assign(heap, viewsOf(memory.buffer));
+}
+
+const decoder = new TextDecoder();
+
+/** @param {number} pointer to UTF-8 that ends in NUL */
+export function stringAt(pointer) {
+  const start = pointer >>> 0;
+  return decoder.decode(heap.u8.subarray(start, heap.u8.indexOf(0, start)));
+}
+
+/** @type {unknown[]} */
+let records = [];
+
+/**
+ * Takes what the latest call emitted.
+ * @template [T=number]
+ * @returns {T[]}
+ */
+export function takeRecords() {
+  const taken = records;
+  records = [];
+  return /** @type {T[]} */ (taken);
+}
+
+/** @returns {SavedTensor[]} */
+export function takeSavedTensors() {
+  const parts = /** @type {(SavedTensor & {op: number, modifiedBy: number})[]} */ (takeRecords());
+  return parts.flatMap((part, i) => {
+    if (i % 2 === 1) return [];
+    const { op, modifiedBy } = /** @type {{op: number, modifiedBy: number}} */ (part);
+    const names = { op: stringAt(op), modifiedBy: modifiedBy ? stringAt(modifiedBy) : null };
+    return [Object.assign({}, part, parts[i + 1], names)];
+  });
+}
+
+/** @type {{error: unknown} | null} */
+let deferred = null;
+
+/**
+ * Has the call in progress throw `error` once the core has unwound.
+ * @param {unknown} error
+ */
+export function throwAfterCall(error) {
+  deferred = { error };
+}
+
+/**
+ * The error for the latest failure.
+ * @param {string} [op] the name to put in front, in place of the core's
+ */
+export function lastError(op) {
+  if (deferred) {
+    const { error } = deferred;
+    deferred = null;
+    return error;
+  }
+  const code = /** @type {ErrorCode} */ (stringAt(core.last_status()));
+  const message = stringAt(core.last_error());
+  const error = new StridewiseError(code, op ? `${op}: ${message.replace(/^\w+: /, "")}` : message);
+  if (code !== "VERSION") return error;
+  core.describe_conflict();
+  const [{ op: savedBy, modifiedBy, savedVersion, currentVersion, storageId, nodeId }] =
+    takeSavedTensors();
+  if (modifiedBy === null) return Object.assign(error, { savedBy });
+  return Object.assign(error, {
+    savedBy,
+    modifiedBy,
+    savedVersion,
+    currentVersion,
+    storageId,
+    nodeId,
+  });
+}
+
+/**
+ * Passes on the answer of an export that can fail, or throws.
+ * @param {number} answer
+ * @param {string} [op] as for `lastError`
+ */
+export function check(answer, op) {
+  if (answer === FAILED) throw lastError(op);
+  return answer;
+}
+
+/**
+ * Runs `fn` with the address of a temporary block of the heap.
+ * @template T
+ * @param {string} op
+ * @param {number} nbytes
+ * @param {(address: number) => T} fn
+ */
+export function withBlock(op, nbytes, fn) {
+  const block = check(core.take_block(nbytes), op);
+  try {
+    return fn(block >>> 0);
+  } finally {
+    core.free_block(block);
+  }
+}
+
+core._initialize();
+core.describe_core();
+/** @typedef {{dtype?: DType, size: number, device?: Device}} Row */
+const [layout, kinds, ...rows] =
+  /** @type {[Record<string, number>, Record<string, number>, ...Row[]]} */ (takeRecords());
+
+/** Where arguments go, in bytes, and how many fit. */
+export const scratch = layout;
+/** The index in `heap.f64` of the first scratch integer. */
+export const INTS = scratch.ints / 8;
+/** How the core tags an operand. */
+export const operandKinds = kinds;
+
+/** By the core's numbers for them. */
+export const dtypes = rows.flatMap(({ dtype }) => dtype ?? []);
+export const devices = rows.flatMap(({ device }) => device ?? []);
+export const itemSizes = /** @type {Readonly<Record<DType, number>>} */ (
+  Object.freeze(Object.fromEntries(dtypes.map((dtype, i) => [dtype, rows[i].size])))
+);

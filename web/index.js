@@ -1,0 +1,37 @@
+import "./methods/reads.js";
+
+export { StridewiseError } from "./core/error.js";
+export { Tensor } from "./core/handle.js";
+export { ops } from "./core/ops.js";
+export { keep, scope } from "./core/scope.js";
+export { itemSizes } from "./core/wasm.js";
+export {
+  arange,
+  empty,
+  emptyLike,
+  eye,
+  full,
+  fullLike,
+  linspace,
+  manualSeed,
+  ones,
+  onesLike,
+  rand,
+  randLike,
+  randn,
+  randnLike,
+  zeros,
+  zerosLike,
+} from "./create.js";
+export { customOp } from "./custom-op.js";
+export { free, malloc, registerStorageFactory } from "./factory.js";
+export { fromBytes, tensor } from "./from-data.js";
+export { liveTensors, trackTensors } from "./leaks.js";
+export { memory, peakBytes, resetPeakBytes, setMemoryLimit } from "./memory.js";
+export { where } from "./methods/arithmetic.js";
+export { noGrad } from "./methods/autograd.js";
+export { cat, stack } from "./methods/copies.js";
+export { addressesOf } from "./methods/properties.js";
+export { recompute } from "./recompute.js";
+export { loadProgram } from "./trace/file.js";
+export { trace } from "./trace/trace.js";

@@ -1,0 +1,108 @@
+/** @import { AutogradMethods, Tensor } from "../index.js" */
+import {
+  flag,
+  isPlainObject,
+  optionsOf,
+  synchronousFunction,
+  synchronousResult,
+} from "../core/arguments.js";
+import { defineMethods, handleOf, wrap } from "../core/handle.js";
+import { putInt } from "../core/marshal.js";
+import { op, runOn } from "../core/ops.js";
+import { check, core, stringAt, takeSavedTensors } from "../core/wasm.js";
+
+/**
+ * As `handleOf`, for a question whose answer a trace must add to its signature.
+ * @param {string} name
+ * @param {Tensor} tensor
+ */
+function askAutograd(name, tensor) {
+  const handle = handleOf(name, tensor);
+  core.note_autograd_read();
+  return handle;
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} tensor
+ */
+function optionalHandle(name, tensor) {
+  return tensor === undefined || tensor === null ? 0 : handleOf(name, tensor);
+}
+
+/** @param {number} answer */
+function optionalTensor(answer) {
+  return check(answer) ? wrap(answer) : null;
+}
+
+/** @type {AutogradMethods & ThisType<Tensor>} */
+const autograd = {
+  get requiresGrad() {
+    return core.requires_grad(askAutograd("requiresGrad", this)) !== 0;
+  },
+  set requiresGrad(on) {
+    this.requiresGrad_(on ?? null);
+  },
+  requiresGrad_(on) {
+    putInt("requiresGrad_", "", 0, Number(flag("requiresGrad_", "the argument", on, true)));
+    runOn(op.requiresGrad_, this, 1);
+    return this;
+  },
+  get isLeaf() {
+    return core.grad_fn(askAutograd("isLeaf", this)) === 0;
+  },
+  get grad() {
+    return optionalTensor(core.grad(handleOf("grad", this)));
+  },
+  set grad(grad) {
+    check(core.set_grad(handleOf("grad", this), optionalHandle("grad", grad)));
+  },
+  get gradFn() {
+    const name = core.grad_fn(askAutograd("gradFn", this));
+    return name ? stringAt(name) : null;
+  },
+  /**
+   * @param {unknown} [gradient]
+   * @param {unknown} [options]
+   */
+  backward(gradient, options) {
+    const onlyOptions = options === undefined && isPlainObject(gradient);
+    const { retainGraph } = optionsOf("backward", onlyOptions ? gradient : options, [
+      "retainGraph",
+    ]);
+    const retain = flag("backward", "retainGraph", retainGraph);
+    const seed = onlyOptions ? 0 : optionalHandle("backward", gradient);
+    check(core.backward(handleOf("backward", this), seed, 0, retain));
+  },
+  savedTensors() {
+    check(core.describe_saved(askAutograd("savedTensors", this)));
+    return takeSavedTensors();
+  },
+  uncheckedGrad(leaf, gradient) {
+    const name = "uncheckedGrad";
+    return optionalTensor(
+      core.backward(
+        handleOf(name, this),
+        optionalHandle(name, gradient),
+        handleOf(name, leaf),
+        true,
+      ),
+    );
+  },
+};
+defineMethods(autograd);
+
+/**
+ * @template T
+ * @param {() => T} fn
+ * @returns {T}
+ */
+export function noGrad(fn) {
+  synchronousFunction("noGrad", "the argument", fn);
+  core.no_grad_begin();
+  try {
+    return synchronousResult("noGrad", fn());
+  } finally {
+    core.no_grad_end();
+  }
+}

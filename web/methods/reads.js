@@ -1,0 +1,104 @@
+/** @import { DType, NestedArray, ReadMethods, Scalar, Tensor } from "../index.js" */
+import { flag, optionsOf, synchronousFunction, synchronousResult } from "../core/arguments.js";
+import { addressOf, arrayTypes, readBytes } from "../core/elements.js";
+import { StridewiseError } from "../core/error.js";
+import { defineMethods, handleOf } from "../core/handle.js";
+import { putInts, takeOperand } from "../core/marshal.js";
+import { check, core, memory, scratch } from "../core/wasm.js";
+import { describeTensor } from "../print/tensor.js";
+
+/** Past this, an engine ends the process instead of throwing. */
+const MOST_ARRAY_ENTRIES = 2 ** 26;
+
+/** @type {Partial<Record<DType, DType>>} */
+const READ_AS = { bool: "uint8", float16: "float32", bfloat16: "float32" };
+
+/**
+ * @param {string} op
+ * @param {Tensor} tensor
+ */
+function readElements(op, tensor) {
+  const handle = handleOf(op, tensor);
+  const dtype = READ_AS[tensor.dtype] ?? tensor.dtype;
+  return new arrayTypes[dtype](readBytes(op, handle, dtype).buffer);
+}
+
+/** @param {number[]} shape */
+function checkNestable(shape) {
+  let entries = 1;
+  for (const size of shape) {
+    entries *= size;
+    if (entries <= MOST_ARRAY_ENTRIES) continue;
+    const message = `toArray: shape [${shape.join(", ")}] is too large for nested arrays; use toTypedArray(), or a slice`;
+    throw new StridewiseError("OUT_OF_MEMORY", message);
+  }
+}
+
+/**
+ * @template {Scalar} Value
+ * @param {number} answer
+ */
+function scalarFrom(answer) {
+  check(answer);
+  return /** @type {Value} */ (takeOperand(scratch.operands));
+}
+
+/** @type {ReadMethods & Record<symbol, unknown> & ThisType<Tensor>} */
+const reads = {
+  item() {
+    return scalarFrom(core.item(handleOf("item", this)));
+  },
+  get(...indices) {
+    const count = putInts("get", "an index", 0, indices.length === 1 ? indices[0] : indices);
+    return scalarFrom(core.get(handleOf("get", this), count));
+  },
+  toArray() {
+    handleOf("toArray", this);
+    const { shape, dtype } = this;
+    if (this.device !== "meta") checkNestable(shape);
+    const data = readElements("toArray", this);
+    const complex = dtype.startsWith("complex");
+    let next = 0;
+    /** @type {(dim: number) => NestedArray} */
+    const nest = (dim) => {
+      if (dim < shape.length) {
+        const entries = [];
+        for (let i = 0; i < shape[dim]; i++) entries.push(nest(dim + 1));
+        return entries;
+      }
+      if (complex) return { re: Number(data[next++]), im: Number(data[next++]) };
+      return dtype === "bool" ? data[next++] !== 0 : data[next++];
+    };
+    return nest(0);
+  },
+  toTypedArray() {
+    return readElements("toTypedArray", this);
+  },
+  toBytes() {
+    return readBytes("toBytes", handleOf("toBytes", this), this.dtype);
+  },
+  toString() {
+    return describeTensor(this);
+  },
+  [Symbol.for("nodejs.util.inspect.custom")]() {
+    return this.disposed ? "Tensor (disposed)" : describeTensor(this);
+  },
+  dataPtr() {
+    return addressOf(handleOf("dataPtr", this));
+  },
+  withData(fn, options) {
+    synchronousFunction("withData", "the argument", fn);
+    const write = flag("withData", "write", optionsOf("withData", options, ["write"]).write);
+    const loan = check(core.lend(handleOf("withData", this)));
+    core.lock_memory();
+    try {
+      const Type = arrayTypes[this.dtype];
+      const length = this.nbytes / Type.BYTES_PER_ELEMENT;
+      return synchronousResult("withData", fn(new Type(memory.buffer, addressOf(loan), length)));
+    } finally {
+      core.unlock_memory();
+      core.end_loan(loan, write);
+    }
+  },
+};
+defineMethods(reads);

@@ -1,0 +1,146 @@
+/** @import { Tensor, ViewMethods } from "../index.js" */
+/** @import { Op } from "../core/ops.js" */
+import { dtypeCode, integer, isTypedArray } from "../core/arguments.js";
+import { StridewiseError } from "../core/error.js";
+import { defineMethods, handleOf, wrap } from "../core/handle.js";
+import { indexText } from "../core/index-text.js";
+import { putInt, putInts, putOperand, putRest, putText } from "../core/marshal.js";
+import { derive, op } from "../core/ops.js";
+import { check, core, heap, scratch, takeRecords, withBlock } from "../core/wasm.js";
+
+/**
+ * A method that takes a list of integers, as an array or one by one.
+ * @param {Op} row
+ * @param {string} what what one of them is
+ * @returns {(this: Tensor, ...ints: unknown[]) => Tensor}
+ */
+export function takingInts(row, what) {
+  return function (...ints) {
+    return derive(row, this, putRest(row.name, what, ints));
+  };
+}
+
+/**
+ * A method with no arguments.
+ * @param {Op} row
+ * @returns {(this: Tensor) => Tensor}
+ */
+export function takingNothing(row) {
+  return function () {
+    return derive(row, this);
+  };
+}
+
+/**
+ * The tensors that a call handed over.
+ * @param {number} answer
+ */
+function pieces(answer) {
+  check(answer);
+  return takeRecords().map(wrap);
+}
+
+/** @type {ViewMethods & ThisType<Tensor>} */
+const views = {
+  slice(index, /** @type {unknown} */ extra = undefined) {
+    if (extra !== undefined) {
+      const message = 'slice: it takes one index; write the parts as in "1:3, 0" or [[1, 3], 0]';
+      throw new StridewiseError("ARGUMENT", message);
+    }
+    const length = putText("slice", indexText("slice", index));
+    putOperand("slice", scratch.operands, this);
+    return wrap(check(core.apply_indexed(op.slice.id, 1, length)));
+  },
+  select(dim, index) {
+    putInt("select", "the dim", 0, dim);
+    putInt("select", "the index", 1, index);
+    return derive(op.select, this, 2);
+  },
+  narrow(dim, start, length) {
+    putInt("narrow", "the dim", 0, dim);
+    putInt("narrow", "the start", 1, start);
+    putInt("narrow", "the length", 2, length);
+    return derive(op.narrow, this, 3);
+  },
+  permute: takingInts(op.permute, "a dim"),
+  transpose(dim0, dim1) {
+    putInt("transpose", "the first dim", 0, dim0);
+    putInt("transpose", "the second dim", 1, dim1);
+    return derive(op.transpose, this, 2);
+  },
+  get T() {
+    return derive(op.T, this);
+  },
+  movedim(from, to) {
+    const next = putInts("movedim", "a dim", 1, from);
+    putInt("movedim", "", 0, next - 1);
+    return derive(op.movedim, this, putInts("movedim", "a dim", next, to));
+  },
+  /** @param {unknown[]} args */
+  view(...args) {
+    if (typeof args[0] !== "string" || args.length > 1) {
+      return derive(op.view, this, putRest("view", "a size", args));
+    }
+    putInt("view", "", 0, dtypeCode("view", args[0]));
+    return derive(op["view(dtype)"], this, 1);
+  },
+  /** @param {unknown[]} dims */
+  squeeze(...dims) {
+    if (dims.length <= 1 && dims[0] === undefined) return derive(op.squeeze, this);
+    const count = putRest("squeeze", "a dim", dims);
+    return derive(count > 0 ? op.squeeze : op.alias, this, count);
+  },
+  unsqueeze(dim) {
+    putInt("unsqueeze", "the dim", 0, dim);
+    return derive(op.unsqueeze, this, 1);
+  },
+  unflatten(dim, sizes) {
+    putInt("unflatten", "the dim", 0, dim);
+    return derive(op.unflatten, this, putInts("unflatten", "a size", 1, sizes));
+  },
+  expand: takingInts(op.expand, "a size"),
+  flip: takingInts(op.flip, "a dim"),
+  diagonal(offset = 0, dim1 = 0, dim2 = 1) {
+    putInt("diagonal", "the offset", 0, offset);
+    putInt("diagonal", "the first dim", 1, dim1);
+    putInt("diagonal", "the second dim", 2, dim2);
+    return derive(op.diagonal, this, 3);
+  },
+  unfold(dim, size, step) {
+    putInt("unfold", "the dim", 0, dim);
+    putInt("unfold", "the size", 1, size);
+    putInt("unfold", "the step", 2, step);
+    return derive(op.unfold, this, 3);
+  },
+  asStrided(shape, strides, offset) {
+    const afterShape = putInts("asStrided", "a size", 2, shape);
+    let count = putInts("asStrided", "a stride", afterShape, strides);
+    putInts("asStrided", "", 0, [afterShape - 2, count - afterShape]);
+    if (offset !== undefined) putInt("asStrided", "the offset", count++, offset);
+    return derive(op.asStrided, this, count);
+  },
+  real: takingNothing(op.real),
+  imag: takingNothing(op.imag),
+  viewAsReal: takingNothing(op.viewAsReal),
+  viewAsComplex: takingNothing(op.viewAsComplex),
+  split(size, dim = 0) {
+    const along = integer("split", "the dim", dim);
+    if (!Array.isArray(size) && !isTypedArray(size)) {
+      return pieces(core.split(handleOf("split", this), integer("split", "the size", size), along));
+    }
+    const sizes = Array.from(size, (value) => integer("split", "a size", value));
+    return withBlock("split", 16 * sizes.length, (address) => {
+      heap.f64.set(sizes, address / 8);
+      return pieces(core.split_sizes(handleOf("split", this), address, sizes.length, along));
+    });
+  },
+  chunk(chunks, dim = 0) {
+    const count = integer("chunk", "the count", chunks);
+    return pieces(core.chunk(handleOf("chunk", this), count, integer("chunk", "the dim", dim)));
+  },
+  unbind(dim = 0) {
+    return pieces(core.unbind(handleOf("unbind", this), integer("unbind", "the dim", dim)));
+  },
+  detach: takingNothing(op.detach),
+};
+defineMethods(views);
