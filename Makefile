@@ -3,7 +3,7 @@
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-include tools/core.mk
+include tools/core.mk $(filter-out tools/core.mk,$(wildcard tools/*.mk))
 
 .PHONY: clean
 clean:
