@@ -1,0 +1,1 @@
+export { fromImageData, toImageData } from "./image-data.js";
