@@ -12,7 +12,7 @@ WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 WASI := --target=wasm32-wasi $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # Loops over elements are built for speed, and the rest for size.
-OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-O3,-Os)
+OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-O3,-Oz -flto)
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))
@@ -43,14 +43,20 @@ run-%: build/sanitized/% build/wasi/%.wasm
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
-	@$(EMCC) -O3 $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
+	@$(EMCC) -Oz $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
 	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
 	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $^ -o $@
 build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
 	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
 	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $^ -o $@
-build/%/core.generated.js: build/%/core.wasm tools/embed-wasm.js
-	@node tools/embed-wasm.js $< $@
+build/emscripten/unpack.wasm: src/wasm/boot/unpack.c
+	@mkdir -p $(@D)
+	@$(EMCC) $(C_FLAGS) -Os --no-entry -sSTANDALONE_WASM -sINITIAL_MEMORY=2MB -sTOTAL_STACK=65536 \
+	  $< -o $@
+build/wasi/unpack.wasm: build/wasi/src/wasm/boot/unpack.o
+	@$(CLANG) $(WASI) -nostdlib -Wl,--no-entry,--strip-all $< -o $@
+build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm tools/embed-wasm.js
+	@node tools/embed-wasm.js $(filter %.wasm,$^) $@
 
 # Refreshes the module that the package ships.
 .PHONY: wasm

@@ -1,6 +1,6 @@
 // The wasm instance, its memory, and the way that results and failures come back from it.
 /** @import { Device, DType, ErrorCode, SavedTensor } from "../index.js" */
-import { byFrequency, text } from "../core.generated.js";
+import * as generated from "../core.generated.js";
 import { StridewiseError } from "./error.js";
 import { unpack } from "./unpack.js";
 
@@ -30,7 +30,7 @@ function instantiate() {
         "use Node 20, Chrome 115, Firefox 102, Safari 16.4 or later",
     );
   }
-  const module = new WebAssembly.Module(unpack(text, byFrequency));
+  const module = new WebAssembly.Module(unpack(generated));
   const imports = WebAssembly.Module.imports(module).map(({ name }) => [
     name,
     /** @param {number[]} args */ (...args) => host[name](...args),
