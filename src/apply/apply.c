@@ -132,6 +132,30 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
   return status;
 }
 
+bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
+  const sw_op *op = call->op;
+  if (!(op->flags & SW_OP_IN_STEP) || call->in_place || op->check || sw_current_region ||
+      sw_factory_depth > 0 || outcome->device != SW_CPU) {
+    return false;
+  }
+  for (int i = 0; i < call->count; i++) {
+    const sw_tensor *tensor = call->operands[i].tensor;
+    if (tensor && (sw_is_tracked(tensor) || sw_array_is_meta(&tensor->array))) return false;
+  }
+  sw_tensor *spare = call->operands[0].tensor;
+  sw_array *array = &spare->array;
+  if (spare->references > 1 || array->storage->references > 1 || array->dtype != outcome->dtype ||
+      !sw_layout_equal(&array->layout, &outcome->layout)) {
+    return false;
+  }
+  int64_t nbytes = sw_layout_numel(&array->layout) * sw_item_size(array->dtype);
+  if (nbytes == 0 || nbytes != array->storage->nbytes) return false;
+  op->run(call, outcome, (sw_span){array->storage->data, array->dtype, &array->layout});
+  array->storage->version = 0;
+  sw_tensor_rebase(spare, NULL);
+  return true;
+}
+
 sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out) {
   if (!call->op->perform) {
     bool on_tensor = call->count > 0 && call->operands[0].tensor;

@@ -18,6 +18,10 @@ sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor 
 // Repeats a call whose outcome is known.
 sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out);
 
+// The same, with the result taking the place of the first operand, which the caller has no more use
+// for. Returns false, having done nothing, unless no one could tell the difference.
+bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome);
+
 // Whether the call has no bytes to work on.
 bool sw_call_is_meta(const sw_call *call);
 

@@ -30,6 +30,7 @@ typedef struct {
   sw_dtype common;  // that the operands are promoted to
   sw_device device;
   sw_layout layout;
+  size_t short_run;  // of an elementwise op: its length, if it is one short dense run, else 0
 } sw_outcome;
 
 typedef enum {

@@ -46,6 +46,33 @@ void sw_heap_free(void *block) {
   free(block);
 }
 
+// Native builds keep none, so that sanitizers and leak checkers see every block.
+#ifdef __wasm__
+enum { MOST_SPARE_BLOCKS = 256 };
+#else
+enum { MOST_SPARE_BLOCKS = 0 };
+#endif
+
+void *sw_pool_take(sw_pool *pool) {
+  void **block = pool->spare;
+  if (!block || until_failure > 0) return sw_heap_alloc(pool->size);
+  pool->spare = *block;
+  pool->spare_count--;
+  live_blocks++;
+  return block;
+}
+
+void sw_pool_give(sw_pool *pool, void *block) {
+  if (pool->spare_count >= MOST_SPARE_BLOCKS) {
+    sw_heap_free(block);
+    return;
+  }
+  *(void **)block = pool->spare;
+  pool->spare = block;
+  pool->spare_count++;
+  live_blocks--;
+}
+
 void *sw_list_push(sw_list *list, size_t item_size) {
   if (list->count == list->capacity) {
     int capacity = list->capacity * 2 + 8;

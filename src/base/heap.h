@@ -9,6 +9,17 @@ void *sw_heap_alloc(uint64_t size);
 void *sw_heap_alloc_zeroed(uint64_t size);
 void sw_heap_free(void *block);
 
+// Blocks of one size, a few of which are kept when freed: malloc would be most of a small op.
+typedef struct {
+  size_t size;
+  void *spare;
+  int spare_count;
+} sw_pool;
+
+// As sw_heap_alloc and sw_heap_free.
+void *sw_pool_take(sw_pool *pool);
+void sw_pool_give(sw_pool *pool, void *block);
+
 // A list that grows at its end. Zero-initialise it, and free `items` with sw_heap_free.
 typedef struct {
   void *items;

@@ -63,8 +63,10 @@ sw_window *sw_window_new(const sw_array *base, sw_dtype dtype, const sw_layout *
   return window;
 }
 
+static sw_pool variables = {.size = sizeof(sw_variable)};
+
 sw_variable *sw_variable_new(const sw_array *base) {
-  sw_variable *variable = sw_heap_alloc(sizeof *variable);
+  sw_variable *variable = sw_pool_take(&variables);
   if (!variable) return NULL;
   variable->references = 1;
   variable->history = variable->leaf = NULL;
@@ -77,5 +79,5 @@ void sw_variable_release(sw_variable *variable) {
   if (!variable || --variable->references > 0) return;
   sw_node_release(variable->history);
   sw_node_release(variable->leaf);
-  sw_heap_free(variable);
+  sw_pool_give(&variables, variable);
 }

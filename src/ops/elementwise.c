@@ -4,7 +4,13 @@
 #include "engine/cast.h"
 #include "ops/rules.h"
 
+enum { SHORT_RUN = 256 };
+
 static int first_promoted(const sw_op *op) { return (op->flags & SW_TAKES_CONDITION) ? 1 : 0; }
+
+static sw_dtype kernel_dtype(const sw_op *op, int operand, sw_dtype computed) {
+  return operand < first_promoted(op) ? SW_BOOL : computed;
+}
 
 static sw_dtype result_dtype(const sw_op *op, sw_dtype common) {
   if (op->flags & SW_COMPARES) return SW_BOOL;
@@ -63,9 +69,7 @@ static void choose_strides(const sw_call *call, sw_layout *result) {
   sw_layout_make_row_major(result);
 }
 
-sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
-  SW_TRY(infer_common_dtype(call, &outcome->common));
-  if (call->in_place) return infer_in_place(call, outcome);
+static sw_status infer_fresh(const sw_call *call, sw_outcome *outcome) {
   outcome->dtype = result_dtype(call->op, outcome->common);
   sw_layout *result = &outcome->layout;
   sw_layout_assign(result, &sw_input(call, 0)->layout);
@@ -76,6 +80,53 @@ sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
   }
   choose_strides(call, result);
   return SW_OK;
+}
+
+// Planning would take longer than a small op itself, so one that needs no cast or reordering is
+// handed straight to its kernel.
+static size_t short_run_length(const sw_call *call, const sw_outcome *outcome) {
+  const sw_layout *result = &outcome->layout;
+  sw_dtype dtype = sw_compute_dtype(outcome->common);
+  int64_t count = sw_layout_numel(result);
+  if (count > SHORT_RUN || outcome->dtype != result_dtype(call->op, dtype) ||
+      (call->in_place && !sw_layout_is_contiguous(result))) {
+    return 0;
+  }
+  for (int i = 0; i < call->count; i++) {
+    if (!call->operands[i].tensor) continue;
+    const sw_array *input = sw_input(call, i);
+    bool alike =
+        input->dtype == kernel_dtype(call->op, i, dtype) && input->layout.ndim == result->ndim;
+    for (int d = 0; alike && d < result->ndim; d++) {
+      alike = input->layout.shape[d] == result->shape[d] &&
+              input->layout.strides[d] == result->strides[d];
+    }
+    if (!alike) return 0;
+  }
+  return (size_t)count;
+}
+
+sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(infer_common_dtype(call, &outcome->common));
+  SW_TRY(call->in_place ? infer_in_place(call, outcome) : infer_fresh(call, outcome));
+  outcome->short_run = sw_is_half(outcome->common) ? 0 : short_run_length(call, outcome);
+  return SW_OK;
+}
+
+static void run_short(sw_block_kernel kernel, const sw_call *call, sw_dtype dtype, size_t count,
+                      char *out) {
+  static sw_element repeated[SW_MAP_MAX_INPUTS][SHORT_RUN];
+  const void *in[SW_MAP_MAX_INPUTS];
+  for (int i = 0; i < call->count; i++) {
+    if (call->operands[i].tensor) {
+      const sw_array *input = sw_input(call, i);
+      in[i] = input->storage->data + input->layout.offset * sw_item_size(input->dtype);
+    } else {
+      sw_scalar_repeat(&call->operands[i].number, dtype, count, repeated[i]);
+      in[i] = repeated[i];
+    }
+  }
+  kernel(out, in, count);
 }
 
 // Half types compute in float32, so an operand of another dtype would skip the rounding that its
@@ -128,10 +179,14 @@ static sw_block_kernel with_rounding(sw_block_kernel kernel, const sw_call *call
 void sw_map_operands(const sw_block_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
                      sw_span out) {
   sw_dtype dtype = sw_compute_dtype(outcome->common);
+  if (outcome->short_run > 0) {
+    run_short(kernels[dtype], call, dtype, outcome->short_run, out.data);
+    return;
+  }
   sw_span_space spaces[SW_MAP_MAX_INPUTS];
   sw_map_operand in[SW_MAP_MAX_INPUTS];
   for (int i = 0; i < call->count; i++) {
-    in[i].kernel_dtype = i < first_promoted(call->op) ? SW_BOOL : dtype;
+    in[i].kernel_dtype = kernel_dtype(call->op, i, dtype);
     in[i].span = sw_operand_span(&call->operands[i], dtype, sw_shape_of(out.layout), &spaces[i]);
   }
   sw_map_operand result = {out, result_dtype(call->op, dtype)};

@@ -50,7 +50,22 @@ sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype) {
                  scalar, sw_dtype_name(dtype), low, &highest);
 }
 
+void sw_scalar_repeat(const sw_scalar *scalar, sw_dtype dtype, size_t count, sw_element *out) {
+  size_t size = (size_t)sw_item_size(dtype);
+  uint64_t words[2] = {0};
+  sw_scalar_store(scalar, dtype, words);
+  for (size_t filled = size; filled < sizeof *words; filled *= 2)
+    words[0] |= words[0] << 8 * filled;
+  if (size < sizeof words) words[1] = words[0];
+  for (size_t i = 0; i * sizeof *out < count * size; i++) memcpy(&out[i], words, sizeof words);
+}
+
 void sw_scalar_store(const sw_scalar *scalar, sw_dtype dtype, void *out) {
+  // By far the most common case, and much quicker than a general cast.
+  if (dtype == SW_FLOAT32 && held_as[scalar->kind] == SW_FLOAT64) {
+    memcpy(out, &(float){(float)scalar->re}, sizeof(float));
+    return;
+  }
   sw_engine_cast(out, dtype, (const char *)scalar + value_offset(), held_as[scalar->kind], 1);
 }
 

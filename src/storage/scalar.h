@@ -14,6 +14,8 @@ sw_dtype sw_scalar_dtype(const sw_scalar *scalar);
 // Refuses a number outside an integer dtype's range, and an imaginary part that would be lost.
 sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype);
 void sw_scalar_store(const sw_scalar *scalar, sw_dtype dtype, void *out);
+// Stores it `count` times, and on to the end of the last sw_element that those touch.
+void sw_scalar_repeat(const sw_scalar *scalar, sw_dtype dtype, size_t count, sw_element *out);
 sw_scalar sw_scalar_load(const void *element, sw_dtype dtype);
 double sw_scalar_real(const sw_scalar *scalar);
 // Bit for bit, so NaN equals NaN and 0 differs from -0.

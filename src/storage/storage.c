@@ -4,8 +4,16 @@
 #include "base/heap.h"
 #include "layout/layout.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, SMALL_BYTES = 256 };
 
+// Sanitizers must see where a small storage ends, so only wasm rounds its size up.
+#ifdef __wasm__
+static bool is_pooled(int64_t nbytes) { return nbytes <= SMALL_BYTES; }
+#else
+static bool is_pooled(int64_t nbytes) { return nbytes == SMALL_BYTES; }
+#endif
+
+static sw_pool small_storages = {.size = sizeof(sw_storage) + CACHE_LINE + SMALL_BYTES};
 static int64_t next_id = 1;
 static int64_t live_storages;
 static int64_t live_bytes;
@@ -35,7 +43,9 @@ static sw_status no_room(int64_t nbytes) {
 
 // The bytes follow the header in one block, from the start of a cache line.
 static sw_status allocate_on_cpu(int64_t nbytes, sw_storage **out) {
-  sw_storage *storage = sw_heap_alloc(sizeof *storage + CACHE_LINE + (uint64_t)nbytes);
+  sw_storage *storage = is_pooled(nbytes)
+                            ? sw_pool_take(&small_storages)
+                            : sw_heap_alloc(sizeof *storage + CACHE_LINE + (uint64_t)nbytes);
   if (!storage) return no_room(nbytes);
   char *after_header = (char *)(storage + 1);
   storage->data = after_header + (0 - (uintptr_t)after_header) % CACHE_LINE;
@@ -116,7 +126,11 @@ void sw_storage_release(sw_storage *storage) {
   live_storages--;
   if (storage->device != SW_META) live_bytes -= storage->nbytes;
   if (storage->device == SW_CUSTOM && storage->data) give_back(storage->data, storage->nbytes);
-  sw_heap_free(storage);
+  if (storage->device == SW_CPU && is_pooled(storage->nbytes)) {
+    sw_pool_give(&small_storages, storage);
+  } else {
+    sw_heap_free(storage);
+  }
 }
 
 int64_t sw_storage_next_id(void) { return next_id; }

@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "graph/region.h"
 
+static sw_pool handles = {.size = sizeof(sw_tensor)};
 static int64_t live_tensors;
 
 int64_t sw_tensor_count(void) { return live_tensors; }
 
 sw_status sw_tensor_new(sw_storage *storage, sw_dtype dtype, const sw_layout *layout,
                         sw_tensor **out) {
-  sw_tensor *tensor = sw_heap_alloc(sizeof *tensor);
+  sw_tensor *tensor = sw_pool_take(&handles);
   if (!tensor) return SW_ERR_OUT_OF_MEMORY;
   sw_array_describe(&tensor->array, dtype, layout);
   tensor->array.storage = sw_storage_retain(storage);
@@ -42,7 +43,7 @@ void sw_release(sw_tensor *tensor) {
   live_tensors--;
   sw_variable_release(tensor->variable);
   sw_storage_release(tensor->array.storage);
-  sw_heap_free(tensor);
+  sw_pool_give(&handles, tensor);
 }
 
 void sw_release_list(sw_tensor_list list) {

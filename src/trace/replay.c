@@ -115,7 +115,19 @@ static sw_status keep_result(replay *r, const sw_step *step, sw_tensor *result) 
   return check_promise(step, &result->array);
 }
 
-static sw_status run_step(replay *r, sw_step *step) {
+// A chain of elementwise steps can then run in one buffer, with no allocation.
+static bool reuse_operand(replay *r, const sw_step *step, int index, const sw_call *call) {
+  int source = call->count > 0 ? step->sources[0] : SW_NO_VALUE;
+  if (r->inference != KNOWN || source == SW_NO_VALUE || step->result == SW_NO_VALUE ||
+      r->program->last_use[source] != index || !sw_execute_over_operand(call, &step->outcome)) {
+    return false;
+  }
+  r->values[step->result] = r->values[source];
+  r->values[source] = NULL;
+  return true;
+}
+
+static sw_status run_step(replay *r, sw_step *step, int index) {
   sw_call call = step->call;
   call.operands = r->operands;
   for (int i = 0; i < call.count; i++) {
@@ -125,6 +137,7 @@ static sw_status run_step(replay *r, sw_step *step) {
       r->operands[i].tensor = r->values[step->sources[i]];
     }
   }
+  if (reuse_operand(r, step, index, &call)) return SW_OK;
   sw_tensor *result = NULL;
   sw_no_grad_depth += step->no_grad;
   sw_status status = r->inference == KNOWN      ? sw_execute(&call, &step->outcome, &result)
@@ -143,7 +156,7 @@ static void drop_if_done(replay *r, int value, int step) {
 static sw_status run_steps(replay *r) {
   for (int s = 0; s < r->program->steps.count; s++) {
     sw_step *step = sw_step_at(r->program, s);
-    SW_TRY(run_step(r, step));
+    SW_TRY(run_step(r, step, s));
     for (int i = 0; i < step->call.count; i++) drop_if_done(r, step->sources[i], s);
     drop_if_done(r, step->result, s);
   }

@@ -13,6 +13,9 @@ function digits(op, value) {
     : `${Math.sign(number) * Number.MAX_SAFE_INTEGER}`;
 }
 
+/** @type {(op: string, value: unknown) => string} */
+const bound = (op, value) => (value === undefined || value === null ? "" : digits(op, value));
+
 /**
  * @param {string} op
  * @param {unknown} part
@@ -22,9 +25,7 @@ function partText(op, part) {
   if (typeof part === "string" && part.trim() !== "") return part;
   if (!Array.isArray(part)) return digits(op, part);
   if (part.length > 3) throw badArgument(op, "a range", "[start, stop, step]", part);
-  return [0, 1, 2]
-    .map((i) => (part[i] === undefined || part[i] === null ? "" : digits(op, part[i])))
-    .join(":");
+  return `${bound(op, part[0])}:${bound(op, part[1])}:${bound(op, part[2])}`;
 }
 
 /**
@@ -37,5 +38,7 @@ export function indexText(op, index) {
   if (!Array.isArray(index) || index.length > 1000) {
     throw badArgument(op, "the index", 'a string such as "1:, ::2", or an array of parts', index);
   }
-  return Array.from(index, (part) => partText(op, part)).join(", ");
+  let text = "";
+  for (const part of index) text += `${partText(op, part)},`;
+  return text;
 }

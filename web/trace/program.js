@@ -73,16 +73,16 @@ export class Program {
     withHandles("program", tensors, (address) =>
       check(core.program_run(this.pointer, address, tensors.length)),
     );
-    /** @type {Map<number, Tensor>} */
-    const known = new Map();
-    for (const tensor of tensors)
-      if (!tensor.disposed) known.set(handleOf("program", tensor), tensor);
-    const outputs = takeRecords().map((handle) => {
-      const seen = known.get(handle);
-      if (seen) core.release(handle);
-      else known.set(handle, wrap(handle));
-      return known.get(handle);
-    });
+    const handles = takeRecords();
+    /** @type {Tensor[]} */
+    const outputs = [];
+    for (const handle of handles) {
+      const same =
+        outputs[handles.indexOf(handle)] ??
+        tensors.find((tensor) => !tensor.disposed && handleOf("program", tensor) === handle);
+      if (same) core.release(handle);
+      outputs.push(same ?? wrap(handle));
+    }
     return rebuild(this.resultForm, outputs);
   }
 
