@@ -1,0 +1,117 @@
+// Times contenders in turns, so that a slow spell of the machine falls on all of them.
+/** @import { AnyLibrary, Contender, Times } from "./types.js" */
+
+const TURNS = 5;
+/** Long enough for a browser's coarse clock. */
+const SAMPLE_MS = 1;
+const TURN_MS = 8;
+const WARM_UP_MS = 20;
+/** A library's way is dropped after the warm-up if it has another this many times as fast. */
+const HOPELESS = 2;
+/** A contender whose one run takes longer than this sits out every other turn. */
+const SLOW_MS = 20;
+
+/** @param {number[]} values */
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** @type {(contender: Contender, times: number) => Promise<number>} */
+async function millisecondsOf(contender, times) {
+  const start = performance.now();
+  const pending = contender.run(times);
+  if (pending) await pending;
+  return performance.now() - start;
+}
+
+/**
+ * Runs a contender until the engine has optimised it, and finds how many runs make a sample.
+ * @param {Contender} contender
+ */
+async function warmUp(contender) {
+  let times = 1;
+  let best = Infinity;
+  for (let spent = 0; spent < WARM_UP_MS; ) {
+    const elapsed = await millisecondsOf(contender, times);
+    spent += elapsed;
+    best = Math.min(best, elapsed / times);
+    if (elapsed < SAMPLE_MS) times *= 2;
+  }
+  return { contender, times, best, samples: /** @type {number[]} */ ([]) };
+}
+
+/**
+ * The median nanoseconds of each contender. Of those that share a name, the fastest counts.
+ * @param {Contender[]} contenders
+ * @returns {Promise<Times>}
+ */
+export async function race(contenders) {
+  /** @type {Awaited<ReturnType<typeof warmUp>>[]} */
+  const warmed = [];
+  for (const contender of contenders) warmed.push(await warmUp(contender));
+  const entries = warmed.filter(({ contender, best }) =>
+    warmed.every(
+      (other) => other.contender.name !== contender.name || best <= other.best * HOPELESS,
+    ),
+  );
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const { contender, times, best, samples } of entries) {
+      if (best > SLOW_MS && turn % 2 === 1) continue;
+      for (let spent = 0; spent < TURN_MS; ) {
+        const elapsed = await millisecondsOf(contender, times);
+        samples.push((elapsed * 1e6) / times);
+        spent += elapsed;
+      }
+    }
+  }
+  /** @type {Times} */
+  const result = {};
+  for (const { contender, samples } of entries) {
+    result[contender.name] = Math.min(result[contender.name] ?? Infinity, median(samples));
+  }
+  return result;
+}
+
+/**
+ * A contender that makes an array and releases it, once `verify` has accepted its values.
+ * @param {AnyLibrary} library
+ * @param {() => unknown} make
+ * @param {(values: ArrayLike<number>) => void} verify
+ * @returns {Promise<Contender>}
+ */
+export async function maker(library, make, verify) {
+  const { name, release, finish } = library;
+  const first = make();
+  await finish?.(first);
+  verify(library.read(first));
+  release(first);
+  if (!finish) return repeating(name, () => release(make()));
+  return {
+    name,
+    async run(times) {
+      for (let i = 0; i < times; i++) {
+        const array = make();
+        await finish(array);
+        release(array);
+      }
+    },
+  };
+}
+
+/** @type {(name: string, work: () => unknown) => Contender} */
+export const repeating = (name, work) => ({
+  name,
+  run(times) {
+    for (let i = 0; i < times; i++) work();
+  },
+});
+
+let scratch = new Uint8Array(0);
+
+/**
+ * The yardstick: a plain copy between two blocks of memory that are already mapped.
+ * @param {number} bytes
+ */
+export function memcpy(bytes) {
+  const second = Math.ceil(bytes / 64) * 64;
+  if (scratch.length < 2 * second) scratch = new Uint8Array(2 * second).fill(1);
+  return repeating("memcpy", () => scratch.copyWithin(second, 0, bytes));
+}

@@ -1,0 +1,17 @@
+# The benchmark. Its peers are installed in bench/, apart from the package's own dependencies.
+# BENCH picks what to run, as in `make bench BENCH="core --filter transpose"`.
+.PHONY: bench bench-docs bench-types
+bench: bench/node_modules/.package-lock.json
+	node bench/main.js $(BENCH)
+
+# Also rewrites the tables in docs/performance.md and the chart.
+bench-docs: bench/node_modules/.package-lock.json
+	node bench/main.js --write
+
+bench-types: bench/node_modules/.package-lock.json
+	npx tsc -p bench
+
+bench/node_modules/.package-lock.json: bench/package-lock.json
+	@echo "Installing the benchmark's peers into bench/node_modules"
+	npm ci --prefix bench --no-audit --no-fund
+	@touch $@
