@@ -2,6 +2,7 @@
 #ifndef SW_IO_NPY_H
 #define SW_IO_NPY_H
 
+#include "layout/layout.h"
 #include "stridewise_npy.h"
 
 #define SW_NPY_MAGIC "\x93NUMPY"
@@ -10,7 +11,10 @@ enum { SW_NPY_MAGIC_BYTES = 6, SW_NPY_WRITTEN_HEADER_CAPACITY = 256 };
 // NumPy's letter for each dtype's kind. With the item size, it names the dtype.
 #define SW_NPY_KINDS "biuiuiuiufVffcc"
 
-// An uninitialised tensor for the file's elements, once `file_size` is known to hold them.
+// Fails with FORMAT unless the file is long enough for its elements. `layout` gets their shape.
+sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
+                            sw_layout *layout);
+// An uninitialised tensor for the file's elements, after that check.
 sw_status sw_npy_allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                           sw_tensor **out);
 // Turns a file's bytes, which fill the tensor's storage, into elements: little-endian, and 0 or 1

@@ -40,17 +40,21 @@ static sw_status choose_dtype(const sw_npy_header *header, sw_dtype *dtype) {
                  header->descr, sw_dtype_name(*dtype));
 }
 
+sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
+                            sw_layout *layout) {
+  SW_TRY(sw_layout_set_shape(layout, (sw_ints){header->shape, header->ndim}, SW_ERR_FORMAT));
+  int64_t needed = sw_saturating_product(sw_layout_numel(layout), sw_item_size(dtype));
+  int64_t present = file_size - (int64_t)header->data_offset;
+  if (needed <= present) return SW_OK;
+  return SW_FAIL(SW_ERR_FORMAT, "{} {} takes {} bytes, but only {} follow: the file is cut short",
+                 sw_dtype_name(dtype), sw_shape_of(layout), needed, present);
+}
+
 sw_status sw_npy_allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                           sw_tensor **out) {
   sw_layout layout;
   SW_TRY(choose_dtype(header, &dtype));
-  SW_TRY(sw_layout_set_shape(&layout, (sw_ints){header->shape, header->ndim}, SW_ERR_FORMAT));
-  int64_t needed = sw_saturating_product(sw_layout_numel(&layout), sw_item_size(dtype));
-  int64_t present = file_size - (int64_t)header->data_offset;
-  if (needed > present) {
-    return SW_FAIL(SW_ERR_FORMAT, "{} {} takes {} bytes, but the file is cut short after {}",
-                   sw_dtype_name(dtype), sw_shape_of(&layout), needed, present);
-  }
+  SW_TRY(sw_npy_check_size(header, file_size, dtype, &layout));
   sw_layout_make_row_major(&layout);
   int64_t stride = 1;
   for (int d = 0; header->fortran_order && d < layout.ndim; d++) {

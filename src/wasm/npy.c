@@ -14,8 +14,12 @@ uintptr_t SW_EXPORT(npy_header_size)(const uint8_t *data, size_t size) {
   return sw_answer(status, NULL);
 }
 
-uintptr_t SW_EXPORT(npy_parse)(const uint8_t *data, size_t size) {
+uintptr_t SW_EXPORT(npy_parse)(const uint8_t *data, size_t size, double file_size) {
+  sw_layout layout;
   sw_status status = sw_npy_parse_header(data, size, &header);
+  if (status == SW_OK && header.dtype != SW_NPY_NO_DTYPE) {
+    status = sw_npy_check_size(&header, (int64_t)file_size, header.dtype, &layout);
+  }
   if (status != SW_OK) return sw_failure(status);
   sw_ints shape = {header.shape, header.ndim};
   SW_EMIT("[{},{},{},{},{}]", (uintptr_t)header.descr, header.dtype, shape, header.fortran_order,

@@ -28,3 +28,38 @@ export interface MemberInfo {
 export function readNpy(bytes: Bytes, options?: ReadOptions): Tensor;
 /** A .npy file of any view, in logical order. bfloat16 is written as `<V2`. */
 export function writeNpy(tensor: Tensor): Uint8Array<ArrayBuffer>;
+
+/** The arrays of a .npz or .safetensors file. It reads from the file's bytes, so leave them as they are. */
+export interface Archive {
+  readonly names: string[];
+  /** A safetensors file's metadata. Empty if there is none. */
+  readonly metadata: Record<string, string>;
+  /** What the file says of a member, without decoding its elements. */
+  info(name: string): MemberInfo;
+  /** Decodes one member into a new tensor. */
+  get(name: string, options?: ReadOptions): Tensor;
+}
+
+/** Tensors by name. Any view is written in logical order. */
+export type TensorRecord = Readonly<Record<string, Tensor>> | ReadonlyMap<string, Tensor>;
+
+export interface NpzOptions {
+  /** Deflate the members, as `numpy.savez_compressed` does. */
+  compress?: boolean | undefined;
+}
+
+export interface SafetensorsOptions {
+  metadata?: Readonly<Record<string, string>> | ReadonlyMap<string, string> | undefined;
+}
+
+/** Opens a .npz file, stored or deflated. Names lose their `.npy`. */
+export function readNpz(bytes: Bytes): Archive;
+export function writeNpz(record: TensorRecord, options?: NpzOptions): Uint8Array<ArrayBuffer>;
+
+/** Opens a .safetensors file, and checks its whole header. */
+export function readSafetensors(bytes: Bytes): Archive;
+/** The format has every dtype but complex128. */
+export function writeSafetensors(
+  record: TensorRecord,
+  options?: SafetensorsOptions,
+): Uint8Array<ArrayBuffer>;

@@ -1,18 +1,4 @@
-/** @import { Tensor } from "../index.js" */
-import { decodeNpy, dtypeOption, encodeNpy, npyStream } from "./npy.js";
-import { collect } from "./sink.js";
-import { memorySource } from "./source.js";
-
-/**
- * @param {unknown} bytes
- * @param {unknown} [options]
- */
-export function readNpy(bytes, options) {
-  const dtype = dtypeOption("readNpy", options);
-  return decodeNpy("readNpy", npyStream("readNpy", memorySource("readNpy", bytes)), dtype);
-}
-
-/** @param {Tensor} tensor */
-export function writeNpy(tensor) {
-  return collect("writeNpy", encodeNpy("writeNpy", tensor));
-}
+export { readNpy, writeNpy } from "./npy.js";
+export { readNpz, writeNpz } from "./npz.js";
+export { readSafetensors } from "./safetensors/read.js";
+export { writeSafetensors } from "./safetensors/write.js";

@@ -6,9 +6,9 @@ import { broken } from "./source.js";
 
 /** Each is matched against the first bytes as Latin-1. @type {[RegExp, Format][]} */
 const FORMATS = [
+  [/^.{4}\0{4}[ \t\r\n]*\{/s, "safetensors"],
   [/^\x93NUMPY/, "npy"],
   [/^PK(\cC\cD|\cE\cF|\cF\cF|\cG\cH)/, "npz"],
-  [/^.{4}\0{4}[ \t\r\n]*\{/s, "safetensors"],
 ];
 
 const READERS = { npy: "readNpy", npz: "readNpz", safetensors: "readSafetensors" };

@@ -1,12 +1,17 @@
 // Where a writer puts its bytes: in memory here, or in a file in `stridewise/node`.
 import { StridewiseError } from "../core/error.js";
 
-/** @typedef {(piece: Uint8Array) => void} Sink It must be done with the piece when it returns. */
+/**
+ * A piece may be a view of the heap: a sink is done with it on return, and does not call the core.
+ * @typedef {object} Sink
+ * @property {(piece: Uint8Array) => void} write
+ * @property {(position: number, piece: Uint8Array) => void} rewrite replaces earlier bytes
+ */
 
 /**
  * Bytes whose arguments have been checked, and that are yet to be written.
  * @typedef {object} Content
- * @property {number} size
+ * @property {number} size before any compression
  * @property {(sink: Sink) => void} writeTo
  */
 
@@ -15,7 +20,7 @@ import { StridewiseError } from "../core/error.js";
  * @returns {Content}
  */
 export function literal(bytes) {
-  return { size: bytes.length, writeTo: (sink) => sink(bytes) };
+  return { size: bytes.length, writeTo: (sink) => sink.write(bytes) };
 }
 
 /**
@@ -34,10 +39,13 @@ export function joined(parts) {
 /**
  * @param {string} op
  * @param {number} size
+ * @param {Uint8Array} [start] its first bytes
  */
-function allocate(op, size) {
+function allocate(op, size, start = new Uint8Array()) {
   try {
-    return new Uint8Array(size);
+    const bytes = new Uint8Array(size);
+    bytes.set(start);
+    return bytes;
   } catch (cause) {
     const message = `${op}: JavaScript has no room for a file of ${size} bytes; write it in pieces, or with save() of "stridewise/node"`;
     throw new StridewiseError("OUT_OF_MEMORY", message, { cause });
@@ -45,15 +53,22 @@ function allocate(op, size) {
 }
 
 /**
+ * The content in a buffer of its own.
  * @param {string} op
  * @param {Content} content
  */
 export function collect(op, content) {
-  const bytes = allocate(op, content.size);
+  let bytes = allocate(op, content.size);
   let done = 0;
-  content.writeTo((piece) => {
-    bytes.set(piece, done);
-    done += piece.length;
+  content.writeTo({
+    write(piece) {
+      const end = done + piece.length;
+      // Compression can add a little.
+      if (end > bytes.length) bytes = allocate(op, end + Math.ceil(end / 16), bytes);
+      bytes.set(piece, done);
+      done = end;
+    },
+    rewrite: (position, piece) => bytes.set(piece, position),
   });
-  return bytes;
+  return done === bytes.length ? bytes : allocate(op, done, bytes.subarray(0, done));
 }

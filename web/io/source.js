@@ -2,6 +2,7 @@
 import { bytesOf } from "../core/arguments.js";
 import { StridewiseError } from "../core/error.js";
 import { memory } from "../core/wasm.js";
+import { PIECE_BYTES } from "./limits.js";
 
 /**
  * Bytes that can be read in any order.
@@ -16,10 +17,8 @@ import { memory } from "../core/wasm.js";
  * @typedef {object} Stream
  * @property {number} size
  * @property {(most: number) => Uint8Array} next at least one more byte, while any are left
+ * @property {() => void} [verify] reads the rest, and checks the whole
  */
-
-/** The most that is moved at a time, so that no step needs a second copy of a large tensor. */
-export const PIECE_BYTES = 1 << 22;
 
 /**
  * @param {string} op
@@ -83,4 +82,18 @@ export function gather(stream, length, before = new Uint8Array()) {
     done += piece.length;
   }
   return bytes;
+}
+
+/** @param {Uint8Array} bytes */
+export function viewOf(bytes) {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/**
+ * Drops the next `length` bytes, which the stream must have.
+ * @param {Stream} stream
+ * @param {number} length
+ */
+export function skip(stream, length) {
+  for (let left = length; left > 0; ) left -= stream.next(left).length;
 }
