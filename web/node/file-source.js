@@ -1,0 +1,84 @@
+// A file on disk as a source. It is open only during a read, so there is nothing to close.
+/** @import { Stats } from "node:fs" */
+/** @import { Source } from "../io/source.js" */
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { badArgument } from "../core/error.js";
+import { broken, memorySource } from "../io/source.js";
+
+/**
+ * @typedef {object} FileSource
+ * @property {Source} source which may be read only inside `withSource`
+ * @property {<T>(read: () => T) => T} withSource
+ */
+
+/**
+ * @param {string} op
+ * @param {unknown} path
+ */
+export function pathOf(op, path) {
+  if (path instanceof URL && path.protocol === "file:") return fileURLToPath(path);
+  if (typeof path === "string" && path !== "" && !path.includes("\0")) return path;
+  throw badArgument(op, "the path", "a file's path or a file: URL", path);
+}
+
+/**
+ * @template T
+ * @param {string} path
+ * @param {(descriptor: number, stats: Stats) => T} fn
+ */
+function withOpenFile(path, fn) {
+  const descriptor = openSync(path, "r");
+  try {
+    return fn(descriptor, fstatSync(descriptor));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/**
+ * @param {string} op
+ * @param {string} path
+ * @param {Stats} first what the file was when it was loaded
+ * @returns {FileSource}
+ */
+function seekable(op, path, first) {
+  const changed = () => broken(op, "the file has changed since it was opened; load it again");
+  let open = -1;
+  return {
+    source: {
+      size: first.size,
+      read(offset, length) {
+        const bytes = new Uint8Array(length);
+        for (let done = 0; done < length; ) {
+          const count = readSync(open, bytes, done, length - done, offset + done);
+          if (count === 0) throw changed();
+          done += count;
+        }
+        return bytes;
+      },
+    },
+    withSource: (read) =>
+      withOpenFile(path, (descriptor, { ino, size, mtimeMs }) => {
+        if (ino !== first.ino || size !== first.size || mtimeMs !== first.mtimeMs) throw changed();
+        open = descriptor;
+        return read();
+      }),
+  };
+}
+
+/**
+ * @param {string} op
+ * @param {string} path
+ * @returns {FileSource}
+ */
+export function fileSource(op, path) {
+  return withOpenFile(path, (descriptor, stats) => {
+    // The path is made absolute so that a later chdir() does no harm.
+    if (stats.isFile()) return seekable(op, resolve(path), stats);
+    if (stats.isDirectory()) throw badArgument(op, "the path", "a file, not a folder", path);
+    // A pipe can be read only once, and in order.
+    return { source: memorySource(op, readFileSync(descriptor)), withSource: (read) => read() };
+  });
+}

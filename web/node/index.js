@@ -1,0 +1,2 @@
+export { load } from "./load.js";
+export { save } from "./save.js";

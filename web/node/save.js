@@ -1,0 +1,55 @@
+/** @import { Format } from "../io/kinds.js" */
+import { extname } from "node:path";
+import { optionsOf } from "../core/arguments.js";
+import { StridewiseError } from "../core/error.js";
+import { isTensor } from "../core/handle.js";
+import { encodeNpy } from "../io/npy.js";
+import { encodeNpz } from "../io/npz.js";
+import { outgoing, outgoingMembers } from "../io/outgoing.js";
+import { encodeSafetensors } from "../io/safetensors/write.js";
+import { writeAtomically } from "./atomic.js";
+import { pathOf } from "./file-source.js";
+
+/** @type {Format[]} */
+const FORMATS = ["npy", "npz", "safetensors"];
+
+export const ARCHIVE_ENCODERS = { npz: encodeNpz, safetensors: encodeSafetensors };
+
+/**
+ * The format that a path's extension names, if any.
+ * @param {string} path
+ */
+export function formatNamedBy(path) {
+  return FORMATS.find((format) => extname(path).toLowerCase() === `.${format}`);
+}
+
+/**
+ * @param {string} op
+ * @param {Format | undefined} format
+ * @param {unknown} data
+ * @param {unknown} options
+ */
+function encode(op, format, data, options) {
+  /** @param {string} problem */
+  const refusal = (problem) => new StridewiseError("ARGUMENT", `${op}: ${problem}`);
+  if (!format) throw refusal("the extension names no format; use .npy, .npz or .safetensors");
+  if (format !== "npy") {
+    if (isTensor(data)) throw refusal(`a .${format} file holds named tensors; pass {name: tensor}`);
+    return ARCHIVE_ENCODERS[format](op, outgoingMembers(op, data), options);
+  }
+  optionsOf(op, options, []);
+  if (!isTensor(data))
+    throw refusal("a .npy file holds one tensor; pass one, or use .npz for several");
+  return encodeNpy(op, outgoing(op, data));
+}
+
+/**
+ * @param {unknown} file
+ * @param {unknown} data
+ * @param {unknown} [options]
+ */
+export function save(file, data, options) {
+  const path = pathOf("save", file);
+  const op = `save: ${path}`;
+  writeAtomically(op, path, encode(op, formatNamedBy(path), data, options));
+}
