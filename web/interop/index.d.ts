@@ -1,4 +1,4 @@
-import type { Tensor } from "../index.js";
+import type { DType, Ints, Tensor, TypedArray } from "../index.js";
 
 /** An `ImageData`, or anything with the same rows of RGBA values, such as a PNG from pngjs. */
 export interface Pixels {
@@ -19,3 +19,54 @@ export function fromImageData(image: Pixels): Tensor;
  * alpha, RGB or RGBA. Where there is no `ImageData` class, it gives a plain object.
  */
 export function toImageData(tensor: Tensor): ImageDataResult;
+
+/** An array of the `ndarray` package, or its fields. */
+export interface NdarrayLike {
+  readonly data:
+    | ArrayLike<number | bigint | boolean>
+    | { readonly length: number; get(index: number): number | bigint | boolean };
+  readonly shape: Ints;
+  readonly stride: Ints;
+  readonly offset: number;
+}
+
+/**
+ * Copies the range of `data` that the array reaches, and keeps its strides. A typed array keeps its
+ * type; other numbers are float64.
+ */
+export function fromNdarray(array: NdarrayLike): Tensor;
+/** A row-major copy, as the arguments of `ndarray()`. Its `data` is that of `toTypedArray()`. */
+export function toNdarray(tensor: Tensor): {
+  data: TypedArray;
+  shape: number[];
+  stride: number[];
+  offset: number;
+};
+
+/** The dtypes that ONNX Runtime has too. */
+export type OnnxType = Exclude<DType, "bfloat16" | "complex64" | "complex128">;
+
+/** Copies an ONNX Runtime tensor whose data is on the CPU. */
+export function fromOnnx(tensor: {
+  readonly type: string;
+  readonly data: unknown;
+  readonly dims: Ints;
+}): Tensor;
+/** A row-major copy, as the arguments of `new ort.Tensor()`. float16 comes as a Uint16Array of bits. */
+export function toOnnx(tensor: Tensor): {
+  type: OnnxType;
+  data: Exclude<TypedArray, Uint8ClampedArray>;
+  dims: number[];
+};
+
+/** A tensor's values as plain data, which `postMessage`, `structuredClone` and IndexedDB take. */
+export interface TransferableTensor {
+  dtype: DType;
+  shape: number[];
+  /** Little-endian elements in row-major order. Put it in the transfer list to avoid a copy. */
+  buffer: ArrayBuffer;
+}
+
+/** Copies any view. Its strides, version and place in the autograd graph stay behind. */
+export function toTransferable(tensor: Tensor): TransferableTensor;
+export function fromTransferable(message: TransferableTensor): Tensor;
