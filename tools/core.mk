@@ -11,8 +11,8 @@ C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iin
 WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 WASI := --target=wasm32-wasi $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# Loops over elements are built for speed, and the rest for size.
-OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-O3,-Oz -flto)
+# Loops over elements say themselves what to inline and unroll. The rest is built for size alone.
+OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-Os,-Oz -flto)
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))
