@@ -2,7 +2,8 @@
 //
 // Conventions:
 // - A function that can fail returns an sw_status and leaves a message in sw_last_error(). A failed
-//   call changes no byte, no version and no out-parameter.
+//   call changes no byte, no version and no out-parameter. (Of a program or a callback that fails,
+//   the ops before the failing one stay done.)
 // - Arguments are borrowed. A tensor that comes back through `out` is a new handle, which the
 //   caller releases with sw_release().
 // - Strides and offsets count elements. Negative dims and indices count from the end.

@@ -11,8 +11,10 @@ C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iin
 WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 WASI := --target=wasm32-wasi $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# Loops over elements say themselves what to inline and unroll. The rest is built for size alone.
-OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-Os,-Oz -flto)
+# Loops over elements say themselves what to inline and unroll. The rest is built for size alone,
+# but for the files that every op passes through.
+HOT := src/apply/apply.c src/ops/elementwise.c src/trace/replay.c
+OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-Os,$(if $(filter $(HOT),$<),-Os,-Oz) -flto)
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))

@@ -1,7 +1,7 @@
 // Tensors made from JavaScript data.
 /** @import { DType, Tensor, TypedArray } from "./index.js" */
-import { bytesOf, isTypedArray } from "./core/arguments.js";
-import { addressOf } from "./core/elements.js";
+import { bytesOf } from "./core/arguments.js";
+import { addressOf, dtypeOfArray } from "./core/elements.js";
 import { badArgument, StridewiseError } from "./core/error.js";
 import { isTensor, wrap } from "./core/handle.js";
 import { offHeap, putInts } from "./core/marshal.js";
@@ -19,16 +19,6 @@ import { creationOptions } from "./create.js";
  * @property {unknown} shape
  * @property {boolean} [mustFit] whether a value outside the dtype's range is an error
  */
-
-/**
- * @param {unknown} array
- * @returns {DType | undefined}
- */
-function dtypeOfArray(array) {
-  if (!isTypedArray(array)) return undefined;
-  const name = array[Symbol.toStringTag].replace(/^Big|Clamped|Array$/g, "").toLowerCase();
-  return dtypes.find((dtype) => dtype === name);
-}
 
 /**
  * @param {string} op
@@ -111,7 +101,7 @@ export function tensor(data, options) {
         array: data,
         from: own,
       }
-    : flattenNested(data, (row) => wanted ?? dtypeOfArray(row));
+    : flattenNested(data, wanted);
   /** @type {Source} */
   const source = {
     bytes: bytesOf("tensor", array),

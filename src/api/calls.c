@@ -24,6 +24,7 @@ static sw_status apply_lists(const char *name, const sw_operand *operand, const 
 
 static sw_status apply_indexed(const char *name, const sw_operand *operands, int count,
                                const char *text, sw_tensor **out) {
+  if (!text) return sw_blame(name, SW_FAIL(SW_ERR_ARGUMENT, "the index is NULL; pass text"));
   sw_index index;
   SW_TRY(sw_blame(name, sw_index_parse(text, strlen(text), &index)));
   return sw_apply(name, operands, count, (sw_ints){index.values, index.count}, out);
@@ -149,6 +150,7 @@ sw_status sw_clone(sw_tensor *tensor, sw_tensor **out) { return sw_unary("clone"
 
 sw_status sw_join(const char *name, sw_tensor *const *tensors, int count, int dim,
                   sw_tensor **out) {
+  SW_TRY(sw_blame(name, sw_check_count(count)));
   sw_operand *operands = sw_heap_alloc((uint64_t)count * sizeof *operands);
   if (!operands) return sw_blame(name, SW_ERR_OUT_OF_MEMORY);
   for (int i = 0; i < count; i++) operands[i] = SW_TENSOR(tensors[i]);

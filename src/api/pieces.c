@@ -16,6 +16,7 @@ typedef struct {
 } cutting;
 
 static sw_status begin(sw_tensor *tensor, int64_t dim, cutting *c) {
+  if (!tensor) return SW_FAIL(SW_ERR_ARGUMENT, "the tensor is NULL; pass a handle");
   const sw_layout *layout = sw_layout_of(tensor);
   if (layout->ndim == 0) {
     return SW_FAIL(SW_ERR_INDEX, "a tensor of rank 0 has no dim to cut; add one with unsqueeze(0)");
@@ -69,6 +70,7 @@ static sw_status split(sw_tensor *tensor, int64_t size, int64_t dim, sw_tensor_l
 static sw_status split_sizes(sw_tensor *tensor, sw_ints sizes, int64_t dim, sw_tensor_list *out) {
   cutting c;
   SW_TRY(begin(tensor, dim, &c));
+  SW_TRY(sw_check_count(sizes.count));
   int64_t left = c.length;
   for (int i = 0; i < sizes.count && left >= 0; i++)
     left = sizes.values[i] < 0 ? -1 : left - sizes.values[i];

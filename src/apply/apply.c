@@ -76,6 +76,8 @@ sw_device sw_common_device(const sw_call *call) {
 static sw_status make_view(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
   const sw_array *input = sw_input(call, 0);
   if (call->op->flags & SW_OP_ADDRESSES) SW_TRY(sw_array_check_bounds(input, &outcome->layout));
+  if (outcome->dtype != input->dtype)
+    SW_TRY(sw_storage_check_aligned(input->storage->data, outcome->dtype));
   SW_TRY(sw_tensor_new(input->storage, outcome->dtype, &outcome->layout, out));
   if (outcome->effect == SW_EFFECT_DETACHED) return SW_OK;
   return sw_link_view(call, outcome->effect, *out);
@@ -175,6 +177,7 @@ sw_status sw_apply_call(const sw_call *call, sw_tensor **out) {
   if (status == SW_OK) {
     status = sw_recorder ? sw_recorder(call, &result) : sw_apply_directly(call, &outcome, &result);
   }
-  if (status == SW_OK) *out = result;
+  if (status == SW_OK && out) *out = result;
+  if (status == SW_OK && !out) sw_release(result);
   return sw_blame(sw_call_name(call), status);
 }

@@ -9,7 +9,8 @@ extern sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
 // Gradients are recorded only at 0.
 extern int sw_no_grad_depth;
 
-// `out` gets the new handle, or NULL from an op that has none. A failure is blamed on the op.
+// `out` gets the new handle, or NULL from an op that has none; it may be NULL itself. A failure is
+// blamed on the op.
 sw_status sw_apply_call(const sw_call *call, sw_tensor **out);
 
 // The steps of sw_apply_call(), for a recorder and a replay.

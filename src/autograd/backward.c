@@ -129,9 +129,9 @@ static sw_status call_op(const sw_op *op, sw_tensor *const *tensors, int count, 
                          sw_tensor **out) {
   sw_operand operands[SW_MAX_FIXED_OPERANDS];
   for (int i = 0; i < count; i++) operands[i] = SW_TENSOR(tensors[i]);
-  sw_tensor *none;
+
   return sw_apply_call(&(sw_call){.op = op, .operands = operands, .count = count, .ints = ints},
-                       out ? out : &none);
+                       out);
 }
 
 sw_status sw_backward(sw_tensor *tensor, sw_tensor *gradient, bool retain_graph) {

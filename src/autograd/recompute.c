@@ -15,13 +15,19 @@ static sw_status run_inside(sw_region *region, sw_tensor *const *inputs) {
   return status;
 }
 
-static sw_status run_first(sw_region *region, sw_tensor *const *inputs, int count) {
+static sw_status keep_inputs(sw_region *region, sw_tensor *const *inputs, int count) {
+  SW_TRY(sw_check_count(count));
   for (int i = 0; i < count; i++) {
     sw_kept *kept = sw_region_keep(region, &inputs[i]->array);
     if (!kept) return SW_ERR_OUT_OF_MEMORY;
     kept->requires_grad = sw_is_tracked(inputs[i]);
   }
   region->input_count = count;
+  return SW_OK;
+}
+
+static sw_status run_first(sw_region *region, sw_tensor *const *inputs, int count) {
+  SW_TRY(sw_blame("recompute", keep_inputs(region, inputs, count)));
   region->random_state = sw_random_state;
   region->first_storage = sw_storage_next_id();
   region->end_storage = INT64_MAX;
@@ -32,12 +38,13 @@ static sw_status run_first(sw_region *region, sw_tensor *const *inputs, int coun
 
 sw_status sw_recompute(sw_closure function, sw_tensor *const *inputs, int count) {
   // Without gradients there is nothing to drop; inside a trace or another region, that one decides.
-  bool plain = sw_no_grad_depth > 0 || sw_recorder || sw_current_region;
+  bool plain = count >= 0 && (sw_no_grad_depth > 0 || sw_recorder || sw_current_region);
   sw_region *region = plain ? NULL : sw_heap_alloc_zeroed(sizeof *region);
   if (!region) {
-    sw_status status = plain ? function.run(function.context, inputs, count) : SW_ERR_OUT_OF_MEMORY;
+    sw_status status = plain ? function.run(function.context, inputs, count)
+                             : sw_blame("recompute", SW_ERR_OUT_OF_MEMORY);
     if (function.release) function.release(function.context);
-    return plain ? status : sw_blame("recompute", status);
+    return status;
   }
   region->references = 1;
   region->function = function;

@@ -23,13 +23,14 @@ static bool is_owned_as(const sw_array *total, const sw_layout *layout) {
 sw_status sw_total_own(sw_array *total, const sw_layout *layout, sw_device device) {
   const sw_storage *old = total->storage;
   int64_t count = sw_layout_numel(layout);
-  if (old->stands_for == device && old->nbytes == count * sw_item_size(total->dtype) &&
+  if (old->stands_for == device &&
+      old->nbytes == sw_saturating_product(count, sw_item_size(total->dtype)) &&
       is_owned_as(total, layout)) {
     total->layout = *layout;
     return SW_OK;
   }
   sw_array owned = {.dtype = total->dtype, .layout = *layout};
-  bool meta = sw_array_is_meta(total);
+  bool meta = sw_array_is_meta(total) || device == SW_META;
   SW_TRY(sw_storage_new(count, owned.dtype, meta ? SW_META : device, &owned.storage));
   owned.storage->stands_for = device;
   if (!meta) sw_engine_copy(sw_array_span(&owned), sw_array_span(total));

@@ -41,6 +41,14 @@ sw_status sw_dtype_from_int(int64_t value, sw_dtype *out) {
   return SW_OK;
 }
 
+sw_status sw_device_from_int(int64_t value, sw_device *out) {
+  if (value < 0 || value >= SW_DEVICE_COUNT) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "{} is not a device; pass one of the sw_device values", value);
+  }
+  *out = (sw_device)value;
+  return SW_OK;
+}
+
 sw_status sw_check_differentiable(sw_dtype dtype) {
   if (sw_is_inexact(dtype)) return SW_OK;
   return SW_FAIL(SW_ERR_DTYPE,

@@ -51,8 +51,9 @@ static inline sw_dtype sw_total_dtype(sw_dtype dtype) {
 
 const char *sw_device_name(sw_device device);
 
-// Turns an integer from outside into a dtype, or fails with ARGUMENT.
+// Turn an integer from outside into a dtype or a device, or fail with ARGUMENT.
 sw_status sw_dtype_from_int(int64_t value, sw_dtype *out);
+sw_status sw_device_from_int(int64_t value, sw_device *out);
 // Fails with DTYPE unless a tensor of this dtype can have a gradient.
 sw_status sw_check_differentiable(sw_dtype dtype);
 // Fails with DTYPE for uint64 with a signed integer, which no dtype holds.

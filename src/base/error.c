@@ -27,3 +27,8 @@ const char *sw_status_name(sw_status status) {
   };
   return (size_t)status < sizeof names / sizeof *names ? names[status] : NULL;
 }
+
+sw_status sw_check_count(int count) {
+  if (count >= 0) return SW_OK;
+  return SW_FAIL(SW_ERR_ARGUMENT, "a list cannot have {} entries; pass a count from 0 up", count);
+}

@@ -17,6 +17,9 @@ void sw_error_blame(const char *op);
     if (tried != SW_OK) return tried; \
   } while (0)
 
+// Refuses the length of a list if it is negative.
+sw_status sw_check_count(int count);
+
 // Passes `status` on, naming `op` if it is a failure.
 static inline sw_status sw_blame(const char *op, sw_status status) {
   if (status != SW_OK) sw_error_blame(op);

@@ -68,6 +68,8 @@ void sw_region_enrol(sw_node *node) {
   for (int i = 0; i <= node->count; i++) {
     const sw_slot *slot = &node->slots[i];
     hash = sw_hash(hash, &slot->number.u, sizeof slot->number.u);
+    if (slot->number.kind == SW_SCALAR_COMPLEX)
+      hash = sw_hash(hash, &slot->number.im, sizeof slot->number.im);
     hash = sw_hash(hash, &slot->value.dtype, sizeof slot->value.dtype);
     hash = sw_hash_ints(hash, sw_shape_of(&slot->value.layout));
   }

@@ -26,7 +26,7 @@ sw_status sw_wrap_dims(sw_ints dims, int ndim, sw_dim_set *out) {
 }
 
 sw_status sw_check_rank(int ndim) {
-  if (ndim <= SW_MAX_RANK) return SW_OK;
+  if (ndim <= SW_MAX_RANK) return sw_check_count(ndim);
   return SW_FAIL(SW_ERR_SHAPE, "{} dims are more than the {} a tensor can have; merge some first",
                  ndim, SW_MAX_RANK);
 }

@@ -208,7 +208,7 @@ sw_status sw_layout_diagonal(sw_layout *layout, sw_ints arguments) {
     return SW_FAIL(SW_ERR_ARGUMENT, "both dims are dim {} of shape {}; name two different dims",
                    rows, sw_shape_of(layout));
   }
-  int64_t shift = sw_magnitude(sw_saturate(arguments.values[0]));
+  int64_t shift = arguments.values[0] == INT64_MIN ? INT64_MAX : sw_magnitude(arguments.values[0]);
   int shifted = arguments.values[0] >= 0 ? columns : rows;
   int64_t length = layout->shape[rows + columns - shifted];
   if (length > layout->shape[shifted] - shift) length = layout->shape[shifted] - shift;

@@ -63,19 +63,22 @@ static void run_full(const sw_call *call, const sw_outcome *outcome, sw_span out
 // Ranges of 64-bit integers are counted and stepped as such, since a double would round them.
 typedef struct {
   bool exact;
+  sw_dtype held_as;  // int64, or uint64 if an end is past that
   int64_t whole[3];  // start, end and step, if exact
   double real[3];
 } range;
 
 static range range_of(const sw_call *call) {
-  range r = {.exact = true};
+  range r = {.exact = true, .held_as = SW_INT64};
   for (int i = 0; i < call->count; i++) {
     const sw_scalar *number = &call->operands[i].number;
     r.real[i] = sw_scalar_real(number);
-    sw_scalar_store(number, SW_INT64, &r.whole[i]);
-    r.exact &= number->kind == SW_SCALAR_INT ||
+    sw_scalar_store(number, number->kind == SW_SCALAR_UINT ? SW_UINT64 : SW_INT64, &r.whole[i]);
+    if (i < 2 && number->kind == SW_SCALAR_UINT) r.held_as = SW_UINT64;
+    r.exact &= number->kind == SW_SCALAR_INT || (i < 2 && number->kind == SW_SCALAR_UINT) ||
                (number->kind == SW_SCALAR_WHOLE && fabs(number->re) < 0x1p63);
   }
+  if (r.held_as == SW_UINT64) r.exact &= r.real[0] >= 0 && r.real[1] >= 0;
   return r;
 }
 
@@ -95,7 +98,9 @@ static sw_status infer_arange(const sw_call *call, sw_outcome *outcome) {
   SW_TRY(sw_infer_placement(call, outcome));
   range r = range_of(call);
   double distance = r.real[1] - r.real[0];
-  if (r.exact) distance = (r.whole[1] > r.whole[0]) - (r.whole[1] < r.whole[0]);
+  // Ends that one double stands for are close, so their difference is exact.
+  if (r.exact && distance == 0)
+    distance = (double)(int64_t)((uint64_t)r.whole[1] - (uint64_t)r.whole[0]);
   if (!isfinite(distance) || !isfinite(r.real[2]) || r.real[2] == 0 ||
       (distance != 0 && (distance < 0) != (r.real[2] < 0))) {
     return SW_FAIL(SW_ERR_ARGUMENT,
@@ -123,7 +128,7 @@ static void run_arange(const sw_call *call, const sw_outcome *outcome, sw_span o
   for (int64_t done = 0; done < total; done += CHUNK) {
     size_t count = (size_t)(total - done < CHUNK ? total - done : CHUNK);
     for (size_t i = 0; i < count; i++, value += (uint64_t)r.whole[2]) chunk[i] = value;
-    sw_engine_cast(out.data + done * sw_item_size(out.dtype), out.dtype, chunk, SW_INT64, count);
+    sw_engine_cast(out.data + done * sw_item_size(out.dtype), out.dtype, chunk, r.held_as, count);
   }
 }
 
@@ -132,7 +137,9 @@ static double next_in_space(void *context, int64_t index) {
   const range *r = context;
   int64_t last = r->whole[2] - 1;
   if (index == 0) return r->real[0];
+  if (index == last) return r->real[1];
   double step = (r->real[1] - r->real[0]) / (double)last;
+  if (isinf(step)) step = r->real[1] / (double)last - r->real[0] / (double)last;
   if (index <= last / 2) return r->real[0] + (double)index * step;
   return r->real[1] - (double)(last - index) * step;
 }

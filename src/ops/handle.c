@@ -38,6 +38,14 @@ static sw_status check_shareable(const sw_tensor *source, const sw_tensor *desti
                    "larger buffer",
                    sw_shape_of(to), sw_shape_of(from));
   }
+  bool from_meta = source->array.storage->stands_for == SW_META;
+  if ((sw_is_tracked(destination) || sw_tensor_leaf(destination)) &&
+      from_meta != (destination->array.storage->stands_for == SW_META)) {
+    return SW_FAIL(SW_ERR_NO_DATA,
+                   "the destination takes part in autograd, so it cannot move {} the meta device; "
+                   "detach() it first",
+                   from_meta ? "to" : "off");
+  }
   if (sw_is_tracked(destination) && destination->array.dtype != source->array.dtype) {
     return SW_FAIL(SW_ERR_DTYPE,
                    "the destination requires grad, so it cannot change from {} to {}; convert the "

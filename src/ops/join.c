@@ -31,6 +31,11 @@ static sw_status check_joinable(const sw_call *call, int index, const sw_layout 
                      : "give them one shape, or use cat()");
 }
 
+static sw_status too_long(int dim) {
+  return SW_FAIL(SW_ERR_OUT_OF_MEMORY, "dim {} would be longer than 64 bits can count; use less",
+                 dim);
+}
+
 static sw_status infer_join(const sw_call *call, sw_outcome *outcome) {
   if (call->count == 0)
     return SW_FAIL(SW_ERR_ARGUMENT, "the list is empty; give at least one tensor");
@@ -51,8 +56,8 @@ static sw_status infer_join(const sw_call *call, sw_outcome *outcome) {
   for (int i = 0; i < call->count; i++) {
     SW_TRY(check_joinable(call, i, first, dim));
     int64_t length = length_along(call->op, &sw_input(call, i)->layout, dim);
-    joined.shape[dim] +=
-        length < INT64_MAX - joined.shape[dim] ? length : INT64_MAX - joined.shape[dim];
+    if (length > INT64_MAX - joined.shape[dim]) return too_long(dim);
+    joined.shape[dim] += length;
   }
   SW_TRY(sw_layout_set_shape(&outcome->layout, sw_shape_of(&joined), SW_ERR_OUT_OF_MEMORY));
   sw_layout_make_row_major(&outcome->layout);
@@ -103,7 +108,9 @@ static sw_status infer_repeat(const sw_call *call, sw_outcome *outcome) {
   bool valid = times.count >= input->ndim;
   for (int d = 0; valid && d < times.count; d++) {
     valid = times.values[d] >= 0;
-    sizes[d] = sw_saturating_product(times.values[d], tile_size(input, times.count, d));
+    int64_t size = tile_size(input, times.count, d);
+    if (valid && !sw_shape_is_countable(SW_INTS(times.values[d], size))) return too_long(d);
+    sizes[d] = valid ? times.values[d] * size : 0;
   }
   if (!valid) {
     return SW_FAIL(SW_ERR_SHAPE, "cannot repeat shape {} by {}; give each dim a count of 0 or more",

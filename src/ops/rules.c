@@ -7,11 +7,7 @@ sw_status sw_infer_placement(const sw_call *call, sw_outcome *outcome) {
   int64_t dtype = call->ints.values[0];
   int64_t device = call->ints.values[1];
   if (dtype != -1) SW_TRY(sw_dtype_from_int(dtype, &outcome->dtype));
-  if (device < -1 || device >= SW_DEVICE_COUNT) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "{} is not a device; pass one of the sw_device values", device);
-  }
-  if (device != -1) outcome->device = (sw_device)device;
-  return SW_OK;
+  return device != -1 ? sw_device_from_int(device, &outcome->device) : SW_OK;
 }
 
 sw_status sw_promote_operands(const sw_call *call, int first, sw_dtype *out) {

@@ -57,12 +57,5 @@ sw_status sw_apply(const char *name, const sw_operand *operands, int count, sw_i
                     SW_FAIL(SW_ERR_ARGUMENT, "there is no op \"{}\"; use its JavaScript name",
                             name ? name : ""));
   }
-  sw_tensor *result;
-  SW_TRY(sw_apply_call(&call, &result));
-  if (out) {
-    *out = result;
-  } else {
-    sw_release(result);
-  }
-  return SW_OK;
+  return sw_apply_call(&call, out);
 }

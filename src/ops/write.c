@@ -38,11 +38,32 @@ static sw_status infer_fill(const sw_call *call, sw_outcome *outcome) {
   return infer_write(call, outcome);
 }
 
+// Two dims that cover one stretch many times over, as those of windows do, become one that covers
+// it once. A fill then takes time by the elements that it reaches, not by its indices.
+static void merge_windows(sw_layout *layout) {
+  int order[SW_MAX_RANK];
+  sw_layout_order(layout, order);
+  for (int i = 0; i < layout->ndim; i++) {
+    int64_t *size = &layout->shape[order[i]];
+    int64_t stride = layout->strides[order[i]];
+    for (int j = i + 1; j<layout->ndim && * size> 1; j++) {
+      int64_t *outer_size = &layout->shape[order[j]];
+      int64_t steps = layout->strides[order[j]] / stride;
+      if (layout->strides[order[j]] % stride != 0 || sw_magnitude(steps) >= *size) continue;
+      *size += sw_magnitude(steps) * (*outer_size - 1);
+      if (steps < 0) layout->offset += layout->strides[order[j]] * (*outer_size - 1);
+      *outer_size = 1;
+    }
+  }
+}
+
 static void write_operand(sw_span out, const sw_operand *value) {
   sw_layout distinct;
   sw_layout_assign(&distinct, out.layout);
+  distinct.offset = 0;
   sw_layout_collapse(&distinct);
-  sw_copy_operand((sw_span){out.data, out.dtype, &distinct}, value);
+  merge_windows(&distinct);
+  sw_copy_operand(sw_subspan(out, &distinct), value);
 }
 
 static void run_write(const sw_call *call, const sw_outcome *outcome, sw_span out) {

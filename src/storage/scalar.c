@@ -46,7 +46,7 @@ sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype) {
   if (lies_within(scalar, low, high)) return SW_OK;
   sw_scalar highest = {.kind = SW_SCALAR_UINT, .u = high};
   return SW_FAIL(SW_ERR_ARGUMENT,
-                 "{} does not fit {}, which holds {} to {}; convert to a wider dtype with to()",
+                 "{} does not fit {}, which holds {} to {}; use to() for a dtype that holds it",
                  scalar, sw_dtype_name(dtype), low, &highest);
 }
 

@@ -53,6 +53,18 @@ static sw_status allocate_on_cpu(int64_t nbytes, sw_storage **out) {
   return SW_OK;
 }
 
+static bool is_aligned(const char *data, sw_dtype dtype) {
+  return (uintptr_t)data % sw_item_size(sw_real_dtype(dtype)) == 0;
+}
+
+sw_status sw_storage_check_aligned(const char *data, sw_dtype dtype) {
+  if (is_aligned(data, dtype)) return SW_OK;
+  return SW_FAIL(SW_ERR_ARGUMENT,
+                 "the storage factory gave address {}, but {} needs a multiple of {}; align blocks "
+                 "to 16 bytes",
+                 (uintptr_t)data, sw_dtype_name(dtype), sw_item_size(sw_real_dtype(dtype)));
+}
+
 static sw_status ask_factory(int64_t nbytes, sw_dtype dtype, char **out) {
   if (!custom_factory.allocate) {
     return SW_FAIL(SW_ERR_ARGUMENT,
@@ -68,13 +80,9 @@ static sw_status ask_factory(int64_t nbytes, sw_dtype dtype, char **out) {
                    "the storage factory had no room for {} bytes; free some of its tensors",
                    nbytes);
   }
-  int alignment = sw_item_size(sw_real_dtype(dtype));
-  if ((uintptr_t)data % alignment != 0) {
+  if (!is_aligned(data, dtype)) {
     give_back(data, nbytes);
-    return SW_FAIL(SW_ERR_ARGUMENT,
-                   "the storage factory gave address {}, but {} needs a multiple of {}; align "
-                   "blocks to 16 bytes",
-                   (uintptr_t)data, sw_dtype_name(dtype), alignment);
+    return sw_storage_check_aligned(data, dtype);
   }
   *out = data;
   return SW_OK;

@@ -31,6 +31,9 @@ static inline void sw_storage_bump(sw_storage *storage, const char *writer) {
   storage->last_writer = writer;
 }
 
+// Only the bytes from a factory can fail this.
+sw_status sw_storage_check_aligned(const char *data, sw_dtype dtype);
+
 // Above 0 while a storage factory runs. It interrupts an op, so it may not start another.
 extern int sw_factory_depth;
 

@@ -100,7 +100,8 @@ static int64_t peak_bytes(const sw_program *program, int64_t *freed) {
   for (int i = 0; i < program->input_count; i++) {
     const sw_array *place = &sw_port_at(program, i)->place;
     if (sw_port_at(program, i)->copied)
-      live += sw_layout_numel(&place->layout) * sw_item_size(place->dtype);
+      live = sw_saturate(live + sw_saturating_product(sw_magnitude(sw_layout_numel(&place->layout)),
+                                                      sw_item_size(place->dtype)));
   }
   int64_t peak = live;
   for (int s = 0; s < program->steps.count; s++) {
@@ -210,8 +211,8 @@ sw_status sw_program_describe(sw_program *program, sw_bytes *out) {
   for (int i = 0; i < EXAMPLE_SIZES && status != SW_OK && status != SW_ERR_OUT_OF_MEMORY; i++) {
     status = record_example(program, sizes[i], &shown);
   }
-  if (status == SW_OK) status = sw_blame("toString", list(program, shown, out));
+  if (status == SW_OK) status = list(program, shown, out);
   sw_program_release(shown);
   sw_program_release(program);
-  return status;
+  return sw_blame("toString", status);
 }

@@ -118,7 +118,15 @@ sw_status sw_program_free_dim(sw_program *program, int input, int dim) {
     return sw_blame("save",
                     SW_FAIL(SW_ERR_ARGUMENT, "the program has no dim {} in input {}", dim, input));
   }
-  sw_port_at(program, input)->place.layout.shape[dim] = -1;
+  sw_port *port = sw_port_at(program, input);
+  if (port->pin == SW_PIN_EXACT) {
+    return sw_blame(
+        "save",
+        SW_FAIL(SW_ERR_ARGUMENT,
+                "the recording depends on the strides of input {}; record it on a row-major one",
+                input));
+  }
+  port->place.layout.shape[dim] = -1;
   return SW_OK;
 }
 

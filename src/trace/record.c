@@ -163,7 +163,7 @@ static sw_status record(const sw_call *call, sw_tensor **out) {
 
 void sw_trace_cancel(void) {
   recording *ended = current;
-  if (!ended) return;
+  if (!sw_recorder) return;
   current = ended->outer;
   sw_restore_mode(ended->outer_mode);
   const pair *pairs = ended->pairs.items;
@@ -180,6 +180,7 @@ void sw_trace_cancel(void) {
 sw_status sw_trace_begin(sw_tensor *const *inputs, int count, bool functional,
                          sw_tensor **stand_ins) {
   static int64_t next_id = 1;
+  SW_TRY(sw_blame("trace", sw_check_count(count)));
   recording *begun = sw_heap_alloc(sizeof *begun);
   if (!begun) return sw_blame("trace", SW_ERR_OUT_OF_MEMORY);
   *begun = (recording){
@@ -188,12 +189,14 @@ sw_status sw_trace_begin(sw_tensor *const *inputs, int count, bool functional,
   sw_restore_mode((sw_mode){.recorder = record, .no_grad_depth = begun->outer_mode.no_grad_depth});
   sw_status status = begun->program ? SW_OK : SW_ERR_OUT_OF_MEMORY;
   for (int i = 0; i < count && status == SW_OK; i++) {
-    status = admit(inputs[i], functional ? FUNCTIONAL_INPUT : INPUT, &stand_ins[i]);
+    sw_tensor *stand_in;
+    status = admit(inputs[i], functional ? FUNCTIONAL_INPUT : INPUT, &stand_in);
   }
   if (status != SW_OK) {
     sw_trace_cancel();
     return sw_blame("trace", status);
   }
+  for (int i = 0; i < count; i++) stand_ins[i] = ((pair *)begun->pairs.items)[i].stand_in;
   begun->program->input_count = count;
   begun->program->functional = functional;
   begun->program->recorded_no_grad = sw_no_grad_depth > 0;
@@ -218,6 +221,7 @@ static void settle_input(const sw_program *program, const pair *input, sw_port *
 }
 
 static sw_status complete(sw_program *program, sw_tensor *const *outputs, int count) {
+  SW_TRY(sw_check_count(count));
   for (int i = 0; i < count; i++) {
     sw_tensor *stand_in;
     SW_TRY(sw_trace_stand_in(outputs[i], &stand_in));

@@ -44,13 +44,17 @@ sw_status sw_make_stand_in(const sw_tensor *real, bool writable, sw_tensor **out
   return status;
 }
 
-sw_status sw_placeholder(sw_ints shape, sw_dtype dtype, sw_device device, sw_tensor **out) {
+static sw_status placeholder(sw_ints shape, sw_dtype dtype, sw_device device, sw_tensor **out) {
   sw_layout layout;
-  sw_status status = sw_dtype_from_int(dtype, &dtype);
-  if (status == SW_OK) status = sw_layout_set_shape(&layout, shape, SW_ERR_OUT_OF_MEMORY);
-  SW_TRY(sw_blame("save", status));
+  SW_TRY(sw_dtype_from_int(dtype, &dtype));
+  SW_TRY(sw_device_from_int(device, &device));
+  SW_TRY(sw_layout_set_shape(&layout, shape, SW_ERR_OUT_OF_MEMORY));
   sw_layout_make_row_major(&layout);
-  SW_TRY(sw_blame("save", sw_tensor_allocate(dtype, &layout, SW_META, out)));
-  (*out)->array.storage->stands_for = (unsigned)device < SW_DEVICE_COUNT ? device : SW_CPU;
+  SW_TRY(sw_tensor_allocate(dtype, &layout, SW_META, out));
+  (*out)->array.storage->stands_for = device;
   return SW_OK;
+}
+
+sw_status sw_placeholder(sw_ints shape, sw_dtype dtype, sw_device device, sw_tensor **out) {
+  return sw_blame("placeholder", placeholder(shape, dtype, device, out));
 }

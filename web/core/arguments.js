@@ -59,7 +59,10 @@ export function isPlainObject(value) {
  * @returns {value is Complex}
  */
 export function isComplex(value) {
-  return isPlainObject(value) && typeof value.re === "number" && typeof value.im === "number";
+  // A getter could call the library while arguments are half put, so only plain fields count.
+  const isPart = (/** @type {string} */ key) =>
+    typeof Object.getOwnPropertyDescriptor(value, key)?.value === "number";
+  return isPlainObject(value) && isPart("re") && isPart("im");
 }
 
 /**
@@ -102,7 +105,8 @@ export function optionsOf(op, value, known) {
  */
 export function synchronousFunction(op, what, value) {
   if (typeof value !== "function") throw badArgument(op, what, "a function", value);
-  if (value.constructor?.name === "AsyncFunction") throw notSynchronous(op);
+  if (/^(Async|Generator|AsyncGenerator)Function$/.test(value.constructor?.name))
+    throw notSynchronous(op);
   return /** @type {(...args: unknown[]) => unknown} */ (value);
 }
 
@@ -123,7 +127,7 @@ export function synchronousResult(op, result) {
 function notSynchronous(op) {
   return new StridewiseError(
     "ARGUMENT",
-    `${op}: the function is async, so it would go on after ${op}() has ended; await outside it`,
+    `${op}: the function is async or a generator, so it would go on after ${op}() has ended; await outside it`,
   );
 }
 
@@ -143,4 +147,18 @@ export function bytesOf(op, value) {
   return isView
     ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
     : new Uint8Array(/** @type {ArrayBuffer} */ (source));
+}
+
+/**
+ * Refuses options after an op's last argument, which it would otherwise ignore.
+ * @param {string} op
+ * @param {unknown} extra
+ */
+export function noOptions(op, extra) {
+  if (extra === undefined || !isPlainObject(extra)) return;
+  const given = Object.keys(extra).join(", ");
+  throw new StridewiseError(
+    "ARGUMENT",
+    `${op}: it takes no options, but got {${given}}; use another op for that`,
+  );
 }

@@ -1,5 +1,6 @@
 // Typed arrays for dtypes, and elements on their way out of the heap.
 /** @import { DType, TypedArray } from "../index.js" */
+import { isTypedArray } from "./arguments.js";
 import { StridewiseError } from "./error.js";
 import { check, core, dtypes, heap, INTS, itemSizes } from "./wasm.js";
 
@@ -62,4 +63,14 @@ export function readBytes(op, handle, dtype) {
 export function addressOf(handle) {
   check(core.data(handle));
   return heap.f64[INTS];
+}
+
+/**
+ * @param {unknown} array
+ * @returns {DType | undefined}
+ */
+export function dtypeOfArray(array) {
+  if (!isTypedArray(array)) return undefined;
+  const name = array[Symbol.toStringTag].replace(/^Big|Clamped|Array$/g, "").toLowerCase();
+  return dtypes.find((dtype) => dtype === name);
 }

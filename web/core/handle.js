@@ -90,12 +90,18 @@ export class Tensor {
     this.#handle = handle;
   }
 
+  // Frameworks such as Vue wrap only objects without a tag in a proxy, which would hide the handle.
+  get [Symbol.toStringTag]() {
+    return "Tensor";
+  }
+
   get disposed() {
-    return this.#handle === 0;
+    return peek(this) === 0;
   }
 
   dispose() {
-    const handle = this.#handle;
+    const handle = peek(this);
+    if (handle === -1) throw unusable("dispose", this);
     if (handle === 0) return;
     this.#handle = 0;
     if (this.#watched) finalizer.unregister(this);
@@ -158,6 +164,12 @@ export function handleOf(op, tensor) {
  * @param {unknown} value
  */
 function unusable(op, value) {
+  if (value instanceof Tensor && !isTensor(value)) {
+    return new StridewiseError(
+      "ARGUMENT",
+      `${op}: this is a proxy or a copy of a tensor; pass the tensor itself`,
+    );
+  }
   if (!isTensor(value)) return badArgument(op, "the argument", "a tensor", value);
   return new StridewiseError(
     "DISPOSED",

@@ -37,8 +37,11 @@ export function putInts(op, what, start, values) {
       `${op}: ${values.length} dims are more than the ${scratch.maxRank} a tensor can have; merge some first`,
     );
   }
-  for (let i = 0; i < values.length; i++) putInt(op, what, start + i, values[i]);
-  return start + values.length;
+  // A getter or a proxy could call the library, so the list is read before any of it is put.
+  const list = [];
+  for (let i = 0; i < values.length; i++) list.push(values[i]);
+  for (let i = 0; i < list.length; i++) putInt(op, what, start + i, list[i]);
+  return start + list.length;
 }
 
 /**

@@ -1,6 +1,7 @@
 // Flattens the nested arrays that tensor() takes into one typed array that loses nothing.
 /** @import { DType, Scalar } from "../index.js" */
 import { isComplex, isTypedArray } from "./arguments.js";
+import { dtypeOfArray } from "./elements.js";
 import { badArgument, StridewiseError, show } from "./error.js";
 import { scratch } from "./wasm.js";
 
@@ -14,24 +15,23 @@ const MOST_VALUES = 2 ** 26;
 const isList = (value) => Array.isArray(value) || isTypedArray(value);
 
 /**
- * The shape that the first entry at each depth suggests, and the innermost first list.
+ * The shape that the first entry at each depth suggests.
  * @param {unknown} data
  */
 function probe(data) {
   const shape = [];
-  let row;
+
   for (let level = data; isList(level); level = level[0]) {
     if (shape.push(level.length) > scratch.maxRank) {
       const message = `tensor: the arrays nest more than ${scratch.maxRank} deep, or contain themselves; flatten some`;
       throw new StridewiseError("SHAPE", message);
     }
-    row = level;
   }
   if (shape.reduce((count, size) => count * Math.max(size, 1), 1) > MOST_VALUES) {
     const message = `tensor: shape [${shape.join(", ")}] is too large to come as nested arrays; pass a typed array`;
     throw new StridewiseError("OUT_OF_MEMORY", message);
   }
-  return { shape, row };
+  return shape;
 }
 
 /**
@@ -43,6 +43,8 @@ function collect(data, shape) {
   const values = [];
   /** @type {number[]} */
   const path = [];
+  /** @type {Set<DType | undefined>} */
+  const rowDtypes = new Set();
   /** @type {(level: unknown, dim: number) => void} */
   const visit = (level, dim) => {
     const length = isList(level) ? level.length : undefined;
@@ -55,13 +57,17 @@ function collect(data, shape) {
       );
     }
     if (length === undefined) values.push(level);
+    if (dim === shape.length - 1) rowDtypes.add(dtypeOfArray(level));
     for (let i = 0; i < (length ?? 0); i++) {
       path[dim] = i;
       visit(/** @type {ArrayLike<unknown>} */ (level)[i], dim + 1);
     }
   };
   visit(data, 0);
-  return values;
+  return {
+    values: /** @type {Scalar[]} */ (values),
+    rowDtype: rowDtypes.size === 1 ? [...rowDtypes][0] : undefined,
+  };
 }
 
 /**
@@ -103,13 +109,13 @@ function asBigInts(values, dtype) {
 
 /**
  * @param {unknown} data
- * @param {(row: unknown) => DType | undefined} dtypeFor the dtype that is asked for, given the first row
+ * @param {DType} [wanted] by default, that of the rows if they are all typed arrays of one type
  */
-export function flattenNested(data, dtypeFor) {
-  const { shape, row } = probe(data);
-  const values = /** @type {Scalar[]} */ (collect(data, shape));
+export function flattenNested(data, wanted) {
+  const shape = probe(data);
+  const { values, rowDtype } = collect(data, shape);
   const natural = naturalDtype(values);
-  const dtype = dtypeFor(row) ?? natural;
+  const dtype = wanted ?? rowDtype ?? natural;
   if (natural === "complex64") {
     const parts = new Float64Array(2 * values.length);
     values.forEach((value, i) => {
@@ -119,6 +125,13 @@ export function flattenNested(data, dtypeFor) {
   }
   if (dtype.endsWith("int64"))
     return { shape, dtype, array: asBigInts(values, dtype), from: dtype };
+  // Going by way of a double would round a large bigint twice.
+  if (
+    natural === "int64" &&
+    values.every((value) => typeof value !== "bigint" || BigInt.asIntN(64, value) === value)
+  ) {
+    return { shape, dtype, array: asBigInts(values, natural), from: natural };
+  }
   const array = new Float64Array(values.length);
   for (let i = 0; i < values.length; i++) array[i] = Number(values[i]);
   return { shape, dtype, array, from: /** @type {DType} */ ("float64") };

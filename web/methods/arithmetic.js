@@ -1,7 +1,7 @@
 // These methods are made from the op table, so a new row needs no code here.
 /** @import { Operand, OpInfo, Tensor } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
-import { flag, isPlainObject, optionsOf } from "../core/arguments.js";
+import { flag, isPlainObject, noOptions, optionsOf } from "../core/arguments.js";
 import { defineMethods, wrap } from "../core/handle.js";
 import { putInt, putInts } from "../core/marshal.js";
 import { derive, op, ops, run, runOnPair } from "../core/ops.js";
@@ -12,13 +12,15 @@ import { changingAlone, changingBy } from "./writes.js";
 
 /** @type {(row: Op) => Method} */
 const takingOne = (row) =>
-  function (other) {
+  function (other, extra) {
+    noOptions(row.name, extra);
     return wrap(runOnPair(row, this, other));
   };
 
 /** @type {(row: Op) => Method} */
 const takingTwo = (row) =>
-  function (second, third) {
+  function (second, third, extra) {
+    noOptions(row.name, extra);
     const handle = run(row, [this, second, third]);
     return handle ? wrap(handle) : this;
   };
@@ -35,7 +37,8 @@ const reducing = (row) =>
 
 /** @type {(row: Op) => Method} */
 const along = (row) =>
-  function (dim) {
+  function (dim, extra) {
+    noOptions(row.name, extra);
     putInt(row.name, "the dim", 0, dim);
     return derive(row, this, 1);
   };

@@ -1,5 +1,12 @@
 /** @import { CopyMethods, Device, Tensor } from "../index.js" */
-import { deviceCode, dtypeCode, flag, integer, optionsOf } from "../core/arguments.js";
+import {
+  deviceCode,
+  dtypeCode,
+  flag,
+  integer,
+  isTypedArray,
+  optionsOf,
+} from "../core/arguments.js";
 import { badArgument } from "../core/error.js";
 import { defineMethods, wrap } from "../core/handle.js";
 import { putInt, putInts } from "../core/marshal.js";
@@ -42,7 +49,7 @@ const copies = {
   clone: takingNothing(op.clone),
   repeat: takingInts(op.repeat, "a count"),
   indexSelect(dim, index) {
-    if (Array.isArray(index)) {
+    if (Array.isArray(index) || isTypedArray(index)) {
       const indices = Array.from(index, (value) => integer("indexSelect", "an index", value));
       return scope(() => this.indexSelect(dim, tensor(indices, { dtype: "int64" })));
     }
@@ -62,8 +69,9 @@ defineMethods(copies);
 function joining(name) {
   return (tensors, dim = 0) => {
     if (!Array.isArray(tensors)) throw badArgument(name, "the tensors", "an array", tensors);
+    const operands = [...tensors];
     putInt(name, "the dim", 0, dim);
-    return wrap(run(op[name], tensors, 1));
+    return wrap(run(op[name], operands, 1));
   };
 }
 

@@ -31,7 +31,7 @@ function askLayout(op, tensor) {
  * @returns {Storage}
  */
 function storageOf(tensor) {
-  return {
+  const storage = {
     get id() {
       return core.storage_id(handleOf("storage", tensor));
     },
@@ -45,6 +45,9 @@ function storageOf(tensor) {
       return tensor.device;
     },
   };
+  return Object.defineProperty(storage, Symbol.for("nodejs.util.inspect.custom"), {
+    value: () => ({ ...storage }),
+  });
 }
 
 /** @type {TensorProperties & ThisType<Tensor>} */

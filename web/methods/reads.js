@@ -2,7 +2,7 @@
 import { flag, optionsOf, synchronousFunction, synchronousResult } from "../core/arguments.js";
 import { addressOf, arrayTypes, readBytes } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
-import { defineMethods, handleOf } from "../core/handle.js";
+import { defineMethods, handleOf, isTensor } from "../core/handle.js";
 import { putInts, takeOperand } from "../core/marshal.js";
 import { check, core, memory, scratch } from "../core/wasm.js";
 import { describeTensor } from "../print/tensor.js";
@@ -81,7 +81,12 @@ const reads = {
     return describeTensor(this);
   },
   [Symbol.for("nodejs.util.inspect.custom")]() {
+    if (!isTensor(this)) return "Tensor (a proxy or the prototype)";
     return this.disposed ? "Tensor (disposed)" : describeTensor(this);
+  },
+  // Without this, `tensor > 1` would compare the printed text, and be false.
+  [Symbol.toPrimitive](/** @type {string} */ hint) {
+    return hint === "number" ? Number(this.item()) : describeTensor(this);
   },
   dataPtr() {
     return addressOf(handleOf("dataPtr", this));
@@ -95,6 +100,11 @@ const reads = {
       const Type = arrayTypes[this.dtype];
       const length = this.nbytes / Type.BYTES_PER_ELEMENT;
       return synchronousResult("withData", fn(new Type(memory.buffer, addressOf(loan), length)));
+    } catch (error) {
+      if (error instanceof StridewiseError && error.code === "OUT_OF_MEMORY") {
+        error.message += ". The heap cannot grow inside withData(): make tensors before it";
+      }
+      throw error;
     } finally {
       core.unlock_memory();
       core.end_loan(loan, write);

@@ -1,6 +1,6 @@
 /** @import { Tensor, ViewMethods } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
-import { dtypeCode, integer, isTypedArray } from "../core/arguments.js";
+import { dtypeCode, integer, isTypedArray, noOptions } from "../core/arguments.js";
 import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
 import { indexText } from "../core/index-text.js";
@@ -26,7 +26,8 @@ export function takingInts(row, what) {
  * @returns {(this: Tensor) => Tensor}
  */
 export function takingNothing(row) {
-  return function () {
+  return function (/** @type {unknown} */ extra = undefined) {
+    noOptions(row.name, extra);
     return derive(row, this);
   };
 }
@@ -63,7 +64,13 @@ const views = {
     return derive(op.narrow, this, 3);
   },
   permute: takingInts(op.permute, "a dim"),
-  transpose(dim0, dim1) {
+  transpose(dim0, dim1, /** @type {unknown} */ extra = undefined) {
+    if (extra !== undefined) {
+      throw new StridewiseError(
+        "ARGUMENT",
+        "transpose: it swaps two dims; to reorder more, use permute()",
+      );
+    }
     putInt("transpose", "the first dim", 0, dim0);
     putInt("transpose", "the second dim", 1, dim1);
     return derive(op.transpose, this, 2);

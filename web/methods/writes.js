@@ -1,5 +1,6 @@
 /** @import { Tensor, WriteMethods } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
+import { noOptions } from "../core/arguments.js";
 import { defineMethods } from "../core/handle.js";
 import { indexText } from "../core/index-text.js";
 import { OPERAND_BYTES, putOperand, putText } from "../core/marshal.js";
@@ -12,7 +13,8 @@ import { check, core, scratch } from "../core/wasm.js";
  * @returns {(this: Tensor) => Tensor}
  */
 export function changingAlone(row) {
-  return function () {
+  return function (/** @type {unknown} */ extra = undefined) {
+    noOptions(row.name, extra);
     runOn(row, this);
     return this;
   };
@@ -24,7 +26,8 @@ export function changingAlone(row) {
  * @returns {(this: Tensor, other: unknown) => Tensor}
  */
 export function changingBy(row) {
-  return function (other) {
+  return function (other, /** @type {unknown} */ extra = undefined) {
+    noOptions(row.name, extra);
     runOnPair(row, this, other);
     return this;
   };

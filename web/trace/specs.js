@@ -44,7 +44,9 @@ function placeholder(spec, nextSize) {
     0,
     Array.from(shape, (size) => (size === null ? nextSize() : size)),
   );
-  return wrap(check(core.placeholder(dtypeCode("save", dtype), deviceCode("save", device), rank)));
+  return wrap(
+    check(core.placeholder(dtypeCode("save", dtype), deviceCode("save", device), rank), "save"),
+  );
 }
 
 /**
