@@ -61,7 +61,7 @@ function create(name, operands, sizes, options, fallback) {
         : make()
             .reshape(/** @type {number[]} */ (shape))
             .detach();
-    return made.requiresGrad_(requiresGrad);
+    return requiresGrad ? made.requiresGrad_() : made;
   });
 }
 

@@ -60,9 +60,10 @@ function fromSource(op, source, { device, requiresGrad }) {
     return wrap(handle);
   };
   if (device <= 0 && !requiresGrad) return make();
-  return scope(() =>
-    (device > 0 ? make().to(devices[device]) : make()).requiresGrad_(requiresGrad),
-  );
+  return scope(() => {
+    const made = device > 0 ? make().to(devices[device]) : make();
+    return requiresGrad ? made.requiresGrad_() : made;
+  });
 }
 
 /**

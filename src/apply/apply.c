@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "apply/history.h"
+#include "apply/provenance.h"
 #include "apply/write.h"
 #include "base/error.h"
 #include "graph/region.h"
@@ -102,10 +103,24 @@ static sw_status make_fresh(const sw_call *call, const sw_outcome *outcome, sw_t
   return SW_OK;
 }
 
-static sw_status watch_operands(const sw_call *call) {
-  for (int i = 0; i < call->count && !call->dry; i++) {
+static sw_status dispatch(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
+  if (call->op->perform) return call->op->perform(call, out);
+  if (outcome->effect == SW_EFFECT_FRESH) return make_fresh(call, outcome, out);
+  return outcome->effect == SW_EFFECT_WRITE ? sw_write(call, outcome)
+                                            : make_view(call, outcome, out);
+}
+
+static sw_status dispatch_in_region(const sw_call *call, const sw_outcome *outcome,
+                                    sw_tensor **out) {
+  for (int i = 0; i < call->count; i++) {
     if (call->operands[i].tensor) SW_TRY(sw_region_watch(sw_input(call, i)));
   }
+  uint64_t digest = sw_call_digest(call);
+  int64_t first_new = sw_storage_next_id();
+  SW_TRY(dispatch(call, outcome, out));
+  if (*out && (*out)->array.storage->id >= first_new) (*out)->array.storage->provenance = digest;
+  if (!call->op->perform && outcome->effect == SW_EFFECT_WRITE)
+    sw_input(call, 0)->storage->provenance = digest;
   return SW_OK;
 }
 
@@ -116,17 +131,7 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
                    "a storage factory runs in the middle of an op, so it cannot start another; "
                    "use only malloc(), free() and dispose() there");
   }
-  if (sw_current_region) SW_TRY(watch_operands(call));
-  sw_status status;
-  if (call->op->perform) {
-    status = call->op->perform(call, out);
-  } else if (outcome->effect == SW_EFFECT_FRESH) {
-    status = make_fresh(call, outcome, out);
-  } else if (outcome->effect == SW_EFFECT_WRITE) {
-    status = sw_write(call, outcome);
-  } else {
-    status = make_view(call, outcome, out);
-  }
+  sw_status status = (sw_current_region ? dispatch_in_region : dispatch)(call, outcome, out);
   if (status != SW_OK) {
     sw_release(*out);
     *out = NULL;

@@ -1,6 +1,7 @@
 #include "apply/history.h"
 
 #include "apply/apply.h"
+#include "apply/provenance.h"
 #include "base/error.h"
 #include "graph/region.h"
 #include "storage/aliasing.h"
@@ -104,7 +105,7 @@ static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *r
   sw_slot *result_slot = sw_node_result(node);
   result_slot->is_tensor = true;
   sw_array_describe(&result_slot->value, result->dtype, &result->layout);
-  sw_region_enrol(node);
+  if (sw_current_region) sw_region_enrol(node, sw_call_digest(call));
   for (int i = 0; i < call->count; i++) {
     bool wanted = (saves & SW_SAVES_ALL) || (i < SW_MAX_FIXED_OPERANDS && (saves >> i & 1));
     if (!wanted || !call->operands[i].tensor) continue;

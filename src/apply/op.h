@@ -54,6 +54,7 @@ enum {
   SW_OP_SETS_DEVICE = 1 << 3,  // its second integer is a device, or -1
   SW_OP_UNSTABLE = 1 << 4,     // after it, the inputs' layouts do not decide every later layout
   SW_OP_USES_GRAD = 1 << 5,    // it reads or changes collected gradients
+  SW_OP_REBINDS = 1 << 7,      // it changes what a handle is
   SW_OP_OWN_FLAG = 1 << 8,     // this bit and those above it are the family's own
 };
 

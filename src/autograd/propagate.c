@@ -24,7 +24,8 @@ static sw_status check_graph(const sw_pass *pass) {
     if (node->kind == SW_NODE_UNKNOWN) {
       return SW_FAIL(SW_ERR_AUTOGRAD,
                      "the graph goes on outside the traced function, through a tensor that is no "
-                     "leaf there; return the result, and call backward() outside");
+                     "leaf, or an input "
+                     "of a functional trace; return the result, and call backward() outside");
     }
   }
   return pass->check_versions ? sw_subgraph_saved(&pass->subgraph, check_saved, NULL) : SW_OK;

@@ -67,8 +67,8 @@ static sw_status ran_differently(void) {
   sw_set_conflict(&(sw_saved_tensor){.op = "recompute", .role = "function"});
   return SW_FAIL(
       SW_ERR_VERSION,
-      "the function given to recompute() ran other ops the second time, so something that "
-      "it captures has changed; pass that as an input, or change it after backward()");
+      "the function given to recompute() computed something else the second time, so a value "
+      "that it captures has changed; pass that as an input, or change it after backward()");
 }
 
 sw_status sw_region_rerun(sw_region *region) {

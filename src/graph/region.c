@@ -60,20 +60,9 @@ sw_status sw_region_watch(const sw_array *array) {
                  stranger.shape);
 }
 
-void sw_region_enrol(sw_node *node) {
+void sw_region_enrol(sw_node *node, uint64_t digest) {
   sw_region *region = sw_current_region;
-  if (!region) return;
-  uintptr_t op = (uintptr_t)node->op;
-  uint64_t hash = sw_hash_ints(sw_hash(region->fingerprint, &op, sizeof op), node->ints);
-  for (int i = 0; i <= node->count; i++) {
-    const sw_slot *slot = &node->slots[i];
-    hash = sw_hash(hash, &slot->number.u, sizeof slot->number.u);
-    if (slot->number.kind == SW_SCALAR_COMPLEX)
-      hash = sw_hash(hash, &slot->number.im, sizeof slot->number.im);
-    hash = sw_hash(hash, &slot->value.dtype, sizeof slot->value.dtype);
-    hash = sw_hash_ints(hash, sw_shape_of(&slot->value.layout));
-  }
-  region->fingerprint = hash;
+  region->fingerprint = sw_hash(region->fingerprint, &digest, sizeof digest);
   if (region->rerun_storage) return;
   region->references++;
   node->region = region;

@@ -37,8 +37,8 @@ sw_kept *sw_region_keep(sw_region *region, const sw_array *array);
 // Reports a read to the current region, which must exist. In a rerun, a stranger is VERSION.
 sw_status sw_region_watch(const sw_array *array);
 
-// Makes `node`, whose slots are described, part of the current region, if there is one.
-void sw_region_enrol(sw_node *node);
+// Makes `node` part of the current region, which must exist. `digest` is that of its call.
+void sw_region_enrol(sw_node *node, uint64_t digest);
 // Saves `value` in `slot` for backward, or leaves that to the rerun.
 sw_status sw_slot_save(sw_slot *slot, const sw_array *value, int64_t version);
 

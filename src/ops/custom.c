@@ -54,7 +54,7 @@ static sw_status make_result(const sw_call *call, const sw_tensor *given, sw_ten
   return SW_OK;
 }
 
-static sw_status perform_custom(const sw_call *call, sw_tensor **out) {
+static sw_status call_forward(const sw_call *call, sw_tensor **out) {
   const sw_custom_op_definition *definition = &((const custom_op *)call->op)->definition;
   bool meta = sw_call_is_meta(call);
   if (meta && !definition->meta) {
@@ -72,6 +72,21 @@ static sw_status perform_custom(const sw_call *call, sw_tensor **out) {
   if (status == SW_OK) status = make_result(call, given, out);
   sw_release(given);
   return status == SW_OK ? sw_record_fresh(call, *out) : status;
+}
+
+// The inputs count as saved from before the call, so that backward notices if it wrote to one.
+static sw_status perform_custom(const sw_call *call, sw_tensor **out) {
+  int64_t *versions = sw_heap_alloc((uint64_t)call->count * sizeof *versions);
+  if (!versions) return SW_ERR_OUT_OF_MEMORY;
+  for (int i = 0; i < call->count; i++) {
+    versions[i] = call->operands[i].tensor ? sw_input(call, i)->storage->version : 0;
+  }
+  sw_status status = call_forward(call, out);
+  for (int i = 0; status == SW_OK && sw_is_tracked(*out) && i < call->count; i++) {
+    (*out)->variable->history->slots[i].version = versions[i];
+  }
+  sw_heap_free(versions);
+  return status;
 }
 
 static void call_backward(sw_backprop *b, sw_operand *inputs) {

@@ -131,9 +131,9 @@ static sw_status bump_version(const sw_call *call, sw_tensor **out) {
   }
 
 const sw_op sw_handle_ops[] = {
-    STATE("inplaceAssign", "TT", 0, SW_OP_UNSTABLE, inplace_assign),
-    STATE("shareBufferTo", "TT", 0, SW_OP_UNSTABLE, share_buffer_to),
-    STATE("requiresGrad_", "T", 1, 0, set_requires_grad),
+    STATE("inplaceAssign", "TT", 0, SW_OP_UNSTABLE | SW_OP_REBINDS, inplace_assign),
+    STATE("shareBufferTo", "TT", 0, SW_OP_UNSTABLE | SW_OP_REBINDS, share_buffer_to),
+    STATE("requiresGrad_", "T", 1, SW_OP_REBINDS, set_requires_grad),
     STATE("bumpVersion", "T", 0, 0, bump_version),
     {0},
 };

@@ -121,6 +121,7 @@ sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_sto
   storage->id = next_id++;
   storage->nbytes = nbytes;
   storage->version = 0;
+  storage->provenance = 0;
   storage->last_writer = "";
   live_storages++;
   live_bytes += held;

@@ -14,6 +14,7 @@ typedef struct {
   int64_t nbytes;
   int64_t version;
   const char *last_writer;  // the op that last moved the version; a string literal
+  uint64_t provenance;      // see apply/provenance.h
   char *data;               // NULL on the meta device
 } sw_storage;
 

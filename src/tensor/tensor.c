@@ -17,7 +17,7 @@ sw_status sw_tensor_new(sw_storage *storage, sw_dtype dtype, const sw_layout *la
   tensor->references = 1;
   tensor->variable = NULL;
   tensor->view_op = NULL;
-  tensor->muted = tensor->held = false;
+  tensor->muted = tensor->held = tensor->kept = false;
   tensor->recording = 0;
   live_tensors++;
   *out = tensor;

@@ -11,6 +11,7 @@ struct sw_tensor {
   const char *view_op;    // the op that made this view; NULL for a base
   bool muted;             // a view taken under noGrad of a base that requires grad
   bool held;              // a program owns it, and no caller does
+  bool kept;              // it was made inside a recording, and outlives that
   // The recording in which the handle stands for a value, and which value.
   int64_t recording;
   int value;

@@ -5,7 +5,7 @@
 #include "apply/apply.h"
 #include "base/error.h"
 #include "layout/index.h"
-#include "trace/program.h"
+#include "trace/replay.h"
 
 enum { EXAMPLE_SIZES = 12, KIND_COLUMN = 44 };
 
@@ -166,23 +166,13 @@ static sw_status make_example(const sw_port *port, int64_t free_size, sw_tensor 
 // A loaded program has no layouts until it runs, so this records it running on meta inputs.
 static sw_status record_example(sw_program *program, int64_t free_size, sw_program **out) {
   int count = program->input_count;
-  sw_tensor **inputs = sw_heap_alloc_zeroed(2 * (uint64_t)count * sizeof(sw_tensor *));
+  sw_tensor **inputs = sw_heap_alloc_zeroed((uint64_t)count * sizeof(sw_tensor *));
   if (!inputs) return SW_ERR_OUT_OF_MEMORY;
   sw_status status = SW_OK;
   for (int i = 0; i < count && status == SW_OK; i++) {
     status = make_example(sw_port_at(program, i), free_size, &inputs[i]);
   }
-  if (status == SW_OK) status = sw_trace_begin(inputs, count, false, inputs + count);
-  if (status == SW_OK) {
-    sw_tensor_list outputs;
-    status = sw_program_run(program, inputs + count, count, &outputs);
-    if (status == SW_OK) {
-      status = sw_trace_end(outputs.items, outputs.count, out);
-      sw_release_list(outputs);
-    } else {
-      sw_trace_cancel();
-    }
-  }
+  if (status == SW_OK) status = sw_program_specialise(program, inputs, out);
   sw_release_list((sw_tensor_list){inputs, count});
   return status;
 }

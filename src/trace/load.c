@@ -73,7 +73,7 @@ static sw_status load_input(reader *r) {
   r->program->input_count++;
   take_place(r, -1, &port->place);
   port->pin = (sw_pin)take(r, SW_PIN_NONE, SW_PIN_EXACT, "an input");
-  port->copied = take(r, 0, 1, "an input");
+  r->program->functional |= take(r, 0, 1, "an input");
   const sw_layout *layout = &port->place.layout;
   if (r->problem || port->pin != SW_PIN_EXACT) return verdict(r);
   for (int d = 0; d < layout->ndim; d++) require(r, layout->shape[d] >= 0, "an input");

@@ -12,6 +12,7 @@ sw_program *sw_program_new(void) {
   return program;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a specialised program has none of its own
 void sw_program_release(sw_program *program) {
   if (!program || --program->references > 0) return;
   while (program->steps.count > 0) sw_program_drop_step(program);
@@ -20,6 +21,7 @@ void sw_program_release(sw_program *program) {
   sw_heap_free(program->ports.items);
   sw_heap_free(program->outputs.items);
   sw_heap_free(program->last_use);
+  sw_program_release(program->specialised);
   sw_release_bytes(program->note);
   sw_heap_free(program);
 }
@@ -171,8 +173,7 @@ bool sw_program_same_steps(const sw_program *a, const sw_program *b) {
               a->held.count == b->held.count && a->steps.count == b->steps.count &&
               a->outputs.count == b->outputs.count;
   for (int i = 0; same && i < a->ports.count; i++) {
-    same = sw_port_at(a, i)->captured == sw_port_at(b, i)->captured &&
-           sw_port_at(a, i)->copied == sw_port_at(b, i)->copied;
+    same = sw_port_at(a, i)->captured == sw_port_at(b, i)->captured;
   }
   for (int i = 0; same && i < a->held.count; i++) {
     same = same_constant(&sw_held_at(a, i)->array, &sw_held_at(b, i)->array);

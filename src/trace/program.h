@@ -55,6 +55,7 @@ struct sw_program {
   bool broken;  // an allocation failed while it was recorded
   bool loaded;
   bool outcomes_known;
+  sw_program *specialised;  // of a loaded functional program, for its latest inputs
   sw_bytes note;
 };
 

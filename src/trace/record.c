@@ -20,13 +20,30 @@ typedef struct recording {
   int64_t id;
   int64_t first_storage;
   sw_program *program;
-  sw_list pairs;  // the inputs, by position, then the tensors from outside, by handle
+  sw_device asked_device;  // that the last tensor to be asked for its device stands for
+  sw_list pairs;           // the inputs, by position, then the tensors from outside, by handle
 } recording;
 
 static recording *current;
 
 void sw_trace_note(unsigned asked) {
   if (sw_recorder) current->program->asked |= asked;
+}
+
+void sw_trace_note_device(const sw_tensor *stand_in) {
+  if (sw_recorder) current->asked_device = stand_in->array.storage->stands_for;
+}
+
+sw_status sw_trace_keep(sw_tensor *tensor) {
+  if (!sw_recorder) return SW_OK;
+  if (tensor->recording == current->id && tensor->value % KINDS == RESULT) {
+    return SW_FAIL(
+        SW_ERR_ARGUMENT,
+        "the tensor was computed while trace() records, so it has no values to keep; make "
+        "it before the traced call, or return it");
+  }
+  tensor->kept = true;
+  return SW_OK;
 }
 
 static void name_value(sw_tensor *stand_in, int kind, int index) {
@@ -97,7 +114,8 @@ sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
     *out = pairs[i].stand_in;
     if (pairs[i].real == tensor) return SW_OK;
   }
-  bool made_here = tensor->array.storage->id >= current->first_storage && !tensor->held;
+  bool made_here =
+      tensor->array.storage->id >= current->first_storage && !tensor->held && !tensor->kept;
   return made_here ? admit_constant(tensor, out) : admit(tensor, CAPTURED, out);
 }
 
@@ -105,7 +123,7 @@ sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
 static void resolve_device(sw_step *step) {
   int64_t *ints = (int64_t *)step->call.ints.values;
   if (!(step->call.op->flags & SW_OP_SETS_DEVICE) || ints[1] != SW_META) return;
-  if (current->program->input_count > 0) ints[1] = sw_port_at(current->program, 0)->device;
+  ints[1] = current->asked_device;
 }
 
 static void describe_step(sw_step *step, const sw_call *call, const sw_tensor *result) {
@@ -183,8 +201,8 @@ sw_status sw_trace_begin(sw_tensor *const *inputs, int count, bool functional,
   SW_TRY(sw_blame("trace", sw_check_count(count)));
   recording *begun = sw_heap_alloc(sizeof *begun);
   if (!begun) return sw_blame("trace", SW_ERR_OUT_OF_MEMORY);
-  *begun = (recording){
-      current, sw_suspend_mode(), next_id++, sw_storage_next_id(), sw_program_new(), {0}};
+  *begun = (recording){current,          sw_suspend_mode(), next_id++, sw_storage_next_id(),
+                       sw_program_new(), SW_META,           {0}};
   current = begun;
   sw_restore_mode((sw_mode){.recorder = record, .no_grad_depth = begun->outer_mode.no_grad_depth});
   sw_status status = begun->program ? SW_OK : SW_ERR_OUT_OF_MEMORY;
@@ -208,14 +226,12 @@ static void renumber(const sw_program *program, int *value) {
   if (*value != SW_NO_VALUE) *value = first[*value % KINDS] + *value / KINDS;
 }
 
-// Which inputs a functional program writes can depend on their strides: contiguous() aliases one
-// that is row-major. A recording on that layout therefore covers every other.
 static void settle_input(const sw_program *program, const pair *input, sw_port *port) {
   bool touched = input->storage->version > 0 || input->stand_in->array.storage != input->storage ||
                  !sw_layout_equal(sw_layout_of(input->stand_in), &port->place.layout);
   port->copied = program->functional && touched;
   bool contiguous = sw_layout_is_contiguous(&port->place.layout);
-  if ((program->asked & SW_ASKED_LAYOUT) || (program->functional && !contiguous)) {
+  if (program->asked & SW_ASKED_LAYOUT) {
     port->pin = contiguous && port->place.layout.offset == 0 ? SW_PIN_ROW_MAJOR : SW_PIN_EXACT;
   }
 }

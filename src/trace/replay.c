@@ -1,5 +1,7 @@
 // Running a program. Every step goes through apply on the real tensors, so overlap, versions and
 // gradients come out as in the plain calls, however the inputs alias.
+#include "trace/replay.h"
+
 #include "apply/apply.h"
 #include "base/error.h"
 #include "trace/listing.h"
@@ -177,12 +179,7 @@ static sw_status gather_outputs(const replay *r, sw_tensor **outputs) {
   return SW_OK;
 }
 
-sw_status sw_program_run(sw_program *program, sw_tensor *const *inputs, int count,
-                         sw_tensor_list *outputs) {
-  if (count != program->ports.count) {
-    return sw_blame("program", SW_FAIL(SW_ERR_ARGUMENT, "got {} tensors, but takes {}", count,
-                                       program->ports.count));
-  }
+static sw_status run(sw_program *program, sw_tensor *const *inputs, sw_tensor_list *outputs) {
   int value_count = sw_first_result(program) + program->result_count;
   uint64_t operands_size = (uint64_t)program->most_operands * sizeof(sw_operand);
   char *space = sw_heap_alloc_zeroed(operands_size + (uint64_t)value_count * sizeof(sw_tensor *));
@@ -208,5 +205,51 @@ sw_status sw_program_run(sw_program *program, sw_tensor *const *inputs, int coun
   } else {
     sw_release_list(results);
   }
+  return status;
+}
+
+sw_status sw_program_specialise(sw_program *program, sw_tensor *const *inputs, sw_program **out) {
+  int count = program->input_count;
+  sw_tensor **stand_ins = sw_heap_alloc((uint64_t)count * sizeof(sw_tensor *));
+  if (!stand_ins) return sw_blame("program", SW_ERR_OUT_OF_MEMORY);
+  sw_status status = sw_trace_begin(inputs, count, program->functional, stand_ins);
+  if (status == SW_OK) {
+    sw_tensor_list outputs;
+    status = run(program, stand_ins, &outputs);
+    if (status == SW_OK) {
+      status = sw_trace_end(outputs.items, outputs.count, out);
+      sw_release_list(outputs);
+    } else {
+      sw_trace_cancel();
+    }
+  }
+  sw_heap_free(stand_ins);
+  return status;
+}
+
+// Which inputs get written depends on their strides, since contiguous() and its kin may alias one.
+// So a loaded functional program is recorded again for the layouts that it meets.
+static sw_status run_specialised(sw_program *program, sw_tensor *const *inputs,
+                                 sw_tensor_list *outputs) {
+  if (!program->specialised ||
+      !sw_program_matches(program->specialised, inputs, program->input_count)) {
+    sw_program *specialised;
+    SW_TRY(sw_program_specialise(program, inputs, &specialised));
+    sw_program_release(program->specialised);
+    program->specialised = specialised;
+  }
+  return run(program->specialised, inputs, outputs);
+}
+
+sw_status sw_program_run(sw_program *program, sw_tensor *const *inputs, int count,
+                         sw_tensor_list *outputs) {
+  if (count != program->ports.count) {
+    return sw_blame("program", SW_FAIL(SW_ERR_ARGUMENT, "got {} tensors, but takes {}", count,
+                                       program->ports.count));
+  }
+  if (!program->loaded || !program->functional) return run(program, inputs, outputs);
+  program->references++;  // a custom op may release it
+  sw_status status = run_specialised(program, inputs, outputs);
+  sw_program_release(program);
   return status;
 }

@@ -110,7 +110,7 @@ static void put_program(writer *w, sw_bytes note) {
     const sw_port *port = sw_port_at(program, i);
     put_place(w, &port->place, port->place.layout.offset);
     put(w, port->pin);
-    put(w, port->copied);
+    put(w, program->functional);
   }
   put(w, constant_count(w));
   for (int i = 0; i < constant_count(w); i++) put_constant(w, i);

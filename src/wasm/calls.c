@@ -4,10 +4,12 @@
 #include "layout/index.h"
 #include "wasm/boundary.h"
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr): see describe_ops()
+static const sw_op *op_of(uintptr_t id) { return (const sw_op *)(id & ~1U); }
+
 // A callback may dispose of the operands while the op runs, so they are held until it ends.
 static uintptr_t apply(uintptr_t id, const sw_operand *operands, int count, sw_ints ints) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): see describe_ops()
-  sw_call call = {(const sw_op *)(id & ~1U), operands, count, ints, id & 1, false};
+  sw_call call = {op_of(id), operands, count, ints, id & 1, false};
   for (int i = 0; i < count; i++) sw_retain(operands[i].tensor);
   sw_tensor *result = NULL;
   sw_status status = sw_apply_call(&call, &result);
@@ -28,7 +30,7 @@ uintptr_t SW_EXPORT(apply)(uintptr_t id, const sw_js_operand *given, int count, 
   sw_operand few[SW_MAX_FIXED_OPERANDS];
   sw_operand *operands =
       count > SW_MAX_FIXED_OPERANDS ? sw_heap_alloc((uint64_t)count * sizeof *few) : few;
-  if (!operands) return sw_failure(SW_ERR_OUT_OF_MEMORY);
+  if (!operands) return sw_failure(sw_blame(op_of(id)->name, SW_ERR_OUT_OF_MEMORY));
   for (int i = 0; i < count; i++) sw_take_operand(&given[i], &operands[i]);
   uintptr_t answer = apply(id, operands, count, sw_take_ints(sw_scratch.ints, int_count, ints));
   if (operands != few) sw_heap_free(operands);
@@ -38,9 +40,7 @@ uintptr_t SW_EXPORT(apply)(uintptr_t id, const sw_js_operand *given, int count, 
 // The op's integers are the index whose text is in the scratch bytes.
 uintptr_t SW_EXPORT(apply_indexed)(uintptr_t id, int count, size_t length) {
   sw_index index;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  sw_status status =
-      sw_blame(((const sw_op *)id)->name, sw_index_parse(sw_scratch.bytes, length, &index));
+  sw_status status = sw_blame(op_of(id)->name, sw_index_parse(sw_scratch.bytes, length, &index));
   if (status != SW_OK) return sw_failure(status);
   sw_operand operands[SW_MAX_FIXED_OPERANDS];
   for (int i = 0; i < count; i++) sw_take_operand(&sw_scratch.operands[i], &operands[i]);

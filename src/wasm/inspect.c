@@ -1,9 +1,13 @@
 // Exports that describe tensors.
+#include "trace/record.h"
 #include "wasm/boundary.h"
 
 void SW_EXPORT(release)(sw_tensor *tensor) { sw_release(tensor); }
 int SW_EXPORT(dtype)(const sw_tensor *tensor) { return sw_dtype_of(tensor); }
-int SW_EXPORT(device)(const sw_tensor *tensor) { return sw_device_of(tensor); }
+int SW_EXPORT(device)(const sw_tensor *tensor) {
+  sw_trace_note_device(tensor);
+  return sw_device_of(tensor);
+}
 int SW_EXPORT(ndim)(const sw_tensor *tensor) { return sw_shape(tensor).count; }
 double SW_EXPORT(size)(const sw_tensor *tensor, int dim) {
   return (double)sw_shape(tensor).values[dim];

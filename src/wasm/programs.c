@@ -32,6 +32,14 @@ uintptr_t SW_EXPORT(stand_in)(sw_tensor *tensor) {
   return sw_answer(status, tensor);
 }
 
+uintptr_t SW_EXPORT(trace_keep)(sw_tensor *tensor) {
+  return sw_answer(sw_blame("keep", sw_trace_keep(tensor)), NULL);
+}
+
+bool SW_EXPORT(program_changes_handles)(const sw_program *program) {
+  return program->flags & (SW_OP_REBINDS | SW_OP_USES_GRAD);
+}
+
 void SW_EXPORT(program_release)(sw_program *program) { sw_program_release(program); }
 
 // NULL past the last one.

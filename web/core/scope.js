@@ -1,6 +1,7 @@
 /** @import { Tensor } from "../index.js" */
 import { isPlainObject, synchronousFunction, synchronousResult } from "./arguments.js";
-import { current, handleOf, isTensor, nursery, Owner } from "./handle.js";
+import { current, handleOf, isTensor, nursery, Owner, peek } from "./handle.js";
+import { check, core } from "./wasm.js";
 
 /** @type {WeakSet<object>} */
 const kept = new WeakSet();
@@ -46,6 +47,7 @@ export function scope(fn) {
 
 /** @param {Tensor} tensor */
 export function keep(tensor) {
+  if (isTensor(tensor) && !tensor.disposed) check(core.trace_keep(peek(tensor)));
   handleOf("keep", tensor);
   kept.add(tensor);
   return tensor;

@@ -42,6 +42,7 @@ export class Program {
     this.argumentForm = argumentForm;
     this.resultForm = resultForm;
     this.captured = captured;
+    this.changesHandles = core.program_changes_handles(pointer) !== 0;
     finalizer.register(this, pointer, this);
   }
 

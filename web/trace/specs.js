@@ -12,15 +12,19 @@ import { check, core } from "../core/wasm.js";
 
 /**
  * JavaScript cannot be asked what a function does with a size, so it is tried on these. They rise,
- * so that a function that loops over the size is found out before it meets a large one.
+ * so that a function that loops over the size is found out before it meets a large one. The last two
+ * divide by most sizes that a view would ask for.
  */
 const TRIAL_SIZES = [
   ...Array.from({ length: 32 }, (_, i) => i + 2),
   ...[1, 0, 63, 64, 65, 100, 127, 128, 255, 256, 1000, 1024, 5040, 65536, 1000003, 2 ** 26],
+  ...[1, 2].map((times) => times * 2 ** 12 * 27 * 25 * 7 * 11),
 ];
 
 /** Codes that only say that an op does not take this size. The program would fail alike. */
-const SIZE_ERRORS = ["SHAPE", "INDEX", "OUT_OF_BOUNDS", "NOT_VIEWABLE", "OUT_OF_MEMORY"];
+const SIZE_ERRORS = ["SHAPE", "INDEX", "OUT_OF_BOUNDS", "NOT_VIEWABLE"];
+/** From here on, sizes can overflow even on the meta device. */
+const LARGE = 256;
 
 /** @typedef {(form: Form, inputs: Tensor[]) => Program} Recorder */
 
@@ -59,7 +63,7 @@ function dependsOnSize(detail, cause) {
 }
 
 /**
- * Tries every size, with the null dims all equal and, if there are several, all different.
+ * Tries every size, with the null dims all equal and, if there are several, rising and falling.
  * @param {(size: number, step: number) => Program} recordAt
  * @param {number[]} steps
  */
@@ -75,7 +79,10 @@ function recordAtAnySize(recordAt, steps) {
       try {
         program = recordAt(size, step);
       } catch (error) {
-        if (error instanceof StridewiseError && SIZE_ERRORS.includes(error.code)) refusal ??= error;
+        const code = error instanceof StridewiseError ? error.code : "";
+        if (code === "OUT_OF_MEMORY" && size < LARGE) throw error;
+        if (code === "OUT_OF_MEMORY" || SIZE_ERRORS.includes(code))
+          refusal ??= /** @type {StridewiseError} */ (error);
         else if (first)
           throw dependsOnSize(`it works at size ${first.size}, but throws at ${size}`, error);
         else throw error;
@@ -115,12 +122,14 @@ export function recordForSpecs(specs, record) {
     return scope(() =>
       record(
         form,
-        leaves.map((spec) => placeholder(spec, () => size + step * seen++)),
+        leaves.map((spec) =>
+          placeholder(spec, () => size + (step < 0 ? freeDims.length - ++seen : step * seen++)),
+        ),
       ),
     );
   };
   if (freeDims.length === 0) return recordAt(0, 0);
-  const program = recordAtAnySize(recordAt, freeDims.length > 1 ? [0, 1] : [0]);
+  const program = recordAtAnySize(recordAt, freeDims.length > 1 ? [0, 1, -1] : [0]);
   for (const [input, dim] of freeDims) check(core.program_free_dim(program.pointer, input, dim));
   return program;
 }

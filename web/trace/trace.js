@@ -1,3 +1,4 @@
+/** @import { Tensor } from "../index.js" */
 /** @import { Program } from "./program.js" */
 import { flag, integer, optionsOf, synchronousFunction } from "../core/arguments.js";
 import { badArgument, StridewiseError } from "../core/error.js";
@@ -8,6 +9,9 @@ import { record, TRACED } from "./program.js";
 import { recordForSpecs } from "./specs.js";
 
 const DEFAULT_CACHE_SIZE = 64;
+
+/** @param {Tensor[]} tensors */
+const hasRepeats = (tensors) => new Set(tensors).size < tensors.length;
 
 /**
  * @param {unknown} given
@@ -33,19 +37,38 @@ export function trace(given, options) {
   /** @param {Program} program */
   const isStale = (program) => program.captured.some((tensor) => tensor.disposed);
 
+  /**
+   * @param {unknown[]} form
+   * @param {Tensor[]} inputs
+   */
+  function programFor(form, inputs) {
+    if (cache.some(isStale)) evict(isStale);
+    const program =
+      cache.find((cached) => cached.matches(form, inputs)) ?? record(fn, form, inputs, functional);
+    if (cache[0] !== program) {
+      cache = [program, ...cache.filter((cached) => cached !== program)];
+      evict((_, index) => index >= limit);
+    }
+    return program;
+  }
+
   /** @param {unknown[]} args */
   function traced(...args) {
     // Inside another trace, that one records the steps.
     if (hooks.captures !== null && !functional) return fn(...args);
     const { form, leaves } = flatten(args, TRACED);
-    if (cache.some(isStale)) evict(isStale);
-    const program =
-      cache.find((cached) => cached.matches(form, leaves)) ?? record(fn, form, leaves, functional);
-    if (cache[0] !== program) {
-      cache = [program, ...cache.filter((cached) => cached !== program)];
-      evict((_, index) => index >= limit);
+    // Stand-ins are apart even where two inputs are one handle. That shows only if the function
+    // changes a handle or its gradient, and then the plain call is what is right.
+    let program;
+    try {
+      program = programFor(form, leaves);
+    } catch (error) {
+      const refused = error instanceof StridewiseError && error.code === "AUTOGRAD";
+      if (refused && !functional && hasRepeats(leaves)) return fn(...args);
+      throw error;
     }
-    return program.run(leaves);
+    const plain = program.changesHandles && !functional && hasRepeats(program.withCaptured(leaves));
+    return plain ? fn(...args) : program.run(leaves);
   }
 
   /** @param {unknown} [specs] */
