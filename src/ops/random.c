@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "kernels/elementwise.h"
 #include "ops/create.h"
 #include "ops/rules.h"
 #include "ops/table.h"
@@ -41,7 +42,10 @@ static double next_normal(void *context, int64_t index) {
     double y = 2 * uniform(53) - 1;
     double square = x * x + y * y;
     if (square >= 1 || square == 0) continue;
-    double scale = sqrt(-2 * source->variance * log(square) / square);
+    // The kernel rounds alike on every platform, and the C library's log() has 4 kB of tables.
+    double logarithm;
+    sw_kernels_log[SW_FLOAT64](&logarithm, (const void *[]){&square}, 1);
+    double scale = sqrt(-2 * source->variance * logarithm / square);
     source->spare = y * scale;
     return x * scale;
   }
