@@ -14,6 +14,9 @@ IN_PARALLEL = --no-print-directory --keep-going $(if $(filter -j%,$(MAKEFLAGS)),
 
 include tools/core.mk $(filter-out tools/core.mk,$(wildcard tools/*.mk))
 
+node_modules:
+	@$(SETUP)
+
 .PHONY: clean
 clean:
 	rm -rf build

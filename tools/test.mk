@@ -12,7 +12,7 @@ SUITES := test-package test-playground test-emscripten test-wasi test-c test-fuz
 .PHONY: test check-shipped $(SUITES)
 
 test:
-	@$(SETUP) emcc wasi-libc sanitizers llvm-symbolizer cc pkg-config git chromium
+	@$(SETUP) emcc xz wasi-libc sanitizers llvm-ar cc pkg-config git chromium
 	@$(MAKE) $(IN_PARALLEL) $(SUITES)
 	@echo "All suites passed: $(SUITES)"
 
@@ -20,7 +20,7 @@ test-emscripten test-wasi: test-%: build/%/core.generated.js
 	@echo "JavaScript tests on the $* build"
 	@$(call with_build,$*) $(NODE_TEST) $(JS_TESTS)
 
-test-package: check-shipped
+test-package: check-shipped build/lib-native/libstridewise.a build/lib-wasi/libstridewise.a
 	@echo "Tests of the package as it ships"
 	@$(NODE_TEST) $(wildcard tests/package/*.test.js)
 
