@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" />
 export * from "./types/create.js";
 export * from "./types/memory.js";
 export * from "./types/tensor.js";

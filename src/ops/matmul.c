@@ -24,7 +24,7 @@ static sw_status arrange(const sw_layout *left, const sw_layout *right, product 
                    sw_shape_of(left), sw_shape_of(right));
   }
   sw_layout *result = &p->result;
-  sw_layout_assign(result, &p->left);
+  *result = p->left;
   result->ndim -= 2;
   SW_TRY(sw_broadcast_shapes(result, (sw_ints){p->right.shape, p->right.ndim - 2}));
   result->shape[result->ndim++] = p->left.shape[p->left.ndim - 2];

@@ -13,7 +13,7 @@ static const sw_op *const groups[] = {
 };
 
 const sw_op *sw_op_at(int index) {
-  for (size_t g = 0; g < sizeof groups / sizeof *groups; g++) {
+  for (size_t g = 0; g < sizeof groups / sizeof(const sw_op *); g++) {
     for (const sw_op *op = groups[g]; op->name; op++) {
       if (index-- == 0) return op;
     }

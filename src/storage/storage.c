@@ -112,7 +112,7 @@ sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_sto
   }
   int64_t held = device == SW_META ? 0 : nbytes;
   if (held > 0 && held > byte_limit - live_bytes) return no_room(nbytes);
-  sw_storage *storage;
+  sw_storage *storage = NULL;
   SW_TRY(device == SW_CPU ? allocate_on_cpu(nbytes, &storage)
                           : allocate_elsewhere(nbytes, dtype, device, &storage));
   storage->references = 1;

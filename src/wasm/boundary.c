@@ -26,7 +26,6 @@ sw_ints sw_take_ints(const double *from, int count, int64_t *space) {
 
 void sw_take_operand(const sw_js_operand *from, sw_operand *out) {
   if (from->kind == SW_JS_TENSOR) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): handles cross as numbers
     *out = SW_TENSOR((sw_tensor *)(intptr_t)from->re);
     return;
   }

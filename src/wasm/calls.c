@@ -4,7 +4,7 @@
 #include "layout/index.h"
 #include "wasm/boundary.h"
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): see describe_ops()
+// See describe_ops().
 static const sw_op *op_of(uintptr_t id) { return (const sw_op *)(id & ~1U); }
 
 // A callback may dispose of the operands while the op runs, so they are held until it ends.

@@ -61,7 +61,10 @@ uintptr_t SW_EXPORT(read)(const sw_tensor *tensor, sw_dtype dtype) {
   return (uintptr_t)block;
 }
 
-static uintptr_t give_scalar(sw_status status, const sw_operand *value) {
+// Only 64-bit integers become bigints.
+static uintptr_t give_scalar(sw_status status, const sw_tensor *tensor, sw_operand *value) {
+  if (value->number.kind == SW_SCALAR_INT && sw_dtype_of(tensor) != SW_INT64)
+    value->number = SW_FLOAT((double)value->number.i);
   if (status == SW_OK) sw_give_operand(value, sw_scratch.operands);
   return sw_answer(status, NULL);
 }
@@ -70,12 +73,12 @@ uintptr_t SW_EXPORT(get)(const sw_tensor *tensor, int count) {
   int64_t ints[SW_MAX_INTS];
   sw_operand value = {0};
   return give_scalar(sw_get(tensor, sw_take_ints(sw_scratch.ints, count, ints), &value.number),
-                     &value);
+                     tensor, &value);
 }
 
 uintptr_t SW_EXPORT(item)(const sw_tensor *tensor) {
   sw_operand value = {0};
-  return give_scalar(sw_item(tensor, &value.number), &value);
+  return give_scalar(sw_item(tensor, &value.number), tensor, &value);
 }
 
 // Lends a tensor's bytes. The handle that comes back keeps them alive, whatever the borrower does.

@@ -38,7 +38,6 @@ static uint64_t first_unclaimed_byte(void) {
 }
 
 // This takes the place of the C library's, as the one way by which malloc gets memory.
-// NOLINTBEGIN(performance-no-int-to-ptr)
 void *sbrk(intptr_t increment) {
   static uint64_t end;
   if (end == 0) end = first_unclaimed_byte();
@@ -49,7 +48,6 @@ void *sbrk(intptr_t increment) {
   end = new_end;
   return old_end;
 }
-// NOLINTEND(performance-no-int-to-ptr)
 
 void SW_EXPORT(set_memory_limit)(double bytes) {
   page_limit = bytes < (double)MOST_PAGES * PAGE ? (uint64_t)(bytes / PAGE) : MOST_PAGES;

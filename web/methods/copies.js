@@ -51,7 +51,7 @@ const copies = {
   indexSelect(dim, index) {
     if (Array.isArray(index) || isTypedArray(index)) {
       const indices = Array.from(index, (value) => integer("indexSelect", "an index", value));
-      return scope(() => this.indexSelect(dim, tensor(indices, { dtype: "int64" })));
+      return scope(() => copies.indexSelect.call(this, dim, tensor(indices, { dtype: "int64" })));
     }
     putInt("indexSelect", "the dim", 0, dim);
     return wrap(runOnPair(op.indexSelect, this, index, 1));
