@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
-import { gunzipSync } from "node:zlib";
 import * as sw from "stridewise";
-import { counting, liveCounts, scopedTest, throwsCode, withRoomFor } from "../support/index.js";
+import {
+  counting,
+  liveCounts,
+  readFixture,
+  scopedTest,
+  throwsCode,
+  withRoomFor,
+} from "../support/index.js";
 
-const { cases } = JSON.parse(
-  gunzipSync(readFileSync(new URL("fixtures/printing.json.gz", import.meta.url))),
-);
+const { cases } = readFixture(new URL("fixtures/printing.json.gz", import.meta.url));
 
 const valuesText = (tensor) => String(tensor).replace(/\n.*$/, "");
 const factsText = (tensor) => String(tensor).split("\n").at(-1);

@@ -1,6 +1,8 @@
 // Helpers that the JavaScript tests share.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { gunzipSync } from "node:zlib";
 import fc from "fast-check";
 import * as sw from "stridewise";
 
@@ -73,4 +75,9 @@ export function forAll(arbitraries, check, runs = 200) {
       includeErrorInReport: true,
     },
   );
+}
+
+/** The value in a gzipped JSON file. */
+export function readFixture(url) {
+  return JSON.parse(gunzipSync(readFileSync(url)));
 }
