@@ -33,19 +33,19 @@ sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph) {
       complete = reach(&found, node->slots[i].edge.target);
     }
   }
-  *subgraph = (sw_subgraph){found.items, found.count};
+  *subgraph = (sw_subgraph){tensor->variable->history, found.items, found.count};
   for (int i = 0; i < subgraph->count; i++) subgraph->nodes[i]->marked = false;
   if (!complete) {
     sw_heap_free(found.items);
     return SW_ERR_OUT_OF_MEMORY;
   }
-  sw_node_retain(tensor->variable->history);
+  sw_node_retain(subgraph->root);
   qsort(subgraph->nodes, (size_t)subgraph->count, sizeof(sw_node *), latest_first);
   return SW_OK;
 }
 
 void sw_subgraph_release(sw_subgraph *subgraph) {
-  sw_node_release(subgraph->nodes[0]);
+  sw_node_release(subgraph->root);
   sw_heap_free(subgraph->nodes);
 }
 

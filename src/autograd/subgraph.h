@@ -6,6 +6,7 @@
 
 // Latest first, which puts each node before all that it points to.
 typedef struct {
+  sw_node *root;
   sw_node **nodes;
   int count;
 } sw_subgraph;

@@ -90,7 +90,7 @@ static void run_index_select(const sw_call *call, const sw_outcome *outcome, sw_
   size_t run_bytes = (size_t)sw_layout_numel(&to.layout) * sw_item_size(out.dtype);
   for (int64_t i = 0; i < to.count; i++) {
     sw_span source = slice_at(&from, index_at(indices, i));
-    if (runs) {
+    if (runs && source.data) {
       memcpy(slice_at(&to, i).data, source.data, run_bytes);
     } else {
       sw_engine_copy(slice_at(&to, i), source);
@@ -128,6 +128,7 @@ static int64_t move_masked(sw_span full, const sw_tensor *mask, char *packed, in
   sw_layout mask_layout;
   sw_layout_broadcast(sw_layout_of(mask), sw_shape_of(full.layout), &mask_layout);
   const char *flags = sw_array_span_at(&mask->array, &mask_layout).data;
+  if (!flags || !full.data) return 0;  // it is empty
   int64_t size = sw_item_size(full.dtype);
   sw_cursor in_mask = {0};
   sw_cursor in_full = {0};

@@ -13,7 +13,7 @@ typedef struct {
 } writer;
 
 static void put_raw(writer *w, const void *data, size_t size) {
-  if (w->data && size > 0) memcpy(w->data + w->size, data, size);
+  if (w->data && data) memcpy(w->data + w->size, data, size);
   w->size += size;
 }
 
