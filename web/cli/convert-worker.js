@@ -1,0 +1,24 @@
+// Runs one conversion, and tells the main thread how it goes.
+import { parentPort, workerData } from "node:worker_threads";
+import { convert } from "./convert.js";
+import { messageOf } from "./text.js";
+import { UsageError } from "./usage.js";
+
+/**
+ * @typedef {{draft: string} | {done: number, total: number} | {summary: string[]} |
+ *   {error: string, isUsage: boolean}} Report
+ */
+
+/** @param {Report} report */
+const tell = (report) => parentPort?.postMessage(report);
+
+try {
+  const summary = convert(workerData, {
+    onDraft: (draft) => tell({ draft }),
+    onProgress: (done, total) => tell({ done, total }),
+  });
+  tell({ summary });
+} catch (error) {
+  const isUsage = error instanceof UsageError;
+  tell({ error: isUsage ? error.message : messageOf(error), isUsage });
+}
