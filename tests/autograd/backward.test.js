@@ -1,0 +1,140 @@
+// Accumulation, retained graphs, noGrad, and graphs that are very large.
+import assert from "node:assert/strict";
+import * as sw from "stridewise";
+import { throwsCode } from "../support/index.js";
+import { leakFreeTest } from "../support/observe.js";
+import { leaf } from "../support/operands.js";
+
+leakFreeTest("grad is null until backward, and then accumulates in leaves alone", () => {
+  const x = leaf([1, 2]);
+  const y = x.mul(x);
+  assert.deepEqual([x.grad, x.isLeaf, x.gradFn], [null, true, null]);
+  assert.deepEqual([y.requiresGrad, y.isLeaf, y.gradFn], [true, false, "mul"]);
+  y.sum().backward({ retainGraph: true });
+  y.backward(sw.tensor([10, 100]));
+  assert.deepEqual([x.grad.toArray(), x.grad.requiresGrad, y.grad], [[22, 404], false, null]);
+});
+
+leakFreeTest("a second backward needs retainGraph, and its refusal changes no grad", () => {
+  const x = leaf([0]);
+  const y = x.exp();
+  y.backward();
+  throwsCode(() => y.add(x).backward(), "AUTOGRAD", /exp.*retainGraph/);
+  assert.deepEqual(x.grad.toArray(), [1]);
+});
+
+leakFreeTest("backward frees what the graph saved, unless it is retained", () => {
+  const x = sw.ones([1000], { requiresGrad: true });
+  const loss = sw.scope(() => x.exp().sum());
+  loss.backward({ retainGraph: true });
+  const retained = sw.memory().bytes;
+  loss.backward();
+  assert.equal(retained - sw.memory().bytes, x.nbytes);
+});
+
+leakFreeTest("no grad shares bytes with another, or with the gradient passed in", () => {
+  const [a, b] = [leaf([1, 2]), leaf([3, 4])];
+  const given = sw.ones([2], { dtype: "float64" });
+  a.add(b).backward(given);
+  a.grad.mul_(5);
+  assert.deepEqual([b.grad.toArray(), given.toArray(), given.version], [[1, 1], [1, 1], 0]);
+});
+
+leakFreeTest("an assigned grad is added to, even if it repeats one element", () => {
+  const x = leaf([1, 2]);
+  const ten = sw.tensor(10, { dtype: "float64" });
+  x.grad = ten.expand([2]);
+  x.mul(x).sum().backward();
+  assert.deepEqual([x.grad.toArray(), ten.item()], [[12, 14], 10]);
+  x.grad = null;
+  assert.equal(x.grad, null);
+});
+
+leakFreeTest("a grad of the wrong shape or dtype is refused", () => {
+  const x = leaf([1, 2]);
+  throwsCode(() => Object.assign(x, { grad: sw.ones([3], { dtype: "float64" }) }), "SHAPE");
+  throwsCode(() => Object.assign(x, { grad: sw.ones([2]) }), "DTYPE");
+  throwsCode(() => Object.assign(x, { grad: 0 }), "ARGUMENT");
+  assert.equal(x.grad, null);
+});
+
+leakFreeTest("backward says what it cannot start from", () => {
+  const y = leaf([1, 2]).mul(2);
+  throwsCode(() => sw.ones([]).backward(), "AUTOGRAD", /does not require grad/);
+  throwsCode(() => y.backward(), "AUTOGRAD", /\[2\].*sum\(\)/);
+  throwsCode(() => y.backward(sw.ones([1])), "SHAPE");
+  throwsCode(() => y.backward(sw.ones([2], { device: "meta" })), "NO_DATA");
+  throwsCode(() => y.to("complex128").sum().backward(), "AUTOGRAD", /real number/);
+  throwsCode(() => y.sum().backward({ retain: true }), "ARGUMENT", /retainGraph/);
+});
+
+leakFreeTest("only an inexact leaf can start or stop requiring grad", () => {
+  throwsCode(() => sw.ones([1], { dtype: "int32" }).requiresGrad_(), "DTYPE");
+  const [frozen, live] = [leaf([2]), leaf([3])];
+  const y = frozen.mul(live);
+  throwsCode(() => y.requiresGrad_(false), "AUTOGRAD", /detach/);
+  frozen.requiresGrad = false;
+  y.backward();
+  assert.deepEqual([frozen.grad, live.grad.toArray()], [null, [2]]);
+});
+
+leakFreeTest("noGrad nests, and ends with a throw too", () => {
+  const x = leaf([1]);
+  const nested = sw.noGrad(() => [sw.noGrad(() => x.neg()), x.neg()]);
+  assert.deepEqual(
+    nested.map((y) => y.requiresGrad),
+    [false, false],
+  );
+  throwsCode(() => sw.noGrad(() => x.view([5])), "SHAPE");
+  throwsCode(() => sw.noGrad(async () => {}), "ARGUMENT");
+  assert.equal(x.neg().requiresGrad, true);
+});
+
+leakFreeTest("floorDivide, like the other steps, has a gradient of 0", () => {
+  const [a, b] = [leaf([7]), leaf([2])];
+  a.floorDivide(b).backward();
+  assert.deepEqual([a.grad.item(), b.grad.item()], [0, 0]);
+});
+
+const LINKS = 100_000;
+
+/** `link` gives the next tensor, which may be the same one. */
+function chain(start, link, length) {
+  let last = start.clone();
+  for (let i = 0; i < length; i++) {
+    const next = link(last);
+    if (next !== last) last.dispose();
+    last = next;
+  }
+  return last;
+}
+
+leakFreeTest("a chain of 100,000 ops runs backward", () => {
+  const x = leaf([1]);
+  chain(x, (y) => y.add(x), LINKS).backward();
+  assert.equal(x.grad.item(), LINKS + 1);
+});
+
+leakFreeTest("so does a chain of 100,000 writes to a part of one tensor", () => {
+  const x = leaf([1, 2]);
+  const y = x.clone();
+  const [part, first] = [y.slice("1"), x.slice("0")];
+  for (let i = 0; i < LINKS; i++) part.add_(first);
+  y.sum().backward();
+  assert.deepEqual(x.grad.toArray(), [LINKS + 1, 1]);
+});
+
+leakFreeTest("a chain of 100,000 ops that is dropped frees all that it saved", () => {
+  const x = leaf([1]);
+  const before = sw.memory();
+  const last = chain(x, (y) => y.tanh(), LINKS);
+  assert.equal(sw.memory().storages, before.storages + LINKS);
+  last.dispose();
+  assert.equal(sw.memory().storages, before.storages);
+});
+
+leakFreeTest("a node is visited once, however many paths reach it", () => {
+  const x = leaf([1]);
+  chain(x, (y) => y.add(y), 200).backward();
+  assert.equal(x.grad.item(), 2 ** 200);
+});
