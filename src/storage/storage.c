@@ -37,7 +37,7 @@ static sw_status no_room(int64_t nbytes) {
   }
   return SW_FAIL(SW_ERR_OUT_OF_MEMORY,
                  "no room for {} more bytes, with {} held by {} live storages{}; free tensors with "
-                 "scope() or dispose(), or work on views or smaller pieces",
+                 "scope() or dispose(), find leaks with trackTensors(), or work on smaller pieces",
                  nbytes, live_bytes, live_storages, note);
 }
 

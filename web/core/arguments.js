@@ -162,3 +162,15 @@ export function noOptions(op, extra) {
     `${op}: it takes no options, but got {${given}}; use another op for that`,
   );
 }
+
+/**
+ * Checks a list of integers, and copies it.
+ * @param {string} op
+ * @param {string} what what one of them is
+ * @param {ArrayLike<unknown>} list
+ */
+export function integers(op, what, list) {
+  const checked = [];
+  for (let i = 0; i < list.length; i++) checked.push(integer(op, what, list[i]));
+  return checked;
+}

@@ -1,6 +1,6 @@
 // Putting integers, operands, handles and text where the core reads them, and taking them back.
 /** @import { Operand, Tensor } from "../index.js" */
-import { integer, isComplex, isTypedArray } from "./arguments.js";
+import { integer, integers, isComplex, isTypedArray } from "./arguments.js";
 import { badArgument, StridewiseError } from "./error.js";
 import { handleOf, isTensor, wrap } from "./handle.js";
 import { heap, INTS, operandKinds as kinds, memory, scratch, withBlock } from "./wasm.js";
@@ -38,9 +38,8 @@ export function putInts(op, what, start, values) {
     );
   }
   // A getter or a proxy could call the library, so the list is read before any of it is put.
-  const list = [];
-  for (let i = 0; i < values.length; i++) list.push(values[i]);
-  for (let i = 0; i < list.length; i++) putInt(op, what, start + i, list[i]);
+  const list = integers(op, what, values);
+  for (let i = 0; i < list.length; i++) heap.f64[INTS + start + i] = list[i];
   return start + list.length;
 }
 

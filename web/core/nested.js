@@ -126,11 +126,13 @@ export function flattenNested(data, wanted) {
   if (dtype.endsWith("int64"))
     return { shape, dtype, array: asBigInts(values, dtype), from: dtype };
   // Going by way of a double would round a large bigint twice.
-  if (
-    natural === "int64" &&
-    values.every((value) => typeof value !== "bigint" || BigInt.asIntN(64, value) === value)
-  ) {
-    return { shape, dtype, array: asBigInts(values, natural), from: natural };
+  if (natural === "int64") {
+    const all = /** @type {bigint[]} */ (values);
+    const from = all.some((value) => value >= 2 ** 63) ? "uint64" : natural;
+    const least = from === "uint64" ? 0 : -(2 ** 63);
+    if (all.every((value) => value >= least && value < 2 ** 64)) {
+      return { shape, dtype, array: asBigInts(values, from), from: /** @type {DType} */ (from) };
+    }
   }
   const array = new Float64Array(values.length);
   for (let i = 0; i < values.length; i++) array[i] = Number(values[i]);

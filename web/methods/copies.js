@@ -3,7 +3,7 @@ import {
   deviceCode,
   dtypeCode,
   flag,
-  integer,
+  integers,
   isTypedArray,
   optionsOf,
 } from "../core/arguments.js";
@@ -50,7 +50,7 @@ const copies = {
   repeat: takingInts(op.repeat, "a count"),
   indexSelect(dim, index) {
     if (Array.isArray(index) || isTypedArray(index)) {
-      const indices = Array.from(index, (value) => integer("indexSelect", "an index", value));
+      const indices = integers("indexSelect", "an index", index);
       return scope(() => copies.indexSelect.call(this, dim, tensor(indices, { dtype: "int64" })));
     }
     putInt("indexSelect", "the dim", 0, dim);

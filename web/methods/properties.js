@@ -31,18 +31,17 @@ function askLayout(op, tensor) {
  * @returns {Storage}
  */
 function storageOf(tensor) {
+  const handle = handleOf("storage", tensor);
+  const id = core.storage_id(handle);
+  let version = core.version(handle);
   const storage = {
-    get id() {
-      return core.storage_id(handleOf("storage", tensor));
-    },
-    get nbytes() {
-      return core.storage_nbytes(handleOf("storage", tensor));
-    },
+    id,
+    nbytes: core.storage_nbytes(handle),
+    device: tensor.device,
     get version() {
-      return tensor.version;
-    },
-    get device() {
-      return tensor.device;
+      const now = tensor.disposed ? 0 : handleOf("storage", tensor);
+      if (now && core.storage_id(now) === id) version = core.version(now);
+      return version;
     },
   };
   return Object.defineProperty(storage, Symbol.for("nodejs.util.inspect.custom"), {
@@ -74,16 +73,15 @@ const properties = {
     return core.numel(handleOf("numel", this));
   },
   get itemSize() {
-    return itemSizes[this.dtype];
+    return itemSizes[dtypes[core.dtype(handleOf("itemSize", this))]];
   },
   get nbytes() {
-    return this.numel * this.itemSize;
+    return core.numel(handleOf("nbytes", this)) * this.itemSize;
   },
   get version() {
     return core.version(handleOf("version", this));
   },
   get storage() {
-    handleOf("storage", this);
     return storageOf(this);
   },
   isContiguous() {

@@ -1,6 +1,6 @@
 /** @import { Tensor, ViewMethods } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
-import { dtypeCode, integer, isTypedArray, noOptions } from "../core/arguments.js";
+import { dtypeCode, integer, integers, isTypedArray, noOptions } from "../core/arguments.js";
 import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
 import { indexText } from "../core/index-text.js";
@@ -135,7 +135,7 @@ const views = {
     if (!Array.isArray(size) && !isTypedArray(size)) {
       return pieces(core.split(handleOf("split", this), integer("split", "the size", size), along));
     }
-    const sizes = Array.from(size, (value) => integer("split", "a size", value));
+    const sizes = integers("split", "a size", size);
     return withBlock("split", 16 * sizes.length, (address) => {
       heap.f64.set(sizes, address / 8);
       return pieces(core.split_sizes(handleOf("split", this), address, sizes.length, along));

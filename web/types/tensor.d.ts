@@ -20,7 +20,7 @@ export interface TakesInts<Result = Tensor> {
   (...ints: number[]): Result;
 }
 
-/** The storage that a tensor sees now. Its fields are read live. */
+/** A tensor's storage. `version` stays current for as long as that tensor sees it. */
 export interface Storage {
   /** Unique, and rising with each new storage. */
   readonly id: number;
