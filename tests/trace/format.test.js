@@ -82,6 +82,12 @@ tracedTest("a file that is cut short, run on or has a flipped bit is FORMAT", ()
   throwsCode(() => load(Buffer.from("a file of some other kind")), "FORMAT", /not a stridewise/);
 });
 
+tracedTest("a number that is marked whole but is not is FORMAT", () => {
+  // The step before expand is arange, which ends with its own step and an imaginary part.
+  const bytes = edited((b) => b.writeDoubleLE(0.5, b.indexOf("expand") - 3 * WORD));
+  throwsCode(() => load(bytes), "FORMAT");
+});
+
 tracedTest(
   "damage under a right checksum is refused at load or at the call, or is harmless",
   () => {

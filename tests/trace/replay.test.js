@@ -65,6 +65,10 @@ const ON_ONE_HANDLE = {
     a.inplaceAssign(sw.ones([3]));
     return b.sum().div(b.numel);
   },
+  "rebinds one and views the other at its new shape": (a, b) => {
+    a.inplaceAssign(sw.ones([4]));
+    return b.view([2, 2]);
+  },
   "rebinds one and writes to the other": (a, b) => {
     a.inplaceAssign(sw.ones([1]));
     return b.add_(1);

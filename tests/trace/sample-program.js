@@ -10,6 +10,7 @@ export const SAMPLE_SPECS = [
 export function defineSampleOp() {
   return sw.customOp("sortRows", {
     forward(x, descending) {
+      if (x?.ndim !== 2) throw new sw.StridewiseError("SHAPE", "sortRows: it takes a matrix");
       const rows = x.toArray().flatMap((row) => row.sort((a, b) => (descending ? b - a : a - b)));
       return sw.tensor(rows, { shape: x.shape });
     },
