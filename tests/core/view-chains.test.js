@@ -134,9 +134,11 @@ test("a copy plan moves each byte once, and planning changes nothing", () => {
     if (view.numel === 0) return;
     assert.equal(product(plan.shape) * plan.elementBytes, view.nbytes);
     const written = positionsOf({ ...plan, strides: plan.destinationByteStrides, offset: 0 });
+    // A loop may run backwards, so the lowest position need not be 0.
+    written.sort((a, b) => a - b);
     assert.deepEqual(
-      written.sort((a, b) => a - b),
-      written.map((_, i) => i * plan.elementBytes),
+      written,
+      written.map((_, i) => written[0] + i * plan.elementBytes),
     );
   });
 });
