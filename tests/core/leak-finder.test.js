@@ -61,3 +61,19 @@ scopedTest("it keeps up with many tensors, and restores the stack trace limit", 
   );
   assert.equal(Error.stackTraceLimit, limit);
 });
+
+scopedTest("asking while a trace records changes no program", () => {
+  sw.trackTensors();
+  const input = sw.ones([2]);
+  const listing = (ask) => {
+    const traced = sw.trace((x) => ask() && x.neg());
+    traced(input);
+    const text = String(traced);
+    traced.dispose();
+    return text;
+  };
+  assert.equal(
+    listing(sw.liveTensors),
+    listing(() => true),
+  );
+});

@@ -103,3 +103,11 @@ scopedTest("printing while a trace records shows no values and changes no progra
   assert.ok(printed.length >= 5);
   for (const text of printed) assert.match(text, /^tensor\(\.\.\.\)\nshape \[/);
 });
+
+scopedTest("printing inside recompute does not make it depend on the tensor", () => {
+  const [leaf, bystander] = [sw.ones([1], { requiresGrad: true }), sw.ones([1])];
+  const doubled = sw.recompute((x) => inspect(bystander) && x.mul(2), leaf);
+  bystander.zero_();
+  doubled.sum().backward();
+  assert.equal(leaf.grad.item(), 2);
+});
