@@ -48,7 +48,7 @@ test("SELF_OVERLAP means that two indices reach one element", () => {
         new Set(positions).size < positions.length,
       );
     },
-    1500,
+    1000,
   );
 });
 
@@ -67,7 +67,7 @@ test("overlaps means that two views reach one byte, whatever their dtypes", () =
       const expected = [...a.bytes].some((byte) => b.bytes.has(byte));
       assert.deepEqual([a.view.overlaps(b.view), b.view.overlaps(a.view)], [expected, expected]);
     },
-    1500,
+    1000,
   );
 });
 

@@ -120,5 +120,3 @@ export function undo(name, result) {
 }
 
 export const tensorsIn = (args) => args.flat().filter((value) => value instanceof sw.Tensor);
-
-export const stateOf = (tensors) => tensors.map((tensor) => `${tensor} on ${tensor.storage.id}`);

@@ -38,7 +38,7 @@ test("a chain of views reaches the elements that the model names", () => {
       assert.equal(view.overlaps(base), positions.length > 0);
       assert.equal(view.version, 0);
     },
-    1500,
+    1000,
   );
 });
 

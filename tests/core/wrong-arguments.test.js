@@ -13,7 +13,7 @@ import {
   throwsCode,
   withRoomFor,
 } from "../support/index.js";
-import { CALLS, stateOf, tensorsIn, undo } from "./public-calls.js";
+import { CALLS, tensorsIn, undo } from "./public-calls.js";
 
 const CODES =
   /^(ARGUMENT|SHAPE|INDEX|DTYPE|NOT_VIEWABLE|NOT_CONTIGUOUS|OUT_OF_BOUNDS|SELF_OVERLAP|AUTOGRAD|NO_DATA|DISPOSED|OUT_OF_MEMORY|FORMAT)$/;
@@ -88,18 +88,32 @@ function replaceAt(args, path, value) {
   return args;
 }
 
+function stateOf(tensors) {
+  const stateOfOne = (t) => [
+    t.shape,
+    t.strides,
+    t.offset,
+    t.dtype,
+    t.version,
+    t.storage.id,
+    t.toBytes(),
+  ];
+  return JSON.stringify([tensors.map((t) => stateOfOne(t).join(";")), liveCounts()]);
+}
+
 function assertWorksOrRefuses({ name, call }, args, tensors) {
-  const [state, counts] = [stateOf(tensors), liveCounts()];
+  const before = stateOf(tensors);
   try {
     undo(
       name,
       withRoomFor(2 ** 16, () => call(...args)),
     );
   } catch (error) {
-    const context = `${name} of ${inspect(args, { customInspect: false })} threw ${error.stack}`;
-    assert.ok(error instanceof sw.StridewiseError && CODES.test(error.code), context);
-    assert.match(error.message, /^[\w() ]+: \S+ \S/, context);
-    assert.deepEqual([stateOf(tensors), liveCounts()], [state, counts], context);
+    const isClear = CODES.test(error.code) && /^[\w() ]+: \S+ \S/.test(error.message);
+    if (!(error instanceof sw.StridewiseError && isClear)) {
+      assert.fail(`${inspect(args)} gave ${error}`);
+    }
+    assert.equal(stateOf(tensors), before);
   }
 }
 
