@@ -114,3 +114,29 @@ for (const { name, examples } of OPS.filter((row) => row.name === row.inPlaceNam
     });
   });
 }
+
+/** Sizes that fill vectors and tiles, and leave a part of each over. */
+const enlarged = (spec) => ({
+  ...spec,
+  shape: spec.shape.map((size) => (size < 3 ? size : 6 * size + 1)),
+});
+
+for (const row of OPS.filter(({ family }) => /elementwise|reduce|along|matmul/.test(family))) {
+  test(`${row.name} gives the same on any layout at larger sizes too`, () => {
+    for (const { inputs, call } of row.family === "elementwise"
+      ? [row.examples[0]]
+      : row.examples) {
+      for (const dtype of ["float64", "int16"]) {
+        leakFree(() => {
+          const dense = retyped({ inputs: inputs.map(enlarged) }, dtype);
+          for (const layout of ["transposed", "reversed", "scrambled"]) {
+            const [strided, plain] = [layout, "dense"].map((to) =>
+              dense.map((t) => laidOut(t, to)),
+            );
+            assertSameOutcome(row, call, strided, plain, `${dtype}, ${layout}`);
+          }
+        });
+      }
+    }
+  });
+}

@@ -184,17 +184,14 @@ leakFreeTest("savedTensors lists the latest op first, and nothing outside a grap
   assert.deepEqual([x.savedTensors(), sw.ones([1]).savedTensors()], [[], []]);
 });
 
-leakFreeTest(
-  "uncheckedGrad gives the wrong answer that VERSION prevents, and changes nothing",
-  () => {
-    const x = leaf([1, 2]);
-    const y = x.mul(x);
-    assert.deepEqual(y.sum().uncheckedGrad(x).toArray(), [2, 4]);
-    x.detach().mul_(10);
-    assert.deepEqual(y.uncheckedGrad(x, sw.tensor([1, -1])).toArray(), [20, -40]);
-    assert.equal(x.grad, null);
-    throwsCode(() => y.sum().backward(), "VERSION");
-    assert.equal(y.sum().uncheckedGrad(leaf([1])), null);
-    throwsCode(() => y.sum().uncheckedGrad(y), "AUTOGRAD", /not a leaf/);
-  },
-);
+leakFreeTest("uncheckedGrad gives the wrong answer that VERSION prevents", () => {
+  const x = leaf([1, 2]);
+  const y = x.mul(x);
+  assert.deepEqual(y.sum().uncheckedGrad(x).toArray(), [2, 4]);
+  x.detach().mul_(10);
+  assert.deepEqual(y.uncheckedGrad(x, sw.tensor([1, -1])).toArray(), [20, -40]);
+  assert.equal(x.grad, null);
+  throwsCode(() => y.sum().backward(), "VERSION");
+  assert.equal(y.sum().uncheckedGrad(leaf([1])), null);
+  throwsCode(() => y.sum().uncheckedGrad(y), "AUTOGRAD", /not a leaf/);
+});

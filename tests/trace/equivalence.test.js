@@ -77,9 +77,10 @@ function play(fn, scene) {
 
 test("a replay and a loaded program do what the plain call does, as layouts change", () => {
   const tally = { ran: 0, refused: 0 };
-  forAll([programs, visits], (program, sequence) =>
+  // A replay may free or reuse the values that are not returned.
+  forAll([programs, fc.constantFrom(0, -1, -2), visits], (program, firstReturned, sequence) =>
     leakFree(() => {
-      const fn = functionOf(program);
+      const fn = (a, b) => functionOf(program)(a, b).slice(firstReturned);
       const traced = sw.trace(fn);
       const { result: file } = attempt(() => traced.save([MATRIX, MATRIX]));
       const loaded = file && sw.loadProgram(file);
@@ -94,6 +95,26 @@ test("a replay and a loaded program do what the plain call does, as layouts chan
     }),
   );
   assert.ok(tally.ran > tally.refused, JSON.stringify(tally));
+});
+
+test("backward inside a trace gives the plain call's gradients", () => {
+  const check = (program, sequence) => {
+    const fn = (a, b) => {
+      const values = functionOf(program)(a.clone(), b.mul(a));
+      weightedSum(sw.stack(values)).backward();
+      return [a.grad ?? [], b.grad ?? []].flat();
+    };
+    const traced = sw.trace(fn);
+    for (const scene of sequence) {
+      const onLeaves = (f) => (a, b) => {
+        const first = a.detach().requiresGrad_();
+        return f(first, a === b ? first : b.detach().requiresGrad_());
+      };
+      assert.deepEqual(play(onLeaves(traced), scene), play(onLeaves(fn), scene));
+    }
+    traced.dispose();
+  };
+  forAll([programs, visits], check, 60);
 });
 
 test("a functional replay leaves its inputs alone, and gives the plain call's values", () => {

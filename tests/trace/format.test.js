@@ -63,15 +63,12 @@ tracedTest("a missing custom op is named", () => {
   assert.match(withoutCustomOp.message, /"sortRows".*customOp\(\)/);
 });
 
-tracedTest(
-  "a newer version, or an op that this release lacks, is FORMAT and says to upgrade",
-  () => {
-    const newer = edited((bytes) => bytes.writeUInt8(2, WORD));
-    throwsCode(() => load(newer), "FORMAT", /version 2.*version 1.*upgrade/);
-    const unknownOp = edited((bytes) => bytes.write("cummax", bytes.indexOf("cumsum")));
-    throwsCode(() => load(unknownOp), "FORMAT", /"cummax".*upgrade/);
-  },
-);
+tracedTest("a newer version or an unknown op is FORMAT, and says to upgrade", () => {
+  const newer = edited((bytes) => bytes.writeUInt8(2, WORD));
+  throwsCode(() => load(newer), "FORMAT", /version 2.*version 1.*upgrade/);
+  const unknownOp = edited((bytes) => bytes.write("cummax", bytes.indexOf("cumsum")));
+  throwsCode(() => load(unknownOp), "FORMAT", /"cummax".*upgrade/);
+});
 
 tracedTest("a file that is cut short, run on or has a flipped bit is FORMAT", () => {
   for (let at = 0; at < FILE.length; at += at < 40 ? 1 : 13) {
@@ -88,29 +85,24 @@ tracedTest("a number that is marked whole but is not is FORMAT", () => {
   throwsCode(() => load(bytes), "FORMAT");
 });
 
-tracedTest(
-  "damage under a right checksum is refused at load or at the call, or is harmless",
-  () => {
-    const words = fc.constantFrom(-1n, 0n, 1n, 2n, 5n, 17n, 2n ** 31n, 2n ** 53n, -(2n ** 63n));
-    const places = fc.noBias(fc.integer({ min: 2 * WORD, max: FILE.length - 2 * WORD }));
-    /** Names and the note shift the words, so this looks for the next small one. */
-    const wordFrom = (bytes, place) => {
-      let at = place;
-      while (at < bytes.length - 2 * WORD && !(bytes[at] && bytes.readBigUInt64LE(at) < 256n)) at++;
-      return at;
-    };
-    const tally = { refused: 0, loaded: 0 };
-    const check = (place, aligned, word) => {
-      const bytes = edited((b) => b.writeBigInt64LE(word, aligned ? wordFrom(b, place) : place));
-      const { result: program, code, message } = attempt(() => sw.loadProgram(bytes));
-      tally[code ? "refused" : "loaded"]++;
-      if (code) return assert.ok(code === "FORMAT" || /custom op/.test(message), message);
-      withRoomFor(1 << 20, () =>
-        attempt(() => [String(program), program(...argumentsFor([1, 2]))]),
-      );
-      program.dispose();
-    };
-    forAll([places, fc.boolean(), words], check, 1000);
-    assert.ok(tally.refused > 0 && tally.loaded > 0, JSON.stringify(tally));
-  },
-);
+tracedTest("damage under a right checksum is refused, or does no harm", () => {
+  const words = fc.constantFrom(-1n, 0n, 1n, 2n, 5n, 17n, 2n ** 31n, 2n ** 53n, -(2n ** 63n));
+  const places = fc.noBias(fc.integer({ min: 2 * WORD, max: FILE.length - 2 * WORD }));
+  /** Names and the note shift the words, so this looks for the next small one. */
+  const wordFrom = (bytes, place) => {
+    let at = place;
+    while (at < bytes.length - 2 * WORD && !(bytes[at] && bytes.readBigUInt64LE(at) < 256n)) at++;
+    return at;
+  };
+  const tally = { refused: 0, loaded: 0 };
+  const check = (place, aligned, word) => {
+    const bytes = edited((b) => b.writeBigInt64LE(word, aligned ? wordFrom(b, place) : place));
+    const { result: program, code, message } = attempt(() => sw.loadProgram(bytes));
+    tally[code ? "refused" : "loaded"]++;
+    if (code) return assert.ok(code === "FORMAT" || /custom op/.test(message), message);
+    withRoomFor(1 << 20, () => attempt(() => [String(program), program(...argumentsFor([1, 2]))]));
+    program.dispose();
+  };
+  forAll([places, fc.boolean(), words], check, 1000);
+  assert.ok(tally.refused > 0 && tally.loaded > 0, JSON.stringify(tally));
+});

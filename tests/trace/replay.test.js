@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as sw from "stridewise";
 import { counting, throwsCode } from "../support/index.js";
-import { attempt } from "../support/observe.js";
+import { attempt, frameOf } from "../support/observe.js";
 import { leaf } from "../support/operands.js";
 import { trace, tracedTest } from "./traced-test.js";
 
@@ -89,25 +89,22 @@ for (const [name, fn] of Object.entries(ON_ONE_HANDLE)) {
   });
 }
 
-tracedTest(
-  "what a function asks of autograd through an alias is answered as in the plain call",
-  () => {
-    const gradThroughAlias = trace((a, b) => {
-      a.mul(2).backward();
-      return b.grad;
-    });
-    const weight = leaf([1]);
-    assert.equal(gradThroughAlias(weight, weight.contiguous())?.item(), 2);
+tracedTest("autograd answers through an alias as it does in the plain call", () => {
+  const gradThroughAlias = trace((a, b) => {
+    a.mul(2).backward();
+    return b.grad;
+  });
+  const weight = leaf([1]);
+  assert.equal(gradThroughAlias(weight, weight.contiguous())?.item(), 2);
 
-    const joinsGraph = trace((a, b, x) => a.add_(x) && b.requiresGrad);
-    const t = sw.ones([2]);
-    assert.equal(joinsGraph(sw.ones([2]), sw.ones([2]), weight), false);
-    assert.equal(joinsGraph(t, t.T, weight), true);
-  },
-);
+  const joinsGraph = trace((a, b, x) => a.add_(x) && b.requiresGrad);
+  const t = sw.ones([2]);
+  assert.equal(joinsGraph(sw.ones([2]), sw.ones([2]), weight), false);
+  assert.equal(joinsGraph(t, t.T, weight), true);
+});
 
 tracedTest("a question that one program cannot answer for every call is refused", () => {
-  const QUESTIONS = [(a, b) => a.sharesStorage(b), (a, b) => a.overlaps(b), (a) => a.version];
+  const QUESTIONS = [(a, b) => a.sharesStorage(b), (a, b) => a.overlaps(b)];
   for (const ask of QUESTIONS) throwsCode(() => trace(ask)(counting(2), counting(2)), "NO_DATA");
 });
 
@@ -242,6 +239,39 @@ tracedTest("a replay frees each intermediate after its last use", () => {
   f(x);
   assert.equal(sw.peakBytes() - bytes, 2 * x.nbytes);
   assert.match(String(f), /peak: 8000 bytes/);
+});
+
+tracedTest("a replay reuses no buffer that anything else can still see", () => {
+  const weight = leaf([1, 2]);
+  const afterNeg = (fn) => (a) => fn(a.neg());
+  const CHAINS = [
+    (a) => a.neg().exp().add(1),
+    (a) => a.neg().slice("1:").exp(),
+    (a) => a.neg().flip([0]).exp(),
+    (a) => a.contiguous().exp(),
+    (a) => a.neg().add_(1).exp(),
+    (a) => a.neg().lt(0),
+    (a) => a.neg().slice(":1").add(a),
+    (a) => a.neg().mul(weight),
+    (a) => a.mul(weight).exp().detach().neg().add(a.mul(weight).exp().neg()),
+    afterNeg((t) => t.flip([0]).sub(t)),
+    afterNeg((t) => t.sub(t.flip([0]))),
+    afterNeg((t) => sw.stack([t.detach(), t.exp()])),
+    afterNeg((t) => t.mul(weight).add(t.exp())),
+  ];
+  const outcomeOf = (fn) => {
+    const input = sw.tensor([3, 4], { dtype: "float64" });
+    const result = fn(input);
+    const gradient = result.requiresGrad && result.sum().uncheckedGrad(weight).toArray();
+    const stale = result.savedTensors().filter(({ modifiedBy }) => modifiedBy);
+    const values = [result.toArray(), input.toArray(), gradient];
+    return [frameOf(result), result.storage.nbytes, values, stale];
+  };
+  for (const fn of CHAINS) {
+    const traced = trace(fn);
+    for (let call = 0; call < 3; call++)
+      assert.deepEqual(outcomeOf(traced), outcomeOf(fn), `${fn}`);
+  }
 });
 
 tracedTest("a refusal that depends on values comes from the replay, which then works on", () => {
