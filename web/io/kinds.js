@@ -27,7 +27,7 @@ const OTHERS = [
     /^(\x80[\cB-\cE]|\([dl]p\d+\n|c[a-z_.]+\n\w+\n)/,
     "a Python pickle, which only Python can run; save it from there with numpy.save or safetensors",
   ],
-  [/^\c_\x8b/, "a gzip file; decompress it first"],
+  [/^.\x8b\cH/, "a gzip file; decompress it first"],
   [/^\x89HDF/, "an HDF5 file; export its arrays with numpy.save"],
   [/^GGUF/, "a GGUF model; convert it to safetensors"],
   [/^\x89PNG/, "a PNG image; decode it, then use fromImageData"],

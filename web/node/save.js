@@ -1,6 +1,6 @@
 /** @import { Format } from "../io/kinds.js" */
 import { extname } from "node:path";
-import { optionsOf } from "../core/arguments.js";
+import { isPlainObject } from "../core/arguments.js";
 import { StridewiseError } from "../core/error.js";
 import { isTensor } from "../core/handle.js";
 import { encodeNpy } from "../io/npy.js";
@@ -37,7 +37,9 @@ function encode(op, format, data, options) {
     if (isTensor(data)) throw refusal(`a .${format} file holds named tensors; pass {name: tensor}`);
     return ARCHIVE_ENCODERS[format](op, outgoingMembers(op, data), options);
   }
-  optionsOf(op, options, []);
+  if (options !== undefined && !(isPlainObject(options) && Object.keys(options).length === 0)) {
+    throw refusal("a .npy file has no options; use .npz to compress, or .safetensors for metadata");
+  }
   if (!isTensor(data))
     throw refusal("a .npy file holds one tensor; pass one, or use .npz for several");
   return encodeNpy(op, outgoing(op, data));
