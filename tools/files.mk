@@ -1,0 +1,9 @@
+# Remakes the fixtures of tests/io, and has NumPy and safetensors read back what we write.
+# PYTHON needs numpy, safetensors, torch and pillow. `make test` needs none of them.
+PYTHON ?= python3
+
+.PHONY: io-fixtures
+io-fixtures:
+	$(PYTHON) tests/io/generate_fixtures.py
+	node tests/io/write-fixtures.js
+	$(PYTHON) tests/io/read_back.py
