@@ -1,5 +1,10 @@
 /** @import { Operand, Tensor } from "./index.js" */
-import { synchronousFunction, synchronousResult } from "./core/arguments.js";
+import {
+  isPlainObject,
+  optionsOf,
+  synchronousFunction,
+  synchronousResult,
+} from "./core/arguments.js";
 import { forgetCallback, registerCallback } from "./core/callbacks.js";
 import { badArgument } from "./core/error.js";
 import { isTensor, wrap } from "./core/handle.js";
@@ -40,6 +45,7 @@ function gradientsFrom(name, result, inputs) {
 export function customOp(name, definition) {
   if (typeof name !== "string" || name.includes("\0"))
     throw badArgument("customOp", "the name", "a string", name);
+  if (isPlainObject(definition)) optionsOf("customOp", definition, ROLES);
   const functions = ROLES.map((role) =>
     role === "forward" || definition[role] !== undefined
       ? synchronousFunction("customOp", role, definition?.[role])

@@ -1,7 +1,9 @@
 // The leak finder.
 /** @import { LiveTensor, Tensor } from "./index.js" */
 import { flag } from "./core/arguments.js";
-import { hooks } from "./core/handle.js";
+import { hooks, peek } from "./core/handle.js";
+import { core, dtypes } from "./core/wasm.js";
+import { perDim } from "./methods/properties.js";
 
 const FRAMES_WANTED = 30;
 
@@ -48,7 +50,14 @@ export function trackTensors(on) {
 export function liveTensors() {
   prune();
   return tracked.map(({ tensor, site }) => {
-    const { shape, dtype, storage } = /** @type {Tensor} */ (tensor.deref());
-    return { site, shape, dtype, storageId: storage.id, storageBytes: storage.nbytes };
+    // Asking the tensor itself would capture it in a trace that is recording.
+    const handle = peek(tensor.deref());
+    return {
+      site,
+      shape: perDim(handle, core.size),
+      dtype: dtypes[core.dtype(handle)],
+      storageId: core.storage_id(handle),
+      storageBytes: core.storage_nbytes(handle),
+    };
   });
 }

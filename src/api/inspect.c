@@ -4,21 +4,40 @@
 #include "layout/reshape.h"
 #include "ops/rules.h"
 #include "storage/aliasing.h"
+#include "trace/record.h"
 
+// A function that is being traced may branch on these answers, so the recording is told of them.
+static const sw_layout *asked_layout(const sw_tensor *tensor) {
+  sw_trace_note(SW_ASKED_LAYOUT);
+  return sw_layout_of(tensor);
+}
+
+static const sw_tensor *asked_autograd(const sw_tensor *tensor) {
+  sw_trace_note(SW_ASKED_AUTOGRAD);
+  return tensor;
+}
+
+bool sw_requires_grad(const sw_tensor *tensor) { return sw_is_tracked(asked_autograd(tensor)); }
+const char *sw_grad_fn(const sw_tensor *tensor) { return sw_tensor_maker(asked_autograd(tensor)); }
+bool sw_is_leaf(const sw_tensor *tensor) { return !sw_grad_fn(tensor); }
 sw_ints sw_shape(const sw_tensor *tensor) { return sw_shape_of(sw_layout_of(tensor)); }
-sw_ints sw_strides(const sw_tensor *tensor) { return sw_strides_of(sw_layout_of(tensor)); }
-int64_t sw_offset(const sw_tensor *tensor) { return sw_layout_of(tensor)->offset; }
+sw_ints sw_strides(const sw_tensor *tensor) { return sw_strides_of(asked_layout(tensor)); }
+int64_t sw_offset(const sw_tensor *tensor) { return asked_layout(tensor)->offset; }
 int64_t sw_numel(const sw_tensor *tensor) { return sw_layout_numel(sw_layout_of(tensor)); }
 sw_dtype sw_dtype_of(const sw_tensor *tensor) { return tensor->array.dtype; }
-sw_device sw_device_of(const sw_tensor *tensor) { return tensor->array.storage->device; }
+sw_device sw_device_of(const sw_tensor *tensor) {
+  sw_trace_note_device(tensor);
+  return tensor->array.storage->device;
+}
 int64_t sw_version(const sw_tensor *tensor) { return tensor->array.storage->version; }
 int64_t sw_storage_id(const sw_tensor *tensor) { return tensor->array.storage->id; }
 int64_t sw_storage_nbytes(const sw_tensor *tensor) { return tensor->array.storage->nbytes; }
 bool sw_is_contiguous(const sw_tensor *tensor) {
-  return sw_layout_is_contiguous(sw_layout_of(tensor));
+  return sw_layout_is_contiguous(asked_layout(tensor));
 }
 
 static sw_status check_aliasing_known(const sw_storage *a, const sw_storage *b) {
+  sw_trace_note(SW_ASKED_LAYOUT);
   if (a == b || !a->may_alias || !b->may_alias) return SW_OK;
   return SW_FAIL(SW_ERR_NO_DATA,
                  "one program serves its inputs whether or not they alias, so a trace cannot know; "
@@ -38,7 +57,7 @@ sw_status sw_overlaps(const sw_tensor *a, const sw_tensor *b, bool *out) {
 
 sw_status sw_explain_view(const sw_tensor *tensor, sw_ints shape, sw_view_explanation *out) {
   sw_layout target = {0};
-  SW_TRY(sw_blame("explainView", sw_resolve_shape(sw_layout_of(tensor), shape, &target)));
+  SW_TRY(sw_blame("explainView", sw_resolve_shape(asked_layout(tensor), shape, &target)));
   out->viewable = sw_layout_find_strides(sw_layout_of(tensor), &target, out->axes);
   out->ndim = target.ndim;
   for (int d = 0; d < target.ndim; d++) {
@@ -79,7 +98,7 @@ sw_status sw_addresses(sw_ints shape, sw_ints strides, int64_t offset, sw_tensor
 sw_status sw_plan_copy(const sw_tensor *destination, const sw_tensor *source, sw_copy_plan *out) {
   sw_array to = (destination ? destination : source)->array;
   if (!destination) sw_layout_make_row_major(&to.layout);
-  SW_TRY(sw_blame("copyPlan", sw_check_source(sw_layout_of(source), &to.layout)));
+  SW_TRY(sw_blame("copyPlan", sw_check_source(asked_layout(source), &to.layout)));
   if (sw_saturating_product(sw_layout_numel(&to.layout), SW_MAX_ITEM_SIZE) == SW_MAX_EXTENT) {
     return sw_blame("copyPlan", SW_FAIL(SW_ERR_OUT_OF_MEMORY,
                                         "shape {} is too large ever to copy; keep it a view",

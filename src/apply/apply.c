@@ -6,6 +6,7 @@
 #include "apply/provenance.h"
 #include "apply/write.h"
 #include "base/error.h"
+#include "base/random.h"
 #include "graph/region.h"
 
 sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
@@ -117,7 +118,9 @@ static sw_status dispatch_in_region(const sw_call *call, const sw_outcome *outco
   }
   uint64_t digest = sw_call_digest(call);
   int64_t first_new = sw_storage_next_id();
+  uint64_t random_state = sw_random_state;
   SW_TRY(dispatch(call, outcome, out));
+  if (sw_random_state != random_state) digest ^= sw_random_state;
   if (*out && (*out)->array.storage->id >= first_new) (*out)->array.storage->provenance = digest;
   if (!call->op->perform && outcome->effect == SW_EFFECT_WRITE)
     sw_input(call, 0)->storage->provenance = digest;

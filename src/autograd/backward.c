@@ -58,7 +58,7 @@ static sw_status backward(const sw_call *call, sw_tensor **out) {
 
 static sw_status unchecked_grad(const sw_call *call, sw_tensor **out) {
   const sw_tensor *target = call->operands[2].tensor;
-  if (!sw_is_tracked(target) || !sw_is_leaf(target)) {
+  if (!sw_is_tracked(target) || sw_tensor_maker(target)) {
     return SW_FAIL(SW_ERR_AUTOGRAD,
                    "the tensor of shape {} is not a leaf that requires grad; ask for one that is",
                    sw_shape_of(sw_layout_of(target)));

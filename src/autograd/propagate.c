@@ -92,7 +92,7 @@ static sw_status visit_nodes(sw_pass *pass) {
       leave_region(rerun);
       rerun = node->region;
       rerun->references++;
-      status = sw_region_rerun(rerun);
+      status = sw_region_rerun(rerun, pass->check_versions);
     }
     if (status != SW_OK) break;
     status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, total)

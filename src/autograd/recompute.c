@@ -2,8 +2,8 @@
 
 #include "apply/apply.h"
 #include "base/error.h"
+#include "base/random.h"
 #include "graph/conflict.h"
-#include "ops/random.h"
 
 static sw_status run_inside(sw_region *region, sw_tensor *const *inputs) {
   region->saves = 0;
@@ -71,7 +71,7 @@ static sw_status ran_differently(void) {
       "that it captures has changed; pass that as an input, or change it after backward()");
 }
 
-sw_status sw_region_rerun(sw_region *region) {
+sw_status sw_region_rerun(sw_region *region, bool strict) {
   sw_tensor **inputs = sw_heap_alloc_zeroed((uint64_t)region->input_count * sizeof(sw_tensor *));
   if (!inputs) return SW_ERR_OUT_OF_MEMORY;
   sw_region first = *region;
@@ -82,7 +82,7 @@ sw_status sw_region_rerun(sw_region *region) {
   sw_status status = restore_inputs(region, inputs);
   if (status == SW_OK) status = run_inside(region, inputs);
   if (status == SW_OK &&
-      (region->fingerprint != first.fingerprint || region->saves != first.saves)) {
+      ((strict && region->fingerprint != first.fingerprint) || region->saves != first.saves)) {
     status = ran_differently();
   }
   region->rerun_storage = 0;

@@ -4,7 +4,7 @@
 
 #include "graph/region.h"
 
-// Runs the region's function again, to fill `recomputed`.
-sw_status sw_region_rerun(sw_region *region);
+// Runs the region's function again, to fill `recomputed`. If `strict`, it must compute what it did.
+sw_status sw_region_rerun(sw_region *region, bool strict);
 
 #endif

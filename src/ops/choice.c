@@ -71,7 +71,7 @@ static sw_tensor *clamp_gradient(sw_backprop *b, int operand) {
   sw_tensor *below = sw_op2(b, "lt", x, min);
   sw_tensor *above = sw_op2(b, "gt", x, max);
   if (operand == 0) return sw_zero_where(b, sw_op2(b, "add", below, above), shared);
-  sw_tensor *wins = operand == 1 ? sw_times(b, below, ordered)
+  sw_tensor *wins = operand == 1 ? sw_times(b, below, sw_op2(b, "le", min, max))
                                  : sw_op2(b, "add", above, sw_op2(b, "lt", max, min));
   return sw_choose(b, sw_op2(b, "add", wins, operand == 1 ? on_min : on_max), shared, zero);
 }

@@ -93,7 +93,7 @@ static sw_status stop_tracking(sw_tensor *tensor) {
     return SW_FAIL(SW_ERR_AUTOGRAD,
                    "the tensor comes from {}, so it is no leaf and cannot stop requiring grad; use "
                    "detach()",
-                   sw_grad_fn(tensor));
+                   sw_tensor_maker(tensor));
   }
   variable->leaf->collects = variable->overlapping = false;
   sw_node_release(variable->history);

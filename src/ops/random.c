@@ -1,25 +1,16 @@
-#include "ops/random.h"
-
+// Random tensors.
 #include <math.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "kernels/elementwise.h"
 #include "ops/create.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
-uint64_t sw_random_state;
-
-static uint64_t mix(uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
-}
-
 // On [0, 1), with no more bits than the dtype holds: more could round up to 1.
 static double uniform(int bits) {
-  sw_random_state += 0x9e3779b97f4a7c15;
-  return (double)(mix(sw_random_state) >> (64 - bits)) / (double)(UINT64_C(1) << bits);
+  return (double)(sw_random_bits() >> (64 - bits)) / (double)(UINT64_C(1) << bits);
 }
 
 static double next_uniform(void *context, int64_t index) {
@@ -79,7 +70,7 @@ static sw_status seed(const sw_call *call, sw_tensor **out) {
   const sw_scalar *number = &call->operands[0].number;
   uint64_t value = number->u;
   if (number->kind != SW_SCALAR_UINT) sw_scalar_store(number, SW_INT64, &value);
-  if (!call->dry) sw_random_state = mix(value);
+  if (!call->dry) sw_random_seed(value);
   return SW_OK;
 }
 

@@ -84,14 +84,10 @@ sw_status sw_tensor_edge(const sw_tensor *tensor, const sw_layout *layout, sw_ed
   return SW_OK;
 }
 
-bool sw_requires_grad(const sw_tensor *tensor) { return sw_is_tracked(tensor); }
-
-const char *sw_grad_fn(const sw_tensor *tensor) {
+const char *sw_tensor_maker(const sw_tensor *tensor) {
   if (!sw_is_tracked(tensor)) return NULL;
   return tensor->view_op ? tensor->view_op : tensor->variable->history->name;
 }
-
-bool sw_is_leaf(const sw_tensor *tensor) { return !sw_grad_fn(tensor); }
 
 sw_node *sw_tensor_leaf(const sw_tensor *tensor) {
   return tensor->variable && !tensor->view_op ? tensor->variable->leaf : NULL;

@@ -45,6 +45,8 @@ void sw_tensor_join(sw_tensor *tensor, const sw_tensor *other);
 void sw_tensor_rebase(sw_tensor *tensor, sw_variable *variable);
 // The edge to a tracked tensor, or to `layout` in its storage if that is not NULL.
 sw_status sw_tensor_edge(const sw_tensor *tensor, const sw_layout *layout, sw_edge *out);
+// The recorded op that made the tensor, or NULL for a leaf.
+const char *sw_tensor_maker(const sw_tensor *tensor);
 // The node that holds the tensor's `grad`, if it has one.
 sw_node *sw_tensor_leaf(const sw_tensor *tensor);
 // Makes that node. A view of a base that requires no grad becomes a base of its own.

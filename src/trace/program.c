@@ -90,7 +90,8 @@ sw_status sw_program_finish(sw_program *program) {
 
 uint8_t sw_autograd_state(const sw_tensor *tensor) {
   sw_node *leaf = sw_tensor_leaf(tensor);
-  return (sw_is_tracked(tensor) ? SW_STATE_TRACKED : 0) | (sw_is_leaf(tensor) ? SW_STATE_LEAF : 0) |
+  return (sw_is_tracked(tensor) ? SW_STATE_TRACKED : 0) |
+         (!sw_tensor_maker(tensor) ? SW_STATE_LEAF : 0) |
          (leaf && sw_leaf_grad(leaf)->storage ? SW_STATE_HAS_GRAD : 0);
 }
 
@@ -147,6 +148,17 @@ bool sw_program_matches(const sw_program *program, sw_tensor *const *inputs, int
     }
   }
   return true;
+}
+
+bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs) {
+  if (!(program->flags & SW_OP_REBINDS) && !(program->asked & SW_ASKED_AUTOGRAD)) return false;
+  for (int i = 0; inputs && i < program->ports.count; i++) {
+    const sw_variable *variable = inputs[i]->variable;
+    for (int j = 0; j < i; j++) {
+      if (inputs[i] == inputs[j] || (variable && variable == inputs[j]->variable)) return true;
+    }
+  }
+  return !inputs;
 }
 
 static bool same_step(const sw_step *a, const sw_step *b) {

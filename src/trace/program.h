@@ -87,6 +87,10 @@ sw_status sw_program_add_output(sw_program *program, int value);
 // Works out what a replay needs, once the program is whole.
 sw_status sw_program_finish(sw_program *program);
 
+// Stand-ins are apart, even where two inputs are one handle or one variable. That shows if the
+// function rebinds a handle or looks at autograd. With no `inputs`, whether it could for some.
+bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs);
+
 enum { SW_STATE_TRACKED = 1, SW_STATE_LEAF = 2, SW_STATE_HAS_GRAD = 4 };
 uint8_t sw_autograd_state(const sw_tensor *tensor);
 

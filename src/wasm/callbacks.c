@@ -54,7 +54,7 @@ uintptr_t SW_EXPORT(define_custom_op)(void *id, bool has_meta, bool has_backward
 
 static sw_status run_closure(void *id, sw_tensor *const *inputs, int count) {
   sw_js_operand *arguments = sw_heap_alloc((uint64_t)count * sizeof *arguments);
-  if (!arguments) return SW_ERR_OUT_OF_MEMORY;
+  if (!arguments) return sw_blame("recompute", SW_ERR_OUT_OF_MEMORY);
   for (int i = 0; i < count; i++) sw_give_operand(&SW_TENSOR(inputs[i]), &arguments[i]);
   return call_with(id, FORWARD, arguments, count, NULL, 0);
 }

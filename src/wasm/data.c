@@ -1,6 +1,7 @@
 // Exports that move elements in and out.
 #include "base/heap.h"
 #include "engine/cast.h"
+#include "graph/region.h"
 #include "layout/reshape.h"
 #include "storage/scalar.h"
 #include "wasm/boundary.h"
@@ -69,11 +70,15 @@ static uintptr_t give_scalar(sw_status status, const sw_tensor *tensor, sw_opera
   return sw_answer(status, NULL);
 }
 
-uintptr_t SW_EXPORT(get)(const sw_tensor *tensor, int count) {
+// A read that is `quiet`, as for printing, makes no tensor a capture of recompute().
+uintptr_t SW_EXPORT(get)(const sw_tensor *tensor, int count, bool quiet) {
   int64_t ints[SW_MAX_INTS];
   sw_operand value = {0};
-  return give_scalar(sw_get(tensor, sw_take_ints(sw_scratch.ints, count, ints), &value.number),
-                     tensor, &value);
+  sw_region *region = sw_current_region;
+  if (quiet) sw_current_region = NULL;
+  sw_status status = sw_get(tensor, sw_take_ints(sw_scratch.ints, count, ints), &value.number);
+  sw_current_region = region;
+  return give_scalar(status, tensor, &value);
 }
 
 uintptr_t SW_EXPORT(item)(const sw_tensor *tensor) {

@@ -1,13 +1,10 @@
 // Exports that describe tensors.
-#include "trace/record.h"
+
 #include "wasm/boundary.h"
 
 void SW_EXPORT(release)(sw_tensor *tensor) { sw_release(tensor); }
 int SW_EXPORT(dtype)(const sw_tensor *tensor) { return sw_dtype_of(tensor); }
-int SW_EXPORT(device)(const sw_tensor *tensor) {
-  sw_trace_note_device(tensor);
-  return sw_device_of(tensor);
-}
+int SW_EXPORT(device)(const sw_tensor *tensor) { return sw_device_of(tensor); }
 int SW_EXPORT(ndim)(const sw_tensor *tensor) { return sw_shape(tensor).count; }
 double SW_EXPORT(size)(const sw_tensor *tensor, int dim) {
   return (double)sw_shape(tensor).values[dim];
@@ -23,6 +20,14 @@ double SW_EXPORT(storage_nbytes)(const sw_tensor *tensor) {
   return (double)sw_storage_nbytes(tensor);
 }
 bool SW_EXPORT(is_contiguous)(const sw_tensor *tensor) { return sw_is_contiguous(tensor); }
+
+// For printing, which must not count as a question to a trace that is recording.
+void SW_EXPORT(describe_quietly)(const sw_tensor *tensor) {
+  const sw_layout *layout = sw_layout_of(tensor);
+  SW_EMIT("{\"strides\":{},\"offset\":{},\"device\":\"{}\",\"tracked\":{},\"maker\":{}}",
+          sw_strides_of(layout), layout->offset, sw_device_name(tensor->array.storage->device),
+          sw_is_tracked(tensor), (uintptr_t)sw_tensor_maker(tensor));
+}
 
 // 0 for no, and 2 for yes.
 static uintptr_t yes_or_no(sw_status status, const bool *yes) {

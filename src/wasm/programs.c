@@ -24,8 +24,6 @@ uintptr_t SW_EXPORT(trace_end)(sw_tensor *const *outputs, int count) {
 }
 
 void SW_EXPORT(trace_cancel)(void) { sw_trace_cancel(); }
-void SW_EXPORT(note_layout_read)(void) { sw_trace_note(SW_ASKED_LAYOUT); }
-void SW_EXPORT(note_autograd_read)(void) { sw_trace_note(SW_ASKED_AUTOGRAD); }
 
 uintptr_t SW_EXPORT(stand_in)(sw_tensor *tensor) {
   sw_status status = sw_blame("trace", sw_trace_stand_in(tensor, &tensor));
@@ -36,8 +34,8 @@ uintptr_t SW_EXPORT(trace_keep)(sw_tensor *tensor) {
   return sw_answer(sw_blame("keep", sw_trace_keep(tensor)), NULL);
 }
 
-bool SW_EXPORT(program_changes_handles)(const sw_program *program) {
-  return program->flags & (SW_OP_REBINDS | SW_OP_USES_GRAD);
+bool SW_EXPORT(program_minds_aliasing)(const sw_program *program, sw_tensor *const *inputs) {
+  return sw_program_minds_aliasing(program, inputs);
 }
 
 void SW_EXPORT(program_release)(sw_program *program) { sw_program_release(program); }

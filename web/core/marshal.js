@@ -1,9 +1,9 @@
 // Putting integers, operands, handles and text where the core reads them, and taking them back.
-/** @import { Operand, Tensor } from "../index.js" */
+/** @import { Operand, Scalar, Tensor } from "../index.js" */
 import { integer, integers, isComplex, isTypedArray } from "./arguments.js";
 import { badArgument, StridewiseError } from "./error.js";
 import { handleOf, isTensor, wrap } from "./handle.js";
-import { heap, INTS, operandKinds as kinds, memory, scratch, withBlock } from "./wasm.js";
+import { check, heap, INTS, operandKinds as kinds, memory, scratch, withBlock } from "./wasm.js";
 
 /** An operand is three doubles: its kind, its value and its imaginary part. */
 export const OPERAND_BYTES = 24;
@@ -176,4 +176,14 @@ export function withBytes(op, bytes, fn) {
     heap.u8.set(source, address);
     return fn(address, source.length);
   });
+}
+
+/**
+ * The element that a call read.
+ * @template {Scalar} Value
+ * @param {number} answer
+ */
+export function scalarFrom(answer) {
+  check(answer);
+  return /** @type {Value} */ (takeOperand(scratch.operands));
 }

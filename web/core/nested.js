@@ -90,6 +90,16 @@ function naturalDtype(values) {
 }
 
 /**
+ * A double that rounds to any narrower float just as the bigint itself would.
+ * @param {bigint} value
+ */
+function roundToOdd(value) {
+  const excess = BigInt(Math.max(value.toString(2).length - 52, 0));
+  const kept = value >> excess;
+  return Number((kept << excess === value ? kept : kept | 1n) << excess);
+}
+
+/**
  * @param {Scalar[]} values
  * @param {DType} dtype of 64-bit integers
  */
@@ -125,16 +135,11 @@ export function flattenNested(data, wanted) {
   }
   if (dtype.endsWith("int64"))
     return { shape, dtype, array: asBigInts(values, dtype), from: dtype };
-  // Going by way of a double would round a large bigint twice.
-  if (natural === "int64") {
-    const all = /** @type {bigint[]} */ (values);
-    const from = all.some((value) => value >= 2 ** 63) ? "uint64" : natural;
-    const least = from === "uint64" ? 0 : -(2 ** 63);
-    if (all.every((value) => value >= least && value < 2 ** 64)) {
-      return { shape, dtype, array: asBigInts(values, from), from: /** @type {DType} */ (from) };
-    }
-  }
   const array = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) array[i] = Number(values[i]);
+  const roundsAgain = dtype !== "float64" && dtype !== "complex128";
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    array[i] = roundsAgain && typeof value === "bigint" ? roundToOdd(value) : Number(value);
+  }
   return { shape, dtype, array, from: /** @type {DType} */ ("float64") };
 }

@@ -7,16 +7,26 @@ import { check, core } from "./wasm.js";
 const kept = new WeakSet();
 
 /**
- * Everything that `result` holds, through any depth of arrays and plain objects.
+ * The tensors that `result` holds, through any depth of arrays and plain objects.
  * @param {unknown} result
  */
-function contentsOf(result) {
-  const found = new Set([result]);
-  for (const value of found) {
-    if (isTensor(value) || !(Array.isArray(value) || isPlainObject(value))) continue;
-    for (const inner of Object.values(value)) if (typeof inner === "object") found.add(inner);
+function tensorsIn(result) {
+  const tensors = new Set();
+  const seen = new Set();
+  const pending = [result];
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (isTensor(value)) tensors.add(value);
+    if (!(Array.isArray(value) || isPlainObject(value)) || seen.has(value)) continue;
+    const entries = Array.isArray(value)
+      ? value
+      : Reflect.ownKeys(value).map((key) => Reflect.get(value, key));
+    const before = pending.length;
+    for (const entry of entries) if (typeof entry === "object") pending.push(entry);
+    // Rows of numbers cannot form a cycle, and there may be more of them than a Set holds.
+    if (pending.length > before) seen.add(value);
   }
-  return found;
+  return tensors;
 }
 
 /**
@@ -33,7 +43,7 @@ export function scope(fn) {
   current.owner = inner;
   try {
     const result = synchronousResult("scope", fn());
-    returned = contentsOf(result);
+    if (inner.tensors.length > 0) returned = tensorsIn(result);
     return result;
   } finally {
     current.owner = outer;

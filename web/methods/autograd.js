@@ -12,17 +12,6 @@ import { op, runOn } from "../core/ops.js";
 import { check, core, stringAt, takeSavedTensors } from "../core/wasm.js";
 
 /**
- * As `handleOf`, for a question whose answer a trace must add to its signature.
- * @param {string} name
- * @param {Tensor} tensor
- */
-function askAutograd(name, tensor) {
-  const handle = handleOf(name, tensor);
-  core.note_autograd_read();
-  return handle;
-}
-
-/**
  * @param {string} name
  * @param {unknown} tensor
  */
@@ -38,7 +27,7 @@ function optionalTensor(answer) {
 /** @type {AutogradMethods & ThisType<Tensor>} */
 const autograd = {
   get requiresGrad() {
-    return core.requires_grad(askAutograd("requiresGrad", this)) !== 0;
+    return core.requires_grad(handleOf("requiresGrad", this)) !== 0;
   },
   set requiresGrad(on) {
     this.requiresGrad_(on ?? null);
@@ -49,7 +38,7 @@ const autograd = {
     return this;
   },
   get isLeaf() {
-    return core.grad_fn(askAutograd("isLeaf", this)) === 0;
+    return core.grad_fn(handleOf("isLeaf", this)) === 0;
   },
   get grad() {
     return optionalTensor(core.grad(handleOf("grad", this)));
@@ -58,7 +47,7 @@ const autograd = {
     check(core.set_grad(handleOf("grad", this), optionalHandle("grad", grad)));
   },
   get gradFn() {
-    const name = core.grad_fn(askAutograd("gradFn", this));
+    const name = core.grad_fn(handleOf("gradFn", this));
     return name ? stringAt(name) : null;
   },
   /**
@@ -75,7 +64,7 @@ const autograd = {
     check(core.backward(handleOf("backward", this), seed, 0, retain));
   },
   savedTensors() {
-    check(core.describe_saved(askAutograd("savedTensors", this)));
+    check(core.describe_saved(handleOf("savedTensors", this)));
     return takeSavedTensors();
   },
   uncheckedGrad(leaf, gradient) {

@@ -16,17 +16,6 @@ export function perDim(handle, valueAt) {
 }
 
 /**
- * As `handleOf`, for a question whose answer a saved program would bake in.
- * @param {string} op
- * @param {Tensor} tensor
- */
-function askLayout(op, tensor) {
-  const handle = handleOf(op, tensor);
-  core.note_layout_read();
-  return handle;
-}
-
-/**
  * @param {Tensor} tensor
  * @returns {Storage}
  */
@@ -55,10 +44,10 @@ const properties = {
     return perDim(handleOf("shape", this), core.size);
   },
   get strides() {
-    return perDim(askLayout("strides", this), core.stride);
+    return perDim(handleOf("strides", this), core.stride);
   },
   get offset() {
-    return core.offset(askLayout("offset", this));
+    return core.offset(handleOf("offset", this));
   },
   get dtype() {
     return dtypes[core.dtype(handleOf("dtype", this))];
@@ -85,27 +74,27 @@ const properties = {
     return storageOf(this);
   },
   isContiguous() {
-    return core.is_contiguous(askLayout("isContiguous", this)) !== 0;
+    return core.is_contiguous(handleOf("isContiguous", this)) !== 0;
   },
   sharesStorage(other) {
     return (
       check(
-        core.shares_storage(askLayout("sharesStorage", this), handleOf("sharesStorage", other)),
+        core.shares_storage(handleOf("sharesStorage", this), handleOf("sharesStorage", other)),
       ) !== 0
     );
   },
   overlaps(other) {
-    return check(core.overlaps(askLayout("overlaps", this), handleOf("overlaps", other))) !== 0;
+    return check(core.overlaps(handleOf("overlaps", this), handleOf("overlaps", other))) !== 0;
   },
   /** @param {unknown[]} shape */
   explainView(...shape) {
     const rank = putRest("explainView", "a size", shape);
-    check(core.explain_view(askLayout("explainView", this), rank));
+    check(core.explain_view(handleOf("explainView", this), rank));
     return /** @type {ViewExplanation[]} */ (takeRecords())[0];
   },
   copyPlan(destination) {
     const to = destination === undefined ? 0 : handleOf("copyPlan", destination);
-    check(core.plan_copy(to, askLayout("copyPlan", this)));
+    check(core.plan_copy(to, handleOf("copyPlan", this)));
     return /** @type {CopyPlan[]} */ (takeRecords())[0];
   },
 };

@@ -1,10 +1,10 @@
-/** @import { DType, NestedArray, ReadMethods, Scalar, Tensor } from "../index.js" */
+/** @import { DType, NestedArray, ReadMethods,  Tensor } from "../index.js" */
 import { flag, optionsOf, synchronousFunction, synchronousResult } from "../core/arguments.js";
 import { addressOf, arrayTypes, readBytes } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, isTensor } from "../core/handle.js";
-import { putInts, takeOperand } from "../core/marshal.js";
-import { check, core, memory, scratch } from "../core/wasm.js";
+import { putInts, scalarFrom } from "../core/marshal.js";
+import { check, core, memory } from "../core/wasm.js";
 import { describeTensor } from "../print/tensor.js";
 
 /** Past this, an engine ends the process instead of throwing. */
@@ -34,15 +34,6 @@ function checkNestable(shape) {
   }
 }
 
-/**
- * @template {Scalar} Value
- * @param {number} answer
- */
-function scalarFrom(answer) {
-  check(answer);
-  return /** @type {Value} */ (takeOperand(scratch.operands));
-}
-
 /** @type {ReadMethods & Record<symbol, unknown> & ThisType<Tensor>} */
 const reads = {
   item() {
@@ -50,7 +41,7 @@ const reads = {
   },
   get(...indices) {
     const count = putInts("get", "an index", 0, indices.length === 1 ? indices[0] : indices);
-    return scalarFrom(core.get(handleOf("get", this), count));
+    return scalarFrom(core.get(handleOf("get", this), count, false));
   },
   toArray() {
     handleOf("toArray", this);

@@ -1,8 +1,11 @@
 /** @import { Tensor } from "../index.js" */
 import { handleOf, hooks, peek } from "../core/handle.js";
-import { core, devices, dtypes, stringAt } from "../core/wasm.js";
+import { putInts, scalarFrom } from "../core/marshal.js";
+import { core, dtypes, stringAt, takeRecords } from "../core/wasm.js";
 import { perDim } from "../methods/properties.js";
 import { formatValues } from "./values.js";
+
+/** @typedef {{strides: number[], offset: number, device: string, tracked: number, maker: number}} Quiet */
 
 /**
  * The values, then the layout. It asks the core directly, since a trace takes note of the questions
@@ -15,20 +18,22 @@ export function describeTensor(tensor) {
     own && own !== -1 && !hooks.captures?.has(own) ? own : handleOf("toString", tensor);
   const shape = perDim(handle, core.size);
   const dtype = dtypes[core.dtype(handle)];
-  const device = devices[core.device(handle)];
-  const gradFn = core.grad_fn(handle);
+  core.describe_quietly(handle);
+  const [{ strides, offset, device, tracked, maker }] = /** @type {Quiet[]} */ (takeRecords());
   const facts = [
     `shape [${shape.join(", ")}]`,
-    `strides [${perDim(handle, core.stride).join(", ")}]`,
-    `offset ${core.offset(handle)}`,
+    `strides [${strides.join(", ")}]`,
+    `offset ${offset}`,
     dtype,
     `version ${core.version(handle)}`,
     device !== "cpu" && `device ${device}`,
-    gradFn ? `gradFn ${stringAt(gradFn)}` : core.requires_grad(handle) && "requiresGrad",
+    maker ? `gradFn ${stringAt(maker)}` : tracked && "requiresGrad",
   ];
   const values =
     device === "meta" || hooks.captures
       ? "tensor(...)"
-      : formatValues(shape, dtype, (index) => tensor.get(...index));
+      : formatValues(shape, dtype, (index) =>
+          scalarFrom(core.get(handle, putInts("toString", "", 0, index), true)),
+        );
   return `${values}\n${facts.filter(Boolean).join(", ")}`;
 }

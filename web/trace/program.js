@@ -42,7 +42,7 @@ export class Program {
     this.argumentForm = argumentForm;
     this.resultForm = resultForm;
     this.captured = captured;
-    this.changesHandles = core.program_changes_handles(pointer) !== 0;
+    this.mayMindAliasing = core.program_minds_aliasing(pointer, 0) !== 0;
     finalizer.register(this, pointer, this);
   }
 
@@ -61,6 +61,19 @@ export class Program {
     return (
       withHandles("trace", tensors, (address) =>
         core.program_matches(this.pointer, address, tensors.length),
+      ) !== 0
+    );
+  }
+
+  /**
+   * Whether these inputs alias in a way that the recording could not see, and would have shown.
+   * @param {Tensor[]} inputs
+   */
+  mindsAliasing(inputs) {
+    if (!this.mayMindAliasing) return false;
+    return (
+      withHandles("trace", this.withCaptured(inputs), (address) =>
+        core.program_minds_aliasing(this.pointer, address),
       ) !== 0
     );
   }

@@ -23,8 +23,6 @@ const TRIAL_SIZES = [
 
 /** Codes that only say that an op does not take this size. The program would fail alike. */
 const SIZE_ERRORS = ["SHAPE", "INDEX", "OUT_OF_BOUNDS", "NOT_VIEWABLE"];
-/** From here on, sizes can overflow even on the meta device. */
-const LARGE = 256;
 
 /** @typedef {(form: Form, inputs: Tensor[]) => Program} Recorder */
 
@@ -80,7 +78,8 @@ function recordAtAnySize(recordAt, steps) {
         program = recordAt(size, step);
       } catch (error) {
         const code = error instanceof StridewiseError ? error.code : "";
-        if (code === "OUT_OF_MEMORY" && size < LARGE) throw error;
+        // Even a meta tensor can be too large; any other lack of memory is the heap's.
+        if (code === "OUT_OF_MEMORY" && !/PiB|64 bits/.test(String(error))) throw error;
         if (code === "OUT_OF_MEMORY" || SIZE_ERRORS.includes(code))
           refusal ??= /** @type {StridewiseError} */ (error);
         else if (first)
@@ -93,7 +92,12 @@ function recordAtAnySize(recordAt, steps) {
         core.program_same_steps(first.program.pointer, program.pointer) &&
         sameList(first.program.resultForm, program.resultForm);
       if (program !== first.program) program.dispose();
-      if (!same) throw dependsOnSize(`it differs between sizes ${first.size} and ${size}`);
+      if (!same)
+        throw dependsOnSize(
+          step === 0
+            ? `it differs between sizes ${first.size} and ${size}`
+            : "it differs when the null dims do",
+        );
       agreeing++;
     }
     if (first && agreeing > 1) return first.program;

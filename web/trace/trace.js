@@ -67,8 +67,7 @@ export function trace(given, options) {
       if (refused && !functional && hasRepeats(leaves)) return fn(...args);
       throw error;
     }
-    const plain = program.changesHandles && !functional && hasRepeats(program.withCaptured(leaves));
-    return plain ? fn(...args) : program.run(leaves);
+    return !functional && program.mindsAliasing(leaves) ? fn(...args) : program.run(leaves);
   }
 
   /** @param {unknown} [specs] */
