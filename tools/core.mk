@@ -23,7 +23,7 @@ objects = $(patsubst %.c,build/$(1)/%.o,$(2))
 define compile_rule
 build/$(1)/%.o: %.c tools/core.mk
 	@mkdir -p $$(@D)
-	@$(2) $$(C_FLAGS) -MMD -c $$< -o $$@
+	@$(2) $$(C_FLAGS) -MMD -MP -c $$< -o $$@
 endef
 $(eval $(call compile_rule,emscripten,$$(EMCC) $$(WASM_FEATURES) $$(OPTIMIZE)))
 $(eval $(call compile_rule,wasi,$$(CLANG) $$(WASI) $$(OPTIMIZE)))
