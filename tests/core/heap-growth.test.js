@@ -89,6 +89,8 @@ scopedTest("handles, bytes and blocks work above 2 GiB", () => {
   assert.match(String(A(COUNT)), /4\.095e\+03/);
   throwsCode(() => A(2, 2).T.view([4]), "NOT_VIEWABLE", /axes 0 and 1/);
 
+  // An op's row is smaller still, so some are spent on the last gaps.
+  for (const i of range(200)) sw.customOp(`filler${i}`, { forward: (x) => x });
   const square = sw.customOp("square", {
     forward: (x) => x.mul(x),
     meta: (x) => sw.emptyLike(x),
@@ -96,6 +98,7 @@ scopedTest("handles, bytes and blocks work above 2 GiB", () => {
   });
   const traced = sw.trace((x) => square(x).sum());
   const leaf = sw.tensor([1, 2], { requiresGrad: true });
+  assert.equal(square(leaf).gradFn, "square");
   sw.recompute(traced, leaf).backward();
   assert.deepEqual(leaf.grad.toArray(), [2, 4]);
   traced.dispose();

@@ -115,6 +115,27 @@ scopedTest("so do copies that are large enough for the vector kernels", () => {
   }
 });
 
+scopedTest("so does arithmetic whose source starts at the destination's first element", () => {
+  const sources = [
+    (x) => x.view(x.shape.toReversed()).T,
+    (x) => x.slice(":1"),
+    (x) => x.slice(":, :1"),
+    (x) => x.view("int16").asStrided(x.shape, x.strides),
+  ];
+  for (const [rows, columns] of [
+    [2, 2],
+    [2, 999],
+    [999, 2],
+    [67, 67],
+  ]) {
+    for (const sourceOf of sources) {
+      const x = noise(rows * columns, "int32").view([rows, columns]);
+      const expected = x.sub(sourceOf(x).clone()).toArray();
+      assert.deepEqual(x.sub_(sourceOf(x)).toArray(), expected, `${x.shape} ${sourceOf}`);
+    }
+  }
+});
+
 test("a fill reaches a view's elements and no others, even if some repeat", () => {
   const fills = fc.constantFrom(
     [(view) => view.fill_(1), 1],
