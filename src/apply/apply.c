@@ -1,5 +1,6 @@
 #include "apply/apply.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "apply/history.h"
@@ -30,6 +31,9 @@ void sw_restore_mode(sw_mode mode) {
 static sw_status check_operand(const sw_operand *operand, char letter, int index) {
   sw_scalar_kind kind = operand->number.kind;
   bool is_number = !operand->tensor && kind > SW_SCALAR_NONE && kind <= SW_SCALAR_COMPLEX;
+  if (is_number && kind == SW_SCALAR_WHOLE && operand->number.re - trunc(operand->number.re) != 0) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "{} is marked as whole; mark it as a float", &operand->number);
+  }
   if (operand->tensor ? letter != 'N' : is_number && letter != 'T') return SW_OK;
   if (letter == 'O' && kind == SW_SCALAR_NONE) return SW_OK;
   const char *wanted = letter == 'T' ? "a tensor" : "a tensor or a number";

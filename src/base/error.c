@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include <string.h>
+
 enum { DETAIL_CAPACITY = 2048, OP_CAPACITY = 128 };
 
 static char detail[DETAIL_CAPACITY];
@@ -15,6 +17,11 @@ void sw_error_blame(const char *op) {
   sw_text text = {message, sizeof message, 0};
   SW_WRITE(&text, "{}: {}", op, detail);
   blamed = true;
+}
+
+void sw_error_append(const char *advice) {
+  char *text = blamed ? message : detail;
+  sw_text_append(&(sw_text){text, DETAIL_CAPACITY, strlen(text)}, advice, strlen(advice));
 }
 
 const char *sw_last_error(void) { return blamed ? message : detail; }

@@ -5,6 +5,8 @@
 #include "base/text.h"
 
 void sw_error_describe(const sw_piece *pieces);
+// Adds to the message of the latest failure.
+void sw_error_append(const char *advice);
 // Names the op of the latest failure. The outermost caller wins; `op` is copied.
 void sw_error_blame(const char *op);
 

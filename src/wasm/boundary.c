@@ -10,6 +10,9 @@ static sw_status last_status;
 
 uintptr_t sw_failure(sw_status status) {
   last_status = status;
+  if (status == SW_ERR_OUT_OF_MEMORY && sw_memory_locks > 0) {
+    sw_error_append(". The heap cannot grow inside withData(), so make tensors before it");
+  }
   return SW_FAILED;
 }
 

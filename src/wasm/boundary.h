@@ -33,6 +33,9 @@ extern struct sw_scratch {
   char bytes[SW_SCRATCH_BYTES];
 } sw_scratch;
 
+// Above 0, the memory cannot grow.
+extern int sw_memory_locks;
+
 uintptr_t sw_failure(sw_status status);
 
 static inline uintptr_t sw_answer(sw_status status, const void *result) {

@@ -10,12 +10,12 @@ enum { PAGE = 1 << 16, MOST_PAGES = 1 << 16, LARGEST_SPARE_PAGES = 1024, HEADROO
 void SW_IMPORT(memory_grew)(void);
 
 static uint64_t page_limit = MOST_PAGES;
-static int locks;
+int sw_memory_locks;
 
 static bool grow_to(uint64_t pages) {
   uint64_t now = __builtin_wasm_memory_size(0);
   if (pages <= now) return true;
-  if (locks > 0 || pages > page_limit) return false;
+  if (sw_memory_locks > 0 || pages > page_limit) return false;
   // Growing is slow, so take some spare pages.
   uint64_t generous = pages + (now / 2 < LARGEST_SPARE_PAGES ? now / 2 : LARGEST_SPARE_PAGES);
   if (generous > page_limit) generous = page_limit;
@@ -58,10 +58,10 @@ void SW_EXPORT(set_memory_limit)(double bytes) {
 void SW_EXPORT(lock_memory)(void) {
   void *volatile room = malloc(HEADROOM);
   free(room);
-  locks++;
+  sw_memory_locks++;
 }
 
-void SW_EXPORT(unlock_memory)(void) { locks--; }
+void SW_EXPORT(unlock_memory)(void) { sw_memory_locks--; }
 
 void SW_EXPORT(count_memory)(void) {
   sw_memory_usage usage = sw_memory();

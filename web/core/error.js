@@ -19,7 +19,8 @@ StridewiseError.prototype.name = "StridewiseError";
  */
 export function show(value) {
   if (typeof value === "string") {
-    return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}...` : value);
+    // Node 20's optimiser can move a read of `value.length` above the type check, and crash.
+    return JSON.stringify(value.replace(/^(.{40}).+/s, "$1..."));
   }
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";

@@ -91,11 +91,6 @@ const reads = {
       const Type = arrayTypes[this.dtype];
       const length = this.nbytes / Type.BYTES_PER_ELEMENT;
       return synchronousResult("withData", fn(new Type(memory.buffer, addressOf(loan), length)));
-    } catch (error) {
-      if (error instanceof StridewiseError && error.code === "OUT_OF_MEMORY") {
-        error.message += ". The heap cannot grow inside withData(): make tensors before it";
-      }
-      throw error;
     } finally {
       core.unlock_memory();
       core.end_loan(loan, write);

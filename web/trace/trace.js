@@ -63,7 +63,8 @@ export function trace(given, options) {
     try {
       program = programFor(form, leaves);
     } catch (error) {
-      const refused = error instanceof StridewiseError && error.code === "AUTOGRAD";
+      const refused =
+        error instanceof StridewiseError && !["NO_DATA", "OUT_OF_MEMORY"].includes(error.code);
       if (refused && !functional && hasRepeats(leaves)) return fn(...args);
       throw error;
     }
