@@ -1,6 +1,5 @@
 #include "apply/apply.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "apply/history.h"
@@ -9,6 +8,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "graph/region.h"
+#include "storage/scalar.h"
 
 sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
 int sw_no_grad_depth;
@@ -31,9 +31,7 @@ void sw_restore_mode(sw_mode mode) {
 static sw_status check_operand(const sw_operand *operand, char letter, int index) {
   sw_scalar_kind kind = operand->number.kind;
   bool is_number = !operand->tensor && kind > SW_SCALAR_NONE && kind <= SW_SCALAR_COMPLEX;
-  if (is_number && kind == SW_SCALAR_WHOLE && operand->number.re - trunc(operand->number.re) != 0) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "{} is marked as whole; mark it as a float", &operand->number);
-  }
+  if (is_number) SW_TRY(sw_scalar_check_kind(&operand->number));
   if (operand->tensor ? letter != 'N' : is_number && letter != 'T') return SW_OK;
   if (letter == 'O' && kind == SW_SCALAR_NONE) return SW_OK;
   const char *wanted = letter == 'T' ? "a tensor" : "a tensor or a number";

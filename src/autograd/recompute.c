@@ -3,7 +3,6 @@
 #include "apply/apply.h"
 #include "base/error.h"
 #include "base/random.h"
-#include "graph/conflict.h"
 
 static sw_status run_inside(sw_region *region, sw_tensor *const *inputs) {
   region->saves = 0;
@@ -63,14 +62,6 @@ static sw_status restore_inputs(const sw_region *region, sw_tensor **inputs) {
   return SW_OK;
 }
 
-static sw_status ran_differently(void) {
-  sw_set_conflict(&(sw_saved_tensor){.op = "recompute", .role = "function"});
-  return SW_FAIL(
-      SW_ERR_VERSION,
-      "the function given to recompute() computed something else the second time, so a value "
-      "that it captures has changed; pass that as an input, or change it after backward()");
-}
-
 sw_status sw_region_rerun(sw_region *region, bool strict) {
   sw_tensor **inputs = sw_heap_alloc_zeroed((uint64_t)region->input_count * sizeof(sw_tensor *));
   if (!inputs) return SW_ERR_OUT_OF_MEMORY;
@@ -83,7 +74,7 @@ sw_status sw_region_rerun(sw_region *region, bool strict) {
   if (status == SW_OK) status = run_inside(region, inputs);
   if (status == SW_OK &&
       ((strict && region->fingerprint != first.fingerprint) || region->saves != first.saves)) {
-    status = ran_differently();
+    status = sw_region_diverged();
   }
   region->rerun_storage = 0;
   region->fingerprint = first.fingerprint;

@@ -81,3 +81,11 @@ sw_status sw_slot_save(sw_slot *slot, const sw_array *value, int64_t version) {
   sw_array_share(&slot->value, value);
   return SW_OK;
 }
+
+sw_status sw_region_diverged(void) {
+  sw_set_conflict(&(sw_saved_tensor){.op = "recompute", .role = "function"});
+  return SW_FAIL(
+      SW_ERR_VERSION,
+      "the function given to recompute() computed something else the second time, so a value "
+      "that it captures has changed; pass that as an input, or change it after backward()");
+}

@@ -37,6 +37,9 @@ sw_kept *sw_region_keep(sw_region *region, const sw_array *array);
 // Reports a read to the current region, which must exist. In a rerun, a stranger is VERSION.
 sw_status sw_region_watch(const sw_array *array);
 
+// Fails with VERSION: a rerun did not compute what the first run did.
+sw_status sw_region_diverged(void);
+
 // Makes `node` part of the current region, which must exist. `digest` is that of its call.
 void sw_region_enrol(sw_node *node, uint64_t digest);
 // Saves `value` in `slot` for backward, or leaves that to the rerun.

@@ -43,6 +43,9 @@ static sw_status unpack(const sw_backprop *b, int index, sw_tensor **out) {
     const sw_kept *kept = (sw_kept *)node->region->recomputed.items + slot->rerun_index;
     value = &kept->value;
     version = kept->version;
+    bool alike = value->dtype == slot->value.dtype &&
+                 sw_same_ints(sw_shape_of(&value->layout), sw_shape_of(&slot->value.layout));
+    if (!alike) return sw_region_diverged();
   }
   if (!value->storage) {
     return SW_FAIL(

@@ -25,6 +25,14 @@ sw_dtype sw_scalar_dtype(const sw_scalar *scalar) {
   }
 }
 
+sw_status sw_scalar_check_kind(const sw_scalar *scalar) {
+  if ((scalar->kind == SW_SCALAR_WHOLE && scalar->re - trunc(scalar->re) != 0) ||
+      (scalar->kind == SW_SCALAR_BOOL && scalar->u > 1)) {
+    return SW_FAIL(SW_ERR_ARGUMENT, "a number is not of its kind; use SW_INT() or SW_FLOAT()");
+  }
+  return SW_OK;
+}
+
 static bool lies_within(const sw_scalar *scalar, int64_t low, uint64_t high) {
   switch (held_as[scalar->kind]) {
     case SW_INT64: return scalar->i >= low && (scalar->i < 0 || scalar->u <= high);

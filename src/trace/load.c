@@ -135,7 +135,6 @@ static int take_operand(reader *r, sw_operand *operand) {
     operand->tensor = &marker;
     return (int)first;
   }
-  require(r, tag != SW_SCALAR_BOOL || first == 0 || first == 1, "an operand");
   operand->number = (sw_scalar){.kind = (sw_scalar_kind)tag, .i = first};
   memcpy(&operand->number.im, &second, sizeof second);
   return SW_NO_VALUE;

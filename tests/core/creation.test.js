@@ -148,12 +148,10 @@ scopedTest("arange stops before its end, and is exact in 64 bits", () => {
   }
 });
 
-scopedTest("a range must fit its integer dtype", () => {
+scopedTest("a range is cast to its dtype, so it wraps as in PyTorch", () => {
   const dtype = "uint8";
-  assert.deepEqual(sw.arange(254, 256, { dtype }).toArray(), [254, 255]);
-  throwsCode(() => sw.arange(250, 260, { dtype }), "ARGUMENT");
-  throwsCode(() => sw.arange(-1, 3, { dtype }), "ARGUMENT");
-  throwsCode(() => sw.linspace(0, 300, 3, { dtype }), "ARGUMENT");
+  assert.deepEqual(sw.arange(254, 258, { dtype }).toArray(), [254, 255, 0, 1]);
+  assert.deepEqual(sw.linspace(0, 300, 3, { dtype }).toArray(), [0, 150, 44]);
 });
 
 scopedTest("linspace includes both ends exactly", () => {
