@@ -12,7 +12,7 @@ export type ImageDataResult = typeof globalThis extends { ImageData: { prototype
   ? Real
   : { data: Uint8ClampedArray<ArrayBuffer>; width: number; height: number; colorSpace: "srgb" };
 
-/** Copies pixels into a uint8 tensor of shape `[height, width, 4]`. */
+/** Copies pixels into a tensor of shape `[height, width, 4]`: uint8, or float16 for HDR data. */
 export function fromImageData(image: Pixels): Tensor;
 /**
  * Copies any uint8 view of shape `[height, width]` or `[height, width, channels]`: gray, gray with

@@ -32,7 +32,10 @@ const WORST_GROWTH = 1.01;
 
 const encoder = new TextEncoder();
 
-/** @param {(Field | Uint8Array)[]} parts */
+/**
+ * A value that is too large fills its field, which sends a reader to the zip64 record.
+ * @param {(Field | Uint8Array)[]} parts
+ */
 function pack(...parts) {
   const widthOf = (/** @type {Field | Uint8Array} */ part) =>
     Array.isArray(part) ? part[0] : part.length;
