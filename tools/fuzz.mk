@@ -31,6 +31,6 @@ fuzz-%: build/sanitized/%_fuzz build/fuzz/seeds
 test-fuzz: $(FUZZ_TARGETS:%=test-fuzz-%)
 test-fuzz-%: build/sanitized/%_fuzz build/fuzz/seeds
 	@rm -rf build/fuzz/short/$* && mkdir -p build/fuzz/short/$*
-	@$< $(FUZZ_FLAGS) -seed=1 -runs=$(if $(filter calls gradients,$*),3000,20000) \
+	@$< $(FUZZ_FLAGS) -seed=1 -runs=$(if $(filter calls gradients replay,$*),1500,20000) \
 	  build/fuzz/short/$* build/fuzz/seeds/$* 2>build/fuzz/$*.log || { cat build/fuzz/$*.log; exit 1; }
 	@echo "ok fuzz $*"

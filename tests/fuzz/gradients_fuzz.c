@@ -4,10 +4,9 @@
 
 #include "model/model.h"
 
-enum { MOST_STEPS = 16, MOST_ELEMENTS = 256 };
-
 static const double nudge = 0x1p-20;
 
+// None is refused for a nudged value, so every run takes the same steps.
 static const char *const names[] = {
     "slice",         "select",     "narrow",   "permute", "T",         "view",
     "expand",        "flip",       "diagonal", "unfold",  "asStrided", "unsqueeze",
@@ -43,19 +42,6 @@ static void add_pattern(sw_tensor *tensor, int which, double scale) {
     *element_at(tensor, i) += scale * pattern(which, i);
 }
 
-// Whether a call is refused never depends on a nudged value, so every run takes the same steps.
-static void step(chooser *c) {
-  chosen_call call;
-  choose_call(c, names[choose_below(c, sizeof names / sizeof *names)], &call);
-  sw_tensor *result = NULL;
-  if (apply_call(&call, &result) == SW_OK && result && sw_numel(result) <= MOST_ELEMENTS) {
-    add_to_pool(c, result);
-  } else {
-    sw_release(result);
-  }
-  release_call(&call);
-}
-
 // Each tensor of the pool starts as a copy of a leaf, so that it can be written to.
 static void begin(chooser *c, double shift, sw_tensor **leaves) {
   choose_pool(c);
@@ -88,7 +74,7 @@ static measurement measure(const uint8_t *data, size_t size, double shift) {
   chooser c = {.next = data, .end = data + size, .tame = true};
   sw_tensor *leaves[POOL_SIZE];
   begin(&c, shift, leaves);
-  for (int i = 0; i < MOST_STEPS && c.next < c.end; i++) step(&c);
+  run_sequence(&c, names, sizeof names / sizeof *names);
   measurement m = {.has_slope = shift == 0};
   for (int i = 0; i < POOL_SIZE; i++) {
     m.loss += weighted_sum(c.pool[i], i + 1, &m.magnitude);

@@ -99,5 +99,6 @@ int main(int argc, char **argv) {
   write_program_with_captures();
   write_noise("calls");
   write_noise("gradients");
+  write_noise("replay");
   return 0;
 }

@@ -37,6 +37,9 @@ void choose_call(chooser *c, const char *name, chosen_call *call);
 sw_status apply_call(const chosen_call *call, sw_tensor **out);
 void release_call(chosen_call *call);
 
+// Makes calls of these ops until the bytes run out. Small results join the pool.
+void run_sequence(chooser *c, const char *const *names, int name_count);
+
 // Whether `name` is one of the space-separated `names`.
 bool is_among(const char *name, const char *names);
 

@@ -184,3 +184,18 @@ sw_status apply_call(const chosen_call *call, sw_tensor **out) {
 void release_call(chosen_call *call) {
   for (int i = 0; i < call->count; i++) sw_release(call->operands[i].tensor);
 }
+
+void run_sequence(chooser *c, const char *const *names, int name_count) {
+  enum { MOST_STEPS = 16, MOST_ELEMENTS = 256 };
+  for (int i = 0; i < MOST_STEPS && c->next < c->end; i++) {
+    chosen_call call;
+    choose_call(c, names[choose_below(c, name_count)], &call);
+    sw_tensor *result = NULL;
+    if (apply_call(&call, &result) == SW_OK && result && sw_numel(result) <= MOST_ELEMENTS) {
+      add_to_pool(c, result);
+    } else {
+      sw_release(result);
+    }
+    release_call(&call);
+  }
+}

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "apply/apply.h"
 #include "choose.h"
 #include "storage/scalar.h"
 
@@ -61,9 +62,11 @@ sw_tensor *choose_tensor(chooser *c, sw_ints shape, sw_dtype dtype) {
     extent = 1;
   }
   sw_tensor *tensor;
+  sw_mode mode = sw_suspend_mode();  // it is data, even to a trace
   sw_set_memory_limit(INT64_MAX);
   REQUIRE(sw_create("empty", SW_INTS(extent), dtype, device, &tensor) == SW_OK);
   sw_set_memory_limit(sw_memory().bytes + MEMORY_LIMIT);
+  sw_restore_mode(mode);
   tensor->array.layout = layout;
   fill(c, tensor);
   return tensor;
