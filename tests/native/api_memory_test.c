@@ -99,9 +99,7 @@ static void survives_a_factory_that_misbehaves(void) {
 
 static void never_views_an_odd_address_as_wide_elements(void) {
   factory_state.mood = MISALIGNS;
-  sw_tensor **bytes = place();
-  CHECK(make_bytes(8, SW_CUSTOM, bytes) != SW_OK ||
-        sw_view_dtype(*bytes, SW_FLOAT64, place()) != SW_OK);
+  FAILS(ARGUMENT, sw_view_dtype(MADE(make_bytes, 8, SW_CUSTOM), SW_FLOAT64, place()));
 }
 
 int main(void) {

@@ -88,6 +88,13 @@ static void hides_whether_inputs_alias(void) {
   sw_trace_cancel();
 }
 
+static void passes_on_the_device_that_a_stand_in_stands_for(void) {
+  sw_tensor *x = begin_trace(VECTOR(0), false);
+  sw_program *program = end_trace(MADE(sw_to, x, SW_INT8, sw_device_of(x)));
+  CHECK_VALUES(MADE(run_program, program, VECTOR(2.5)), 2);
+  sw_program_release(program);
+}
+
 static void lists_steps(void) {
   sw_tensor *x = begin_trace(counting(SW_INTS(2, 3)), false);
   sw_tensor *copy = MADE(sw_clone, MADE(sw_slice, x, "::-1, 1"));
@@ -192,6 +199,7 @@ int main(void) {
   RUN_CLEAN(replays_backward_but_does_not_save_it);
   RUN_CLEAN(nests_and_cancels);
   RUN_CLEAN(hides_whether_inputs_alias);
+  RUN_CLEAN(passes_on_the_device_that_a_stand_in_stands_for);
   RUN_CLEAN(lists_steps);
   RUN_CLEAN(frees_a_dim);
   RUN_CLEAN(saves_a_snapshot_of_captured_tensors);

@@ -96,18 +96,53 @@ static void refuses_negative_counts(void) {
   FAILS(ARGUMENT, sw_trace_begin(&x, -1, false, place()));
   begin_trace(x, false);
   FAILS(ARGUMENT, sw_trace_end(&x, -1, &program));
+}
+
+static void refuses_missing_arguments(void) {
+  sw_tensor *x = VECTOR(1);
+  sw_tensor_list pieces;
+  FAILS(ARGUMENT, sw_slice(x, NULL, place()));
+  FAILS(ARGUMENT, sw_set(x, NULL, SW_TENSOR(x)));
+  FAILS(ARGUMENT, sw_split(NULL, 1, 0, &pieces));
   FAILS(ARGUMENT, sw_placeholder(SW_NO_INTS, SW_UINT8, SW_DEVICE_COUNT, place()));
 }
 
-// The leaf was made on the meta device, and its gradient now has bytes.
-static void survives_a_leaf_that_changes_device(void) {
+// As an integer, a "whole" 0.5 would be a divisor of 0.
+static void refuses_numbers_that_are_not_of_their_kind(void) {
+  sw_scalar half = {.kind = SW_SCALAR_WHOLE, .re = 0.5};
+  FAILS(ARGUMENT, sw_arange(SW_INT(1), SW_INT(7), half, SW_INT8, SW_CPU, place()));
+  FAILS(ARGUMENT, sw_binary("floorDivide", cast(VECTOR(1), SW_INT8), SW_NUMBER(half), place()));
+}
+
+// Its gradient would have bytes, and nowhere to put them.
+static void keeps_a_leaf_on_the_meta_device(void) {
   sw_tensor *leaf = as_leaf(zeros(SW_INTS(2), SW_META));
-  if (sw_share_buffer_to(VECTOR(1, 2), leaf) != SW_OK) {
-    CHECK(sw_device_of(leaf) == SW_META);
-    return;
-  }
+  FAILS(NO_DATA, sw_share_buffer_to(VECTOR(1, 2), leaf));
   OK(sw_backward(sum_of(leaf), NULL, false));
-  CHECK(same_ints(sw_shape(MADE(sw_grad, leaf)), SW_INTS(2)));
+  CHECK(sw_device_of(MADE(sw_grad, leaf)) == SW_META);
+}
+
+typedef struct {
+  int64_t count;
+  sw_tensor *result;
+} picking;
+
+static sw_status pick_first_repeatedly(void *context, sw_tensor *const *inputs, int count) {
+  (void)count;
+  picking *p = context;
+  sw_tensor *index = MADE(sw_create, "zeros", SW_INTS(p->count), SW_INT64, SW_CPU);
+  sw_operand operands[] = {SW_TENSOR(inputs[0]), SW_TENSOR(index)};
+  p->result = MADE(sw_apply, "indexSelect", operands, 2, SW_INTS(0));
+  return SW_OK;
+}
+
+// The gradient would read 1000 indices from a tensor that has one.
+static void refuses_a_rerun_that_saves_other_shapes_even_unchecked(void) {
+  sw_tensor *x = as_leaf(VECTOR(1, 2));
+  picking p = {.count = 1000};
+  OK(sw_recompute((sw_closure){pick_first_repeatedly, NULL, &p}, &x, 1));
+  p.count = 1;
+  FAILS(VERSION, sw_unchecked_grad(sum_of(p.result), NULL, x, place()));
 }
 
 static const sw_op *cancelling;
@@ -135,7 +170,10 @@ int main(void) {
   RUN_CLEAN(refuses_to_hold_a_huge_view);
   RUN_CLEAN(lists_a_program_on_a_huge_view);
   RUN_CLEAN(refuses_negative_counts);
-  RUN_CLEAN(survives_a_leaf_that_changes_device);
+  RUN_CLEAN(refuses_missing_arguments);
+  RUN_CLEAN(refuses_numbers_that_are_not_of_their_kind);
+  RUN_CLEAN(refuses_a_rerun_that_saves_other_shapes_even_unchecked);
+  RUN_CLEAN(keeps_a_leaf_on_the_meta_device);
   RUN_CLEAN(keeps_a_recording_from_the_callbacks_of_its_ops);
   return 0;
 }
