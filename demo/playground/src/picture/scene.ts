@@ -1,0 +1,90 @@
+// The whole picture: a panel for each storage, with its tensors' cards above its strip.
+import type { Contents, Step } from "../run/model.ts";
+import { type Box, type CardLayout, layoutCard } from "./card-layout.ts";
+import { layoutStrip, type StripLayout } from "./strip-layout.ts";
+
+export const MARGIN = 12;
+const GAP = 10;
+const HEADER = 30;
+const MIN_PANEL = 236;
+
+export interface Panel extends Box {
+  cards: CardLayout[];
+  strip: StripLayout;
+}
+
+export interface Scene {
+  width: number;
+  height: number;
+  panels: Panel[];
+}
+
+/** Breaks items into rows that fit. */
+function rowsOf<T>(items: T[], widthOf: (item: T) => number, room: number): T[][] {
+  const rows: T[][] = [];
+  let used = Infinity;
+  for (const item of items) {
+    if (used + widthOf(item) > room) {
+      rows.push([]);
+      used = 0;
+    }
+    rows[rows.length - 1].push(item);
+    used += widthOf(item) + GAP;
+  }
+  return rows;
+}
+
+const totalWidth = (items: { width: number }[]) =>
+  items.reduce((sum, { width }) => sum + width + GAP, -GAP);
+
+/** Places cards in rows from `top`, each row of one height, and gives the y below them. */
+function placeCards(cards: CardLayout[], room: number, top: number): number {
+  let y = top;
+  for (const row of rowsOf(cards, (card) => card.width, room)) {
+    const height = Math.max(...row.map((card) => card.height));
+    const spare = Math.min(28, (room - totalWidth(row)) / row.length);
+    let x = MARGIN;
+    for (const card of row) {
+      Object.assign(card, { x, y, height, width: card.width + spare });
+      x += card.width + GAP;
+    }
+    y += height + GAP;
+  }
+  return y;
+}
+
+export function layoutScene(step: Step, contents: Contents, width: number): Scene {
+  const room = width - 2 * MARGIN;
+  const groups = step.storages.flatMap((storage) => {
+    const tensors = step.tensors.filter((tensor) => tensor.storage === storage.number);
+    if (tensors.length === 0) return [];
+    const cards = tensors.map((tensor) => layoutCard(tensor, contents, room));
+    const stripAt = (inner: number) => layoutStrip(storage, tensors, step.copy, contents, inner);
+    const wanted = Math.max(
+      MIN_PANEL - 2 * MARGIN,
+      totalWidth(cards),
+      Math.min(stripAt(room).roomyWidth * 0.8, room),
+    );
+    return [{ cards, stripAt, width: Math.min(room, wanted) + 2 * MARGIN }];
+  });
+
+  const panels: Panel[] = [];
+  let y = 0;
+  for (const row of rowsOf(groups, (group) => group.width, width)) {
+    const spare = (width - totalWidth(row)) / row.length;
+    const bottoms = row.map((group) =>
+      placeCards(group.cards, group.width + spare - 2 * MARGIN + 0.01, MARGIN),
+    );
+    const strips = row.map((group) => group.stripAt(group.width + spare - 2 * MARGIN));
+    const stripTop = Math.max(...bottoms) + HEADER;
+    const height = stripTop + Math.max(...strips.map((strip) => strip.height)) + MARGIN;
+    let x = 0;
+    for (const [at, group] of row.entries()) {
+      const strip = { ...strips[at], x: MARGIN, y: stripTop };
+      panels.push({ x, y, width: group.width + spare, height, cards: group.cards, strip });
+      x += group.width + spare + GAP;
+    }
+    y += height + GAP;
+  }
+  return { width, height: Math.max(0, y - GAP), panels };
+}

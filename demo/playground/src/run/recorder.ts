@@ -1,0 +1,273 @@
+// Watches the interpreter, and turns each statement into a step of the timeline.
+import { memory } from "stridewise";
+import { Halt, PyError } from "../python/errors.ts";
+import { limits, overLimit } from "../python/limits.ts";
+import type { Host, Scope } from "../python/scope.ts";
+import { inside, type Syntax, splitAt } from "../python/syntax.ts";
+import type { Value } from "../python/values.ts";
+import { samePlace } from "../tensors/moves.ts";
+import { Effects, type Session } from "../tensors/session.ts";
+import { graphClock, traceConflict } from "./conflict.ts";
+import type { Contents, Refusal, Step, Tag, TensorState } from "./model.ts";
+import {
+  freeUnreachable,
+  type Named,
+  namedIn,
+  namedTensors,
+  readContents,
+  storageStates,
+  tensorState,
+} from "./snapshot.ts";
+
+/** Thrown through the interpreter once the wanted step is recorded. */
+export class Pause {}
+
+/** Follows a run, statement by statement. */
+export interface Listener {
+  begin(statement: Syntax): void;
+  print(values: Value[], text: string): void;
+  end(shown: Named[]): void;
+}
+
+export class Recorder implements Host {
+  readonly steps: Step[] = [];
+  output = "";
+  private readonly clocks: number[] = [];
+  private readonly bytesBefore = memory().bytes;
+  /** The statements that are running, outermost first. */
+  private readonly running: { statement: Syntax; scope: Scope }[] = [];
+  private readonly held: Value[] = [];
+  /** For each call, the first tensor made in it. Older ones may be in use by its caller. */
+  private readonly firstSerials = new WeakMap<Scope, number>();
+  private shown: Named[] = [];
+  private printed: Value[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly modules: Map<string, Value>,
+    private readonly lastStep: number,
+    private readonly listener?: Listener,
+  ) {}
+
+  module = (name: string) => this.modules.get(name);
+  contents = (): Contents => readContents(this.session, this.shown);
+
+  print(values: Value[], text: string): void {
+    if (this.output.length + text.length > limits.outputLength) {
+      throw overLimit(limits.outputLength, "characters of output", "Print less.");
+    }
+    this.output += text;
+    this.printed = values;
+    this.listener?.print(values, text);
+  }
+
+  holding<T>(value: Value, run: () => T): T {
+    this.held.push(value);
+    try {
+      return run();
+    } finally {
+      this.held.pop();
+    }
+  }
+
+  quietly<T>(statement: Syntax, scope: Scope, run: () => T): T {
+    if (!this.firstSerials.has(scope)) this.firstSerials.set(scope, this.session.tensorsMade);
+    this.running.push({ statement, scope });
+    try {
+      return run();
+    } catch (thrown) {
+      if (thrown instanceof Pause) throw thrown;
+      const error = asPyError(thrown);
+      if (error.line === 0 && !this.session.tracing) {
+        error.line = statement.line;
+        this.record(statement, scope, null, error);
+      }
+      throw error;
+    } finally {
+      this.running.pop();
+    }
+  }
+
+  step(statement: Syntax, scope: Scope, run: () => Value): Value {
+    const { session } = this;
+    if (session.tracing) return run();
+    const outer = session.effects;
+    const effects = new Effects(session.storageNumbers.size);
+    session.effects = effects;
+    this.printed = [];
+    this.listener?.begin(statement);
+    try {
+      return this.quietly(statement, scope, () => {
+        if (this.steps.length >= limits.steps)
+          throw overLimit(limits.steps, "steps", "Loop fewer times.");
+        const value = run();
+        this.record(statement, scope, value, null);
+        return value;
+      });
+    } finally {
+      session.effects = this.running.some(({ scope: caller }) => caller !== scope)
+        ? outer.including(effects)
+        : new Effects(session.storageNumbers.size);
+    }
+  }
+
+  private record(statement: Syntax, scope: Scope, value: Value, error: PyError | null): void {
+    const { session } = this;
+    const { effects } = session;
+    const before = new Map(this.shown.map(({ name, tensor }) => [name, tensor]));
+    const named = namedTensors(session, scope);
+    const results = this.resultsOf(statement, value).filter(
+      ({ tensor }) =>
+        !named.some(
+          (other) =>
+            other.tensor === tensor ||
+            (other.role === "part" && samePlace(other.tensor.handle, tensor.handle)),
+        ),
+    );
+    const shown = [...named, ...results];
+    const refusal = error && this.refusalOf(statement, shown);
+    const tensors = shown.map(tensorState);
+    const storages = storageStates(session, shown);
+    const computed = new Set(namedIn("", value, "result").map(({ tensor }) => tensor));
+    const made = shown.filter(
+      ({ name, tensor, role }) =>
+        role === "result" ||
+        (statement.type === "AssignStatement" &&
+          computed.has(tensor) &&
+          (before.get(name) !== tensor || name === statement.children[0].text)),
+    );
+    const copy =
+      effects.copy && effects.copy.source.storage <= effects.lastOldStorage ? effects.copy : null;
+    const tag = error ? "error" : tagOf(statement, effects, copy !== null, made, before);
+
+    this.listener?.end(shown);
+    this.shown = shown;
+    const roots = [
+      value,
+      ...this.held,
+      ...this.running.map((frame) => frame.scope),
+      ...shown.map(({ tensor }) => tensor),
+    ];
+    freeUnreachable(session, roots, this.firstSerials.get(scope) ?? 0);
+
+    const [outermost = { statement }] = this.running;
+    const recordsGradients =
+      session.gradEnabled && tensors.some(({ requiresGrad }) => requiresGrad);
+    this.clocks.push(recordsGradients ? graphClock() : 0);
+    this.steps.push({
+      line: statement.line,
+      lastLine: statement.lastLine,
+      text: statement.text,
+      blockEnd: outermost.statement.lastLine,
+      topLevel: outermost.statement === statement,
+      tag,
+      allocated: effects.allocated,
+      liveBytes: memory().bytes - this.bytesBefore,
+      made: made.map(({ name }) => name),
+      tensors:
+        refusal?.kind === "bounds"
+          ? [...tensors.filter(({ name }) => name !== refusal.wanted.name), refusal.wanted]
+          : tensors,
+      storages,
+      writes: effects.writes,
+      copy,
+      notes: [...effects.notes],
+      failure: error && {
+        type: error.type,
+        message: error.message,
+        line: error.line,
+        caught: true,
+      },
+      refusal,
+      outputLength: this.output.length,
+    });
+    if (this.steps.length > this.lastStep) throw new Pause();
+  }
+
+  /** The tensors that a statement shows without naming them: its value, or what it printed. */
+  private resultsOf({ type, children: [first], text }: Syntax, value: Value): Named[] {
+    if (type === "ReturnStatement") return namedIn("return", value, "result");
+    if (type !== "ExpressionStatement") return [];
+    if (first.type !== "CallExpression" || first.children[0].text !== "print") {
+      return this.session.effects.writes.length > 0 ? [] : namedIn(oneLine(text), value, "result");
+    }
+    const args = splitAt(inside(first.children[1]), ",");
+    const named = args.flatMap(([arg, more], at) =>
+      more ? [] : namedIn(oneLine(arg.text), this.printed[at] ?? null, "result"),
+    );
+    return [...new Map(named.map((entry) => [entry.name, entry])).values()];
+  }
+
+  /** Describes the refusal behind an error, and adds the tensor that it is about to `shown`. */
+  private refusalOf(statement: Syntax, shown: Named[]): Refusal | null {
+    const { session } = this;
+    const { trouble } = session.effects;
+    if (!trouble) return null;
+    if (trouble.kind === "version")
+      return traceConflict(session, trouble, this.steps, this.clocks, shown);
+    const { tensor } = trouble;
+    let source = shown.find((entry) => entry.tensor === tensor);
+    const drawn = shown.some((entry) => entry.tensor.handle.sharesStorage(tensor.handle));
+    if (!source && (trouble.kind === "view" || !drawn)) {
+      source = { name: receiverOf(statement), tensor, role: "result" };
+      shown.push(source);
+    }
+    if (trouble.kind === "view")
+      return source
+        ? { kind: "view", source: tensorState(source), explanation: trouble.explanation }
+        : null;
+    const [target, operator] = statement.children;
+    const name =
+      target.type === "VariableName" && operator?.type === "AssignOp" ? target.text : "result";
+    const wanted: TensorState = {
+      ...tensorState({ name, tensor, role: "refused" }),
+      ...trouble.layout,
+    };
+    return {
+      kind: "bounds",
+      wanted,
+      slots: Math.floor(tensor.handle.storage.nbytes / tensor.handle.itemSize),
+    };
+  }
+}
+
+const oneLine = (text: string) => text.replace(/\s+/g, " ");
+
+/** The `x.T` of `y = x.T.view(-1)`. */
+function receiverOf(statement: Syntax): string {
+  const search = (node: Syntax): string | undefined =>
+    node.type === "MemberExpression" &&
+    /^(view|view_as|reshape|as_strided)$/.test(node.children[2]?.text)
+      ? node.children[0].text
+      : node.children.map(search).find(Boolean);
+  return oneLine(search(statement) ?? "input");
+}
+
+function tagOf(
+  statement: Syntax,
+  effects: Effects,
+  copied: boolean,
+  made: Named[],
+  before: Map<string, unknown>,
+): Tag | null {
+  if (effects.writes.length > 0) return "write";
+  if (effects.ranBackward) return "backward";
+  if (effects.rebound) return "rebind";
+  if (copied) return "copy";
+  if (made.length === 0) return null;
+  if (made.some(({ tensor }) => tensor.placement.storage > effects.lastOldStorage)) {
+    return made.some(({ name, role }) => role !== "result" && before.has(name)) ? "rebind" : "new";
+  }
+  const onlyNames = statement.children.every(({ type }) =>
+    /^(VariableName|AssignOp|,)$/.test(type),
+  );
+  return onlyNames ? "rebind" : "view";
+}
+
+function asPyError(thrown: unknown): PyError {
+  if (thrown instanceof PyError) return thrown;
+  const message = thrown instanceof Error ? thrown.message : String(thrown);
+  if (/call stack|recursion/i.test(message))
+    return new Halt("RecursionError", "this value is nested too deeply, or holds itself");
+  return new Halt("InternalError", `The playground failed on this line: ${message}`);
+}

@@ -1,0 +1,90 @@
+import * as stridewise from "stridewise";
+import { builtins, math } from "../python/builtins.ts";
+import { PyError } from "../python/errors.ts";
+import { limits, resetOperations } from "../python/limits.ts";
+import { attribute } from "../python/members.ts";
+import { Scope } from "../python/scope.ts";
+import { executeAll } from "../python/statements.ts";
+import { parse, type Syntax } from "../python/syntax.ts";
+import { tidy } from "../python/tidy.ts";
+import type { Value } from "../python/values.ts";
+import { stridewiseModule } from "../tensors/extras.ts";
+import { numpyModule } from "../tensors/numpy.ts";
+import { numpyLibrary } from "../tensors/numpy-array.ts";
+import { type Core, Session } from "../tensors/session.ts";
+import { torchModule } from "../tensors/torch.ts";
+import { torchLibrary } from "../tensors/torch-tensor.ts";
+import type { Run } from "./model.ts";
+import { type Listener, Pause, Recorder } from "./recorder.ts";
+
+export type Files = ReadonlyMap<string, stridewise.Tensor>;
+
+export interface RunOptions {
+  /** Stop after this step. Runs are repeatable, so that is how an earlier step's values are read. */
+  lastStep?: number;
+  /** What `np.load` finds. */
+  files?: Files;
+  core?: Core;
+  listener?: Listener;
+}
+
+/** Runs a script within the limits, and frees all that it made. It never throws. */
+export function runScript(source: string, options: RunOptions = {}): Run {
+  const { lastStep = Infinity, files = new Map(), core = stridewise, listener } = options;
+  const libraries = { torch: torchLibrary, numpy: numpyLibrary };
+  const session = new Session(core, libraries, (name) => load(files, name));
+  const [torch, np, sw] = [torchModule, numpyModule, stridewiseModule].map((make) => make(session));
+  const modules = new Map<string, Value>(
+    Object.entries({ torch, numpy: np, stridewise: sw, math }),
+  );
+  const recorder = new Recorder(session, modules, lastStep, listener);
+
+  // Pasted fragments rarely bring their imports.
+  const nn = attribute(torch, "nn");
+  const preset = new Scope(recorder);
+  const names = { ...builtins(recorder), torch, np, sw, math, nn, F: attribute(nn, "functional") };
+  for (const [name, value] of Object.entries(names)) preset.set(name, value);
+
+  resetOperations();
+  stridewise.manualSeed(0);
+  stridewise.setMemoryLimit(stridewise.memory().bytes + limits.tensorBytes);
+  try {
+    let failed = false;
+    try {
+      stridewise.scope(() => execute(tidy(source), new Scope(recorder, preset)));
+    } catch (error) {
+      if (!(error instanceof PyError || error instanceof Pause)) throw error;
+      failed = error instanceof PyError;
+    }
+    const { steps, output } = recorder;
+    const failure = (failed && steps.findLast((step) => step.failure)?.failure) || null;
+    if (failure) failure.caught = false;
+    stridewise.setMemoryLimit(Infinity);
+    return { steps, output, failure, contents: recorder.contents() };
+  } finally {
+    stridewise.setMemoryLimit(Infinity);
+    for (const { handle } of session.live) handle.dispose();
+    for (const disposable of session.disposables) disposable.dispose();
+  }
+}
+
+function execute(source: string, scope: Scope): void {
+  const { statements, error } = parse(source);
+  executeAll(statements, scope);
+  if (!error) return;
+  const { line } = error;
+  const text = source.split("\n")[line - 1] ?? "";
+  const broken: Syntax = { type: "Error", text, from: 0, line, lastLine: line, children: [] };
+  scope.host.quietly(broken, scope, () => {
+    throw Object.assign(error, { line: 0 });
+  });
+}
+
+function load(files: Files, name: string): stridewise.Tensor {
+  const tensor = files.get(name);
+  if (tensor) return tensor.clone();
+  throw new PyError(
+    "FileNotFoundError",
+    `'${name}' is not here. Drop it on the picture lab first.`,
+  );
+}

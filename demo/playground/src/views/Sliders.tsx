@@ -1,0 +1,89 @@
+import { useMemo } from "preact/hooks";
+import type { TensorState } from "../run/model.ts";
+import type { Adjustment } from "../state/adjust.ts";
+import { adjust, adjustable, adjusting, colourOf } from "../state/workbench.ts";
+
+interface SliderProps {
+  label: string;
+  value: number;
+  range: [number, number];
+  onMove(value: number): void;
+}
+
+function Slider({ label, value, range: [low, high], onMove }: SliderProps) {
+  return (
+    <label class="slider">
+      <span>{label}</span>
+      <input
+        type="range"
+        aria-label={label}
+        min={Math.min(low, value)}
+        max={Math.max(high, value)}
+        value={value}
+        onInput={(event) => onMove(event.currentTarget.valueAsNumber)}
+      />
+      <code>{value}</code>
+    </label>
+  );
+}
+
+function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment }) {
+  const { shape, strides, offset } = tensor;
+  // The ranges are fixed when the sliders open, or they would run away from the thumb.
+  const [maxSize, maxStride] = useMemo(
+    () =>
+      [shape, strides].map((values) => Math.max(8, ...values.map((value) => 2 * Math.abs(value)))),
+    [tensor.storage, shape.length],
+  );
+  return (
+    <div class={`slider-grid ${colourOf(tensor.name)}`}>
+      {shape.flatMap((size, dim) => [
+        <Slider
+          key={`size${dim}`}
+          label={`shape[${dim}]`}
+          value={size}
+          range={[0, maxSize]}
+          onMove={(value) => adjust({ shape: shape.with(dim, value), strides, offset })}
+        />,
+        <Slider
+          key={`stride${dim}`}
+          label={`strides[${dim}]`}
+          value={strides[dim]}
+          range={[-maxStride, maxStride]}
+          onMove={(value) => adjust({ shape, strides: strides.with(dim, value), offset })}
+        />,
+      ])}
+      <Slider
+        label="offset"
+        value={offset}
+        range={plan.offsets}
+        onMove={(value) => adjust({ shape, strides, offset: value })}
+      />
+    </div>
+  );
+}
+
+export function Sliders() {
+  const chosen = adjustable.value.find(({ tensor }) => tensor.name === adjusting.value);
+  if (!chosen) return null;
+  const { first, last } = chosen.plan;
+  return (
+    <div class="sliders">
+      <div>
+        <select
+          aria-label="Tensor to adjust"
+          value={chosen.tensor.name}
+          onChange={(event) => (adjusting.value = event.currentTarget.value)}
+        >
+          {adjustable.value.map(({ tensor: { name } }) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <p class="muted">{last < first ? "Adds a view" : `Rewrites line ${first}`}</p>
+      </div>
+      <LayoutSliders {...chosen} />
+    </div>
+  );
+}

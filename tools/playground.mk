@@ -1,0 +1,22 @@
+# The browser playground. It bundles the committed core, so it needs Node and no compiler.
+PLAYGROUND := demo/playground
+PLAYGROUND_PACKAGES := $(PLAYGROUND)/node_modules/.package-lock.json
+
+$(PLAYGROUND_PACKAGES): $(PLAYGROUND)/package-lock.json
+	@command -v npm >/dev/null || { echo "The playground needs Node 20 or later, with npm: https://nodejs.org" >&2; exit 1; }
+	@echo "Installing the playground's npm packages into $(PLAYGROUND)/node_modules"
+	@cd $(PLAYGROUND) && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
+.PHONY: demo site test-playground typecheck-playground
+demo: $(PLAYGROUND_PACKAGES)
+	@node $(PLAYGROUND)/serve.js $(PORT)
+
+site: $(PLAYGROUND_PACKAGES)
+	@node $(PLAYGROUND)/site.js build/site
+
+test-playground: site
+	node --test tests/playground/*.test.js
+
+typecheck-playground: $(PLAYGROUND_PACKAGES)
+	npx tsc -p $(PLAYGROUND)
