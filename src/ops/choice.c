@@ -48,10 +48,13 @@ static void run_clamp(const sw_call *call, const sw_outcome *outcome, sw_span ou
   sw_map_operands(has_min ? sw_kernels_maximum : sw_kernels_minimum, &one_sided, outcome, out);
 }
 
-static sw_tensor *saved_bound(sw_backprop *b, int operand, double if_missing) {
+static bool has_bound(const sw_backprop *b, int operand) {
   const sw_slot *slot = &b->node->slots[operand];
-  bool given = slot->is_tensor || slot->number.kind != SW_SCALAR_NONE;
-  return given ? sw_saved(b, operand) : sw_constant(b, if_missing);
+  return slot->is_tensor || slot->number.kind != SW_SCALAR_NONE;
+}
+
+static sw_tensor *saved_bound(sw_backprop *b, int operand, double if_missing) {
+  return has_bound(b, operand) ? sw_saved(b, operand) : sw_constant(b, if_missing);
 }
 
 // As in PyTorch: on a bound that is a number, the gradient is 0; a tensor shares it.
@@ -61,8 +64,9 @@ static sw_tensor *clamp_gradient(sw_backprop *b, int operand) {
   sw_tensor *max = saved_bound(b, 2, INFINITY);
   sw_tensor *zero = sw_constant(b, 0);
   if (!b->node->slots[1].is_tensor && !b->node->slots[2].is_tensor) {
-    return sw_choose(b, sw_times(b, sw_op2(b, "gt", x, min), sw_op2(b, "lt", x, max)), b->grad,
-                     zero);
+    sw_tensor *over_min = sw_op2(b, has_bound(b, 1) ? "gt" : "ge", x, min);
+    sw_tensor *under_max = sw_op2(b, has_bound(b, 2) ? "lt" : "le", x, max);
+    return sw_choose(b, sw_times(b, over_min, under_max), b->grad, zero);
   }
   sw_tensor *ordered = sw_op2(b, "lt", min, max);
   sw_tensor *on_min = sw_times(b, sw_op2(b, "eq", x, min), ordered);
