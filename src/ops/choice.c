@@ -10,19 +10,19 @@ static sw_tensor *halved_where(sw_backprop *b, sw_tensor *tie) {
 }
 
 // The operand loses where it compares as `loses` with the other. A tie shares the gradient.
-static sw_tensor *contest_gradient(sw_backprop *b, int operand, const char *loses) {
+static sw_tensor *contest_gradient(sw_backprop *b, int operand, int rival, const char *loses) {
   sw_tensor *own = sw_saved(b, operand);
-  sw_tensor *other = sw_saved(b, 1 - operand);
+  sw_tensor *other = sw_saved(b, rival);
   return sw_zero_where(b, sw_op2(b, loses, own, other),
                        halved_where(b, sw_op2(b, "eq", own, other)));
 }
 
 static sw_tensor *maximum_gradient(sw_backprop *b, int operand) {
-  return contest_gradient(b, operand, "lt");
+  return contest_gradient(b, operand, 1 - operand, "lt");
 }
 
 static sw_tensor *minimum_gradient(sw_backprop *b, int operand) {
-  return contest_gradient(b, operand, "gt");
+  return contest_gradient(b, operand, 1 - operand, "gt");
 }
 
 static bool is_given(const sw_operand *bound) {
@@ -68,6 +68,8 @@ static sw_tensor *clamp_gradient(sw_backprop *b, int operand) {
     sw_tensor *under_max = sw_op2(b, has_bound(b, 2) ? "lt" : "le", x, max);
     return sw_choose(b, sw_times(b, over_min, under_max), b->grad, zero);
   }
+  if (!has_bound(b, 2)) return contest_gradient(b, operand, 1 - operand, "lt");
+  if (!has_bound(b, 1)) return contest_gradient(b, operand, 2 - operand, "gt");
   sw_tensor *ordered = sw_op2(b, "lt", min, max);
   sw_tensor *on_min = sw_times(b, sw_op2(b, "eq", x, min), ordered);
   sw_tensor *on_max = sw_times(b, sw_op2(b, "eq", x, max), ordered);
