@@ -1,6 +1,7 @@
 // The layout rules against brute force, on every small case.
 #include <string.h>
 
+#include "base/heap.h"
 #include "check.h"
 #include "layout/overlap.h"
 #include "layout/reshape.h"
@@ -160,9 +161,26 @@ static void walks_where_the_search_gives_up(void) {
   sw_layout layout = distinct_subset_sums();
   CHECK(sw_search_self_overlap(&layout, 1 << 18) == SW_UNDECIDED);
   bool overlapping;
+  sw_heap_fail_nth(1);
+  CHECK(sw_overlaps_itself(&layout, &overlapping) == SW_ERR_OUT_OF_MEMORY);
   CHECK(sw_overlaps_itself(&layout, &overlapping) == SW_OK && !overlapping);
   layout.strides[0] = layout.strides[1] + layout.strides[2] - layout.strides[4];
   CHECK(sw_overlaps_itself(&layout, &overlapping) == SW_OK && overlapping);
+}
+
+// The subsets with the first member against those without it, which share no sum.
+static void walks_two_layouts_where_the_search_gives_up(void) {
+  sw_storage storage = {0};
+  sw_array without = {&storage, SW_INT8, distinct_subset_sums()};
+  without.layout.shape[0] = 1;
+  sw_array with = without;
+  with.layout.offset = with.layout.strides[0];
+  CHECK(sw_search_overlap(&with.layout, 1, &without.layout, 1, 1 << 18) == SW_UNDECIDED);
+  bool overlapping = true;
+  sw_heap_fail_nth(1);
+  CHECK(sw_arrays_overlap(&with, &without, &overlapping) == SW_ERR_OUT_OF_MEMORY && overlapping);
+  CHECK(sw_arrays_overlap(&with, &without, &overlapping) == SW_OK && !overlapping);
+  CHECK(sw_arrays_may_overlap(&with, &without) && sw_heap_live_blocks() == 0);
 }
 
 int main(void) {
@@ -170,5 +188,6 @@ int main(void) {
   RUN(knows_repeats_gaps_and_reach);
   RUN(overlaps_exactly_when_a_byte_is_shared);
   RUN(walks_where_the_search_gives_up);
+  RUN(walks_two_layouts_where_the_search_gives_up);
   return 0;
 }
