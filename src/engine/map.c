@@ -251,7 +251,7 @@ void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_m
   size_t length = (size_t)sw_layout_numel(out->span.layout);
   if (length == 0) return;
   const void *inputs[SW_MAP_MAX_INPUTS] = {NULL};
-  bool ready = kernel && is_ready_for_kernel(out);
+  bool ready = kernel && length <= SW_LONGEST_CALL && is_ready_for_kernel(out);
   for (int k = 0; ready && k < in_count; k++) {
     ready = is_ready_for_kernel(&in[k]);
     inputs[k] = in[k].span.data;

@@ -13,6 +13,11 @@ enum { SW_LONG_RUN = 1024 };
 // two pieces, which overlap to cover the width.
 enum { SW_GRIP_VECTORS = 0 };
 
+// The bytes of a single load and store that cover an element, or 0 if there are none.
+SW_TEMPLATE size_t sw_span_of(int grip) {
+  return grip >= 0 ? (size_t)grip : -grip < SW_VECTOR_BYTES ? (size_t)(-2 * grip) : 0;
+}
+
 SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
   size_t at = 0;
   SW_ROLLED

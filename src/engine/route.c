@@ -2,7 +2,6 @@
 #include "engine/route.h"
 
 enum {
-
   SHORT_ROW = 12,      // below this many columns, a table is faster than a loop per row
   FEW_ELEMENTS = 64,   // up to this many, preparing a kernel takes longer than the copy
   SMALL_PATCH = 32,    // elements; a kernel call for fewer takes longer than moving them one by one
@@ -50,9 +49,28 @@ static void take_rows(sw_route *route, int column_loops) {
   for (int d = 0; d < column_loops + route->row_loops; d++) {
     nest->loops[d].step = nest->loops[d].size;
   }
+  // Mirrored rows go last to first, so that the prefetcher sees the source as one falling stream.
+  if (route->row_loops && nest->loops[column_loops - 1].strides[SW_FROM] < 0 &&
+      nest->loops[column_loops].strides[SW_FROM] > 0) {
+    sw_nest_reverse(nest, column_loops);
+  }
 }
 
 // ---- Channels ----
+
+static bool plan_blocks(sw_route *route, int across) {
+  sw_nest *nest = &route->nest;
+  if (nest->loops[across].strides[SW_FROM] < 0) return false;
+  // The loops keep their order unless the kernel takes them.
+  move_loop(nest, across, 1);
+  if (!sw_blocks_prepare(route)) {
+    for (int d = 1; d < across; d++) move_loop(nest, d + 1, d);
+    return false;
+  }
+  take_rows(route, route->blocks.long_loop < 2 ? 2 : 3);
+  choose(route, "blocks", sw_copy_blocks, true);
+  return true;
+}
 
 static bool plan_channels(sw_route *route) {
   sw_nest *nest = &route->nest;
@@ -75,7 +93,7 @@ static bool plan_channels(sw_route *route) {
              outer->strides[SW_FROM] > 0 && outer->size >= 2 * one_vector) {
     choose(route, "interleave", sw_copy_interleave, true);
   } else {
-    return false;
+    return plan_blocks(route, across);
   }
   move_loop(nest, across, 1);
   take_rows(route, 2);
@@ -89,6 +107,13 @@ static bool plan_pattern(sw_route *route) {
   if (!sw_has_pattern(inner, route->width)) return false;
   take_rows(route, 1);
   choose(route, inner->strides[SW_FROM] < 0 ? "reverse" : "step", sw_copy_pattern, true);
+  return true;
+}
+
+static bool plan_scatter(sw_route *route) {
+  if (!sw_scatter_prepare(route)) return false;
+  take_rows(route, 1);
+  choose(route, "scatter", sw_copy_scatter, true);
   return true;
 }
 
@@ -185,9 +210,6 @@ static void take_tile(sw_route *route, const side *columns, const side *rows) {
   // Tiles follow each other along the source, which is what the hardware prefetches best.
   if (rows->count > 0) nest->lead = columns->count + rows->count - 1;
   route->tile.dense_columns = columns->dense;
-  route->tile.packed_rows =
-      rows->count == 1 && columns->length <= columns->limit &&
-      nest->loops[columns->count].strides[SW_TO] == columns->length * route->width;
   sw_tile_prepare(route);
 }
 
@@ -200,19 +222,18 @@ static bool is_few_whole_vectors(const side *side, int64_t width) {
          side->length * width % SW_VECTOR_BYTES == 0;
 }
 
-// `shortest` is the least number of bytes that either side must have.
-static bool plan_transpose(sw_route *route, int64_t shortest) {
+static bool plan_transpose(sw_route *route) {
   int64_t width = route->width;
-  if (width > SW_VECTOR_BYTES || width == 5 || width == 7) return false;
+  if (width > SW_VECTOR_BYTES || (width > 4 && width < 8)) return false;
   side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
   side rows = new_side(SW_FROM, SW_MAX_TILE_SIDE);
   sw_dim_set taken = grow_sides(route, &columns, &rows, true);
   if (rows.count == 0 || columns.count == 0) return false;
-  if (sw_smaller(columns.length, rows.length) * width < shortest) return false;
-  if (columns.length * width < SW_VECTOR_BYTES && rows.length * width < SW_VECTOR_BYTES)
+  if (rows.length < sw_smaller(8, SW_VECTOR_BYTES / width) ||
+      columns.length * width < SW_VECTOR_BYTES)
     return false;
   route->tile.run_rows = 0;
-  if (width > 1 && is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width)) {
+  if (is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width)) {
     // A batch of small matrices makes one tall tile.
     int64_t run = rows.length;
     if (grow_side(route, &rows, &taken, false)) route->tile.run_rows = (size_t)run;
@@ -271,13 +292,14 @@ void sw_route_plan(sw_route *route, int item_size) {
   }
   if (plan_channels(route)) return;
   bool crosses = crossing_loop(nest, 0) >= 0;
-  if (crosses && plan_transpose(route, sw_smaller(5 * route->width, SW_VECTOR_BYTES))) return;
-  if ((!crosses && plan_pattern(route)) || plan_shuffle(route)) return;
-  if (crosses && plan_transpose(route, 3 * route->width)) return;
+  if (crosses ? plan_transpose(route) : plan_pattern(route) || plan_scatter(route)) return;
+  if (plan_shuffle(route)) return;
   if (crosses || (nest->depth > 1 && nest->loops[0].size < SHORT_ROW)) {
-    // Short columns that share a few cache lines lose nothing by going in the destination's order.
+    // Short columns that keep to a few cache lines lose nothing by going in the destination's
+    // order.
     const sw_loop *inner = &nest->loops[0];
-    bool is_local = inner->size < SHORT_ROW && sw_distance(inner, SW_FROM) <= SW_CACHE_LINE;
+    bool is_local = inner->size < SHORT_ROW &&
+                    (sw_distance(inner, SW_FROM) <= SW_CACHE_LINE || crossing_loop(nest, 0) == 1);
     plan_tile(route, crosses && !is_local);
   } else {
     plan_rows(route);

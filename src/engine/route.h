@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   sw_tile_side columns, rows;
   bool dense_columns;  // the columns are one run of the destination
-  bool packed_rows;    // and each row starts where the one before it ends
+  ptrdiff_t reach;     // the highest of the columns' offsets in the source
   size_t run_rows;     // of a transpose: the rows in each run of the source, or 0 for a single run
 } sw_tile;
 
@@ -35,6 +35,17 @@ typedef struct {
   size_t margin;  // the groups that must follow a vector, to keep its accesses inside the row
   int loads;
 } sw_shuffle;
+
+// A block of a thin or tiny transpose, and the long loop along which such blocks follow each other.
+typedef struct {
+  size_t columns, rows;
+  ptrdiff_t column_stride;  // in the source
+  ptrdiff_t row_stride;     // in the destination
+  bool has_excess;          // whether its vectors reach past its elements
+  int long_loop;
+  size_t step;                       // the indices of the long loop that a block takes
+  ptrdiff_t to_stride, from_stride;  // of the long loop
+} sw_blocks;
 
 typedef struct {
   char *to;
@@ -56,6 +67,8 @@ struct sw_route {
   union {
     sw_tile tile;
     sw_shuffle shuffle;
+    sw_blocks blocks;
+    sw_vector scatter_picks;
   };
 };
 
@@ -68,6 +81,11 @@ void sw_route_run(const sw_route *route, char *to, const char *from);
 // The stride between the rows of a patch that has at most one row loop.
 static inline ptrdiff_t sw_row_stride(const sw_route *route, int operand) {
   return route->row_loops ? (ptrdiff_t)route->nest.loops[route->column_loops].strides[operand] : 0;
+}
+
+// Whether a vector loaded from `address`, or from before it, stays inside the source.
+static inline bool sw_can_overread(const sw_patch *patch, const char *address) {
+  return patch->source_end - address >= SW_VECTOR_BYTES;
 }
 
 // rows.c: one column loop and at most one row loop.
@@ -84,11 +102,20 @@ sw_copy_kernel sw_copy_pattern;
 bool sw_shuffle_prepare(sw_route *route, int group_loops);
 sw_copy_kernel sw_copy_shuffle;
 
+// blocks.c. Tries to serve a nest whose two innermost loops are dense, first in the destination and
+// then in the source, at a width of 1, 2 or 4.
+bool sw_blocks_prepare(sw_route *route);
+sw_copy_kernel sw_copy_blocks;
+
+// scatter.c. Tries to serve an innermost loop that leaves short gaps in the destination.
+bool sw_scatter_prepare(sw_route *route);
+sw_copy_kernel sw_copy_scatter;
+
 // tile.c. Fills the tables from the steps of the column and row loops.
 void sw_tile_prepare(sw_route *route);
 sw_copy_kernel sw_copy_tile;
-// Moves the elements of a patch from a given column and row on, one at a time.
-void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t column, size_t row);
+// Moves what lies beyond the first `columns` and `rows` of a patch, one element at a time.
+void sw_finish_tile(const sw_route *route, const sw_patch *patch, size_t columns, size_t rows);
 
 // transpose.c: a tile with dense columns, and rows that are runs of the source.
 sw_copy_kernel sw_copy_transpose;

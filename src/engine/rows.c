@@ -10,16 +10,21 @@ SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, 
   ptrdiff_t to_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_TO];
   ptrdiff_t from_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
   ptrdiff_t columns = (ptrdiff_t)patch.columns;
+  size_t span = sw_span_of(grip);
   for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
     char *to = patch.to + row * sw_row_stride(route, SW_TO);
     const char *from = patch.from + row * sw_row_stride(route, SW_FROM);
+    // A span wider than the element spills onto the next, so the last few move exactly.
+    const char *highest = from_stride < 0 ? from : from + (columns - 1) * from_stride;
+    bool spills = to_stride == (ptrdiff_t)width &&
+                  (from_stride >= (ptrdiff_t)width || sw_can_overread(&patch, highest));
+    ptrdiff_t spanned = grip > 0 ? columns : span && spills ? columns - 1 : 0;
     ptrdiff_t i = 0;
     SW_ROLLED
-    for (; grip != SW_GRIP_VECTORS && i + 4 <= columns; i += 4) {
+    for (; span && i + 4 <= spanned; i += 4) {
       SW_UNROLLED
-      for (int j = 0; j < 4; j++) {
-        sw_move(to + (i + j) * to_stride, from + (i + j) * from_stride, width, grip);
-      }
+      for (int j = 0; j < 4; j++)
+        memcpy(to + (i + j) * to_stride, from + (i + j) * from_stride, span);
     }
     SW_ROLLED
     for (; i < columns; i++) sw_move(to + i * to_stride, from + i * from_stride, width, grip);

@@ -82,9 +82,7 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   bool prefers_one_load = in_one_load < groups && in_one_load * cost_of(2) > groups * cost_of(1);
   if (!try_groups(route, group_loops, prefers_one_load ? in_one_load : groups)) return false;
 
-  size_t width = (size_t)route->width;
-  size_t moves = shuffle->groups * shuffle->group_bytes / width * (width & (width - 1) ? 2 : 1);
-  return cost_of(shuffle->loads) <= moves;
+  return cost_of(shuffle->loads) * (size_t)route->width <= shuffle->groups * shuffle->group_bytes;
 }
 
 SW_TEMPLATE void shuffle_vectors(const sw_shuffle *shuffle, char *to, const char *from,

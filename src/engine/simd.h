@@ -3,6 +3,7 @@
 #ifndef SW_ENGINE_SIMD_H
 #define SW_ENGINE_SIMD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>

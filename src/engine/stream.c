@@ -67,8 +67,8 @@ void sw_stream_run(sw_stream *stream, char *const *first_runs, size_t length, si
     for (int k = 0; k < SW_MAX_OPERANDS; k++) {
       runs[k] = k < stream->count ? first_runs[k] + run * (ptrdiff_t)strides[k] : NULL;
     }
-    if (uses_blocks || !stream->kernel) {
-      run_in_blocks(stream, runs, length, uses_blocks ? BLOCK_LENGTH : length);
+    if (uses_blocks || !stream->kernel || length > SW_LONGEST_CALL) {
+      run_in_blocks(stream, runs, length, uses_blocks ? BLOCK_LENGTH : SW_LONGEST_CALL);
     } else {
       stream->kernel(runs[SW_TO], (const void *[]){runs[1], runs[2], runs[3]}, length);
     }

@@ -6,6 +6,10 @@
 #include "engine/map.h"
 #include "engine/nest.h"
 
+// The most elements in one call of a kernel. A wasm engine starts a function as unoptimised code,
+// and can switch to the optimised code only between calls.
+enum { SW_LONGEST_CALL = 1 << 15 };
+
 typedef struct {
   sw_dtype dtype, kernel_dtype;
   bool repeats;  // the run is one element over and over; otherwise it is dense

@@ -4,9 +4,6 @@
 
 enum { MAX_BAND_ROWS = 8, BUNDLE_WIDTH = 4, COLLIDING_STRIDE = 512 };
 
-// Takes the rows of a block that the tile does not have.
-static char discarded[SW_MAX_TILE_SIDE * SW_VECTOR_BYTES];
-
 // An element travels in a lane, the next power of two. A block is one vector wide. It is square,
 // except that 16 rows of bytes would not fit the registers.
 SW_TEMPLATE size_t block_columns(size_t lane) { return SW_VECTOR_BYTES / lane; }
@@ -21,28 +18,27 @@ typedef struct {
   size_t run_rows;  // as in sw_tile
 } grid;
 
-// Elements of 3 and 6 bytes are three quarters of their lanes. Those of 9 to 15 are alone in their
+// Pixels of 3 bytes are spread out to lanes of 4. Elements of 9 to 15 bytes are alone in their
 // vectors, and need no padding.
-SW_TEMPLATE sw_vector pad(sw_vector v, size_t lane) {
-  return lane == 4 ? sw_swizzle(v, (sw_vector){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11})
-                   : sw_swizzle(v, (sw_vector){0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11});
+SW_TEMPLATE sw_vector pad(sw_vector v) {
+  return sw_swizzle(v, (sw_vector){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11});
 }
 
 SW_TEMPLATE void load_block(sw_vector *rows, const char *from, const ptrdiff_t *columns,
                             size_t offset, size_t width, size_t lane) {
   size_t count = block_rows(lane);
-  bool padded = count > 1 && width < lane;
+  bool padded = lane == 4 && width == 3;
   SW_UNROLLED
   for (size_t i = 0; i < count; i++) {
     rows[i] = lane == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
                                      sw_load_low(from + columns[i + 8]), 1)
                         : sw_load(sw_opaque(from + columns[i]) + offset);
-    if (padded) rows[i] = pad(rows[i], lane);
+    if (padded) rows[i] = pad(rows[i]);
   }
   sw_riffle(rows, count, lane, count);
   SW_UNROLLED
   for (size_t i = 0; i < count; i++) {
-    if (padded) rows[i] = sw_three_of_four(rows[i], lane / 4);
+    if (padded) rows[i] = sw_three_of_four(rows[i], 1);
   }
 }
 
@@ -53,12 +49,13 @@ SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, siz
   char *to[MAX_BAND_ROWS];
   SW_UNROLLED
   for (size_t i = 0; i < stack * height; i++) {
-    to[i] = stack > 1 || i < grid.rows ? grid.to + grid.to_rows[row + i] : discarded;
+    to[i] = grid.to + grid.to_rows[row + i];
   }
-  size_t last = grid.columns > block_columns(lane) ? grid.columns - block_columns(lane) : 0;
+  size_t last = grid.columns - block_columns(lane);
   SW_ROLLED
   for (size_t column = 0;; column = sw_next_block(column, block_columns(lane), last)) {
-    const ptrdiff_t *offsets = grid.from_columns + column;
+    const ptrdiff_t *offsets =
+        (const ptrdiff_t *)sw_opaque((const char *)&grid.from_columns[column]);
     sw_vector block[MAX_BAND_ROWS];
     SW_UNROLLED
     for (size_t k = 0; k < stack; k++) {
@@ -78,7 +75,7 @@ SW_TEMPLATE void move_bands(grid grid, size_t width, size_t lane) {
   for (; stacks && row + stack * height <= grid.rows; row += stack * height) {
     move_band(grid, row, width, lane, stack);
   }
-  size_t last = grid.rows > height ? grid.rows - height : 0;
+  size_t last = grid.rows - height;
   for (; row < grid.rows; row += height) {
     move_band(grid, row < last ? row : last, width, lane, 1);
   }
@@ -91,7 +88,6 @@ static void move_grid(const grid *grid) {
     case 2: move_bands(*grid, 2, 2); break;
     case 3: move_bands(*grid, 3, 4); break;
     case 4: move_bands(*grid, 4, 4); break;
-    case 6: move_bands(*grid, 6, 8); break;
     case 8: move_bands(*grid, 8, 8); break;
     default: move_bands(*grid, width, 16); break;
   }
@@ -149,27 +145,14 @@ static void move_grid_in_bundles(const grid *whole) {
 // For 2-byte elements, the second pass pays only where the columns compete for a few cache sets.
 static bool suits_bundles(const grid *grid) {
   size_t width = grid->width;
-  if (grid->rows * width < SW_CACHE_LINE || grid->columns * width < SW_VECTOR_BYTES) return false;
-  return width == 1 ||
-         (width == 2 && grid->run_rows == 0 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
-}
-
-// With fewer rows than a block, loads run on past a column: this many columns allow that.
-static size_t columns_with_room(const sw_tile *tile, const sw_patch *patch) {
-  ptrdiff_t last = patch->source_end - patch->from - SW_VECTOR_BYTES;
-  size_t count = 0;
-  while (count < patch->columns && tile->columns.from[count] <= last) count++;
-  return count;
-}
-
-// With fewer columns than a block, stores run on into the rows that follow: this many have enough.
-static size_t rows_with_room(const sw_tile *tile, const sw_patch *patch, size_t width) {
-  size_t spoiled = (SW_VECTOR_BYTES - 1) / (patch->columns * width);
-  return tile->packed_rows && patch->rows > spoiled ? patch->rows - spoiled : 0;
+  if (grid->run_rows > 0 || grid->rows * width < SW_CACHE_LINE ||
+      grid->columns * width < SW_VECTOR_BYTES)
+    return false;
+  return width == 1 || (width == 2 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
 }
 
 // Cuts a grid down to the columns and rows that blocks can move without straying.
-static bool fit_blocks(grid *grid, const sw_tile *tile, const sw_patch *patch) {
+static bool fit_blocks(grid *grid) {
   size_t width = grid->width;
   if (width & (width - 1)) {
     // The padding of a block's last lanes reaches into the elements after it.
@@ -179,13 +162,8 @@ static bool fit_blocks(grid *grid, const sw_tile *tile, const sw_patch *patch) {
     grid->rows -= margin;
     return true;
   }
-  size_t least_row_bytes = width == 1 ? block_rows(1) : SW_VECTOR_BYTES;
-  if (grid->columns * width < SW_VECTOR_BYTES) {
-    grid->rows = rows_with_room(tile, patch, width);
-    return grid->rows * width >= least_row_bytes;
-  }
-  if (grid->rows * width < least_row_bytes) grid->columns = columns_with_room(tile, patch);
-  return grid->columns * width >= SW_VECTOR_BYTES;
+  return grid->columns * width >= SW_VECTOR_BYTES &&
+         grid->rows * width >= (width == 1 ? block_rows(1) : SW_VECTOR_BYTES);
 }
 
 void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
@@ -193,8 +171,8 @@ void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   grid grid = {patch->to,       patch->from,          tile->rows.to,
                tile->rows.from, tile->columns.from,   patch->columns,
                patch->rows,     (size_t)route->width, tile->run_rows};
-  if (!fit_blocks(&grid, tile, patch)) {
-    sw_copy_tile_from(route, patch, 0, 0);
+  if (!fit_blocks(&grid)) {
+    sw_copy_tile(route, patch);
     return;
   }
   if (suits_bundles(&grid)) {
@@ -203,6 +181,5 @@ void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   } else {
     move_grid(&grid);
   }
-  if (grid.columns < patch->columns) sw_copy_tile_from(route, patch, grid.columns, 0);
-  if (grid.rows < patch->rows) sw_copy_tile_from(route, patch, 0, grid.rows);
+  sw_finish_tile(route, patch, grid.columns, grid.rows);
 }

@@ -8,9 +8,10 @@
 #define VEC JOIN(REAL, _vec)
 #define SPLAT(x) TYPED(splat)((REAL)(x))
 #define MASK JOIN(REAL, _mask)
-#define SERIES(name, x) TYPED(horner)(TYPED(name), sizeof TYPED(name) / sizeof(REAL), x)
+#define POLYNOMIAL_OF(T, series, x) POLYNOMIAL(T, series, x)
+#define SERIES(name, x) POLYNOMIAL_OF(REAL, TYPED(name), x)
 #define FRACTION_BITS (LIMIT(MANT_DIG) - 1)
-#define LN2 0.6931471805599453
+#define CONSTANT(name) TYPED(sw_exp_constants)[EXP_##name]
 // Adding this rounds a small number to a whole one, which lands in the low bits of the sum.
 #define ROUNDER SPLAT(1.5 / LIMIT(EPSILON))
 
@@ -21,15 +22,13 @@ SW_TEMPLATE VEC TYPED(scale)(VEC x, VEC rounded) {
 
 // Splits x into n ln(2) + r with |r| <= ln(2)/2. Returns r, and n + ROUNDER in `rounded`.
 SW_TEMPLATE VEC TYPED(split)(VEC x, VEC *rounded) {
-  LOADED REAL log2_e = (REAL)(1 / LN2);
-  LOADED REAL loaded_rounder = (REAL)(1.5 / LIMIT(EPSILON));
-  VEC rounder = SPLAT(loaded_rounder);
-  *rounded = x * log2_e + rounder;
+  VEC rounder = SPLAT(CONSTANT(ROUNDER));
+  *rounded = x * CONSTANT(LOG2_E) + rounder;
   VEC n = *rounded - rounder;
-  return x - n * TYPED(ln2_parts)[0] - n * TYPED(ln2_parts)[1];
+  return x - n * TYPED(sw_ln2_parts)[0] - n * TYPED(sw_ln2_parts)[1];
 }
 
-SW_TEMPLATE VEC TYPED(expm1_near_zero)(VEC r) { return r + r * r * SERIES(expm1_series, r); }
+SW_TEMPLATE VEC TYPED(expm1_near_zero)(VEC r) { return r + r * r * SERIES(sw_expm1_series, r); }
 
 SW_TEMPLATE VEC TYPED(exp_near_zero)(VEC r) { return EXP_NEAR_ZERO(r); }
 
@@ -54,8 +53,7 @@ SW_TEMPLATE VEC TYPED(scale_far)(VEC x, VEC rounded) {
 
 SW_TEMPLATE VEC TYPED(exp)(VEC x) {
   VEC rounded;
-  LOADED REAL normal_reach = (REAL)((LIMIT(MAX_EXP) - 3) * LN2);
-  if (LIKELY(ALL_LANES(TYPED(abs)(x) < normal_reach))) {
+  if (LIKELY(ALL_LANES(x * x < CONSTANT(SQUARED_REACH)))) {
     VEC r = TYPED(split)(x, &rounded);
     return TYPED(scale)(TYPED(exp_near_zero)(r), rounded);
   }
@@ -106,8 +104,8 @@ SW_TEMPLATE VEC TYPED(log)(VEC x) {
   VEC f = TYPED(split_exponent)(x, &n);
   VEC s = f / (f + 2);
   VEC correction = s * (f - s * s * SERIES(atanh_series, s * s));
-  VEC small_part = f - (correction - n * TYPED(ln2_parts)[1]);
-  return TYPED(extend_log)(n * TYPED(ln2_parts)[0] + small_part, x);
+  VEC small_part = f - (correction - n * TYPED(sw_ln2_parts)[1]);
+  return TYPED(extend_log)(n * TYPED(sw_ln2_parts)[0] + small_part, x);
 }
 
 #undef REAL

@@ -107,18 +107,18 @@ DEFINE_FLOAT_INSTRUCTIONS(f64, f64x2)
 EACH_FLOAT(DEFINE_FLOAT_HELPERS)
 
 // Horner's rule on pairs of terms, which halves the chain of operations that wait for each other.
-#define DEFINE_HORNER(T)                                                            \
-  SW_TEMPLATE T##_vec horner_##T(const volatile T series[], int count, T##_vec x) { \
-    T##_vec sum = splat_##T(series[count - 1]);                                     \
-    if (count % 2 == 0) sum = sum * x + series[count - 2];                          \
-    SW_UNROLLED for (int i = (count - 1) / 2 * 2 - 2; i >= 0; i -= 2) {             \
-      sum = sum * (x * x) + (series[i + 1] * x + series[i]);                        \
-    }                                                                               \
-    return sum;                                                                     \
-  }
-EACH_FLOAT(DEFINE_HORNER)
 // `series` is an array of coefficients, lowest power first.
-#define POLYNOMIAL(T, series, x) horner_##T(series, sizeof(series) / sizeof(T), x)
+#define POLYNOMIAL(T, series, x)                                                 \
+  __extension__({                                                                \
+    enum { COUNT = sizeof(series) / sizeof(T) };                                 \
+    T##_vec at = (x);                                                            \
+    T##_vec sum = splat_##T((series)[COUNT - 1]);                                \
+    if (COUNT % 2 == 0) sum = sum * at + (series)[COUNT - 2];                    \
+    SW_UNROLLED for (int term = (COUNT - 1) / 2 * 2 - 2; term >= 0; term -= 2) { \
+      sum = sum * (at * at) + ((series)[term + 1] * at + (series)[term]);        \
+    }                                                                            \
+    sum;                                                                         \
+  })
 
 // Between one vector of float32 and two of float64.
 static inline f64_vec widen_low(f32_vec x) { return (f64_vec){x[0], x[1]}; }

@@ -73,9 +73,9 @@ SW_TEMPLATE pair log_pair(f64_vec x) {
   // The slope of 2 atanh(s) is 2 / (1 - s^2).
   tail.low += 2 * s_low * (1 + square.high * (1 + square.high));
 
-  pair head = sum_pair(n * ln2_parts_f64[0], s + s);
+  pair head = sum_pair(n * sw_ln2_parts_f64[0], s + s);
   pair sum = sum_pair(head.high, tail.high);
-  sum = sum_pair(sum.high, head.low + sum.low + tail.low + n * ln2_parts_f64[1]);
+  sum = sum_pair(sum.high, head.low + sum.low + tail.low + n * sw_ln2_parts_f64[1]);
   return (pair){extend_log_f64(sum.high, x), sum.low};
 }
 
@@ -84,9 +84,9 @@ SW_TEMPLATE f64_vec exp_of_pair(pair x) {
   f64_vec high = tame_f64(x.high);
   f64_vec low = select_f64(high == x.high, x.low, splat_f64(0));
   f64_vec n = rint_f64(high * (1 / LN2));
-  pair r = sum_pair(high - n * ln2_parts_f64[0], low - n * ln2_parts_f64[1]);
+  pair r = sum_pair(high - n * sw_ln2_parts_f64[0], low - n * sw_ln2_parts_f64[1]);
   pair head = sum_pair(splat_f64(1), r.high);
-  f64_vec tail = r.high * r.high * POLYNOMIAL(f64, expm1_series_f64, r.high);
+  f64_vec tail = r.high * r.high * POLYNOMIAL(f64, sw_expm1_series_f64, r.high);
   f64_vec result = head.high + (tail + (head.low + r.low * head.high));
   return select_f64(exp_vanishes_f64(x.high), splat_f64(0),
                     scale_far_f64(result, n + 1.5 / DBL_EPSILON));

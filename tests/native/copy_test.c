@@ -96,7 +96,7 @@ static void reversals_and_steps(void) {
 
 static void uncommon_reversals_and_steps(void) {
   for (int64_t n = 70; n < 120; n++) {
-    EACH(width, 3, 5, 6, 12) {
+    EACH(width, 3, 5, 6) {
       check_view("shuffle", 1, SW_INTS(2, n, width), SW_INTS(n * width, -width, 1));
     }
     EACH(width, 1, 2, 4) EACH(step, -2, 3) {
@@ -139,7 +139,7 @@ static void mirrored_channels_to_planes(void) {
 
 static void transposes_at_every_block_and_tile_edge(void) {
   EACH_WIDTH(width) {
-    EACH(rows, 16, 17, 23, 31, 33) for (int64_t columns = 16; columns < 34; columns++) {
+    EACH(rows, 16, 17, 23, 31, 33) for (int64_t columns = 17; columns < 34; columns++) {
       check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, rows));
     }
     EACH(n, 63, 64, 65, 127, 129, 255, 256, 257, 513) {
@@ -150,7 +150,7 @@ static void transposes_at_every_block_and_tile_edge(void) {
 }
 
 static void transposes_with_power_of_two_strides(void) {
-  EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 16, 66, 67, 259) {
+  EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 17, 66, 67, 259) {
     check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
     check_copy("transpose", width, strided(SW_INTS(columns, rows), SW_INTS(4096 / width, 1)),
                strided(SW_INTS(columns, rows), SW_INTS(1, columns)));
@@ -158,10 +158,22 @@ static void transposes_with_power_of_two_strides(void) {
 }
 
 static void transposes_thinner_than_a_block(void) {
-  EACH(width, 1, 2) for (int64_t thin = 6; thin < 16 / width; thin++) {
-    EACH(n, 40, 41, 47, 256, 257, 600) {
-      check_view("transpose", width, SW_INTS(thin, n), SW_INTS(1, thin));
-      check_view("transpose", width, SW_INTS(n, thin), SW_INTS(1, n));
+  EACH(width, 1, 2, 4) for (int64_t thin = 5; thin <= (width == 1 ? 16 : 8); thin++) {
+    for (int64_t n = 49; n < 700; n += n < 70 ? 1 : 203) {
+      const char *splitter = width < 4 && thin <= 8 ? "blocks" : "transpose";
+      check_view(splitter, width, SW_INTS(thin, 2, n), SW_INTS(1, 8000, thin));
+      check_view(splitter, width, SW_INTS(thin, n), SW_INTS(1, thin + 9));
+      check_view("blocks", width, SW_INTS(2, n, thin), SW_INTS(n + 1, 1, 2000));
+      check_view("blocks", width, SW_INTS(n, thin), SW_INTS(1, -n));
+    }
+  }
+}
+
+static void transposes_in_groups_and_bundles(void) {
+  EACH(width, 1, 2, 3, 4) EACH(rows, 16, 22, 33, 64, 79, 300) {
+    for (int64_t columns = 18; columns < 300; columns += columns < 42 ? 1 : 43) {
+      check_copy("transpose", 1, strided(SW_INTS(rows, columns, width), SW_INTS(2048, width, 1)),
+                 strided(SW_INTS(rows, columns, width), SW_INTS(width, rows * width, 1)));
     }
   }
 }
@@ -174,15 +186,22 @@ static void transposes_of_groups_of_short_dims(void) {
 
 static void rotated_pixels_of_odd_widths(void) {
   EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 40) EACH(n, 20, 21, 22, 23, 64, 257) {
-    const char *kernel = width == 5 || width == 7 || width > 16 ? "tiles" : "transpose";
+    const char *kernel = (width > 4 && width < 8) || width > 16 ? "tiles" : "transpose";
     check_view(kernel, 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
     check_view(kernel, 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
   }
 }
 
 static void batches_of_tiny_transposes(void) {
-  EACH(width, 4, 8) EACH(batch, 8, 28, 29, 100) {
-    check_view("tiles", width, SW_INTS(batch, 3, 3), SW_INTS(9, 1, 3));
+  EACH(batch, 8, 28, 29, 100) check_view("tiles", 8, SW_INTS(batch, 3, 3), SW_INTS(9, 1, 3));
+  EACH(width, 1, 2, 4) EACH(batch, 9, 30) {
+    int64_t least = width == 4 ? 3 : 5;
+    for (int64_t rows = least; rows <= (width == 4 ? 4 : 8); rows++) {
+      for (int64_t columns = least; columns <= (width == 1 ? 16 : 8); columns++) {
+        check_view("blocks", width, SW_INTS(batch, rows, columns),
+                   SW_INTS(rows * columns, 1, rows));
+      }
+    }
   }
   EACH_WIDTH(width) {
     check_view(width < 16 ? "scalar" : "rows", width, SW_INTS(5, 6), SW_INTS(1, 5));
@@ -190,10 +209,33 @@ static void batches_of_tiny_transposes(void) {
 }
 
 static void batches_of_small_transposes(void) {
-  EACH(width, 2, 4, 8, 16) EACH(vectors, 1, 2, 3, 4) EACH(batch, 9, 31, 65, 200) {
+  EACH_WIDTH(width) EACH(vectors, 1, 2, 3, 4) EACH(batch, 9, 31, 65, 200) {
     int64_t rows = vectors * 16 / (width < 8 ? width : 4);
-    check_view("transpose", width, SW_INTS(batch, rows, 8), SW_INTS(8 * rows, 1, rows));
-    check_view("transpose", width, SW_INTS(batch, rows, 8), SW_INTS(-2300, -1, 256));
+    const char *kernel = "transpose";
+    if (width == 2 && rows == 8) kernel = "blocks";
+    if (width == 4 && rows == 4) kernel = "deinterleave";
+    check_view(kernel, width, SW_INTS(batch, rows, 32), SW_INTS(32 * rows, 1, rows));
+    check_view("transpose", width, SW_INTS(batch, rows, 32), SW_INTS(-9000, -1, 256));
+  }
+}
+
+static void odd_widths_spill_only_onto_their_neighbours(void) {
+  EACH(width, 3, 5, 6, 7, 9, 12, 15) for (int64_t n = 66; n < 75; n++) {
+    EACH(step, 40, -40) check_view("scalar", 1, SW_INTS(2, n, width), SW_INTS(4000, step, 1));
+    check_view("tiles", 1, SW_INTS(n, 3, width), SW_INTS(200, 5000, 1));
+  }
+}
+
+static void narrow_elements_with_short_gaps(void) {
+  for (int64_t stride = 2; stride <= 4; stride++) {
+    for (int64_t width = 1; width < stride; width++) {
+      for (int64_t n = 65; n < 85; n++) {
+        sw_layout gapped = strided(SW_INTS(2, n, width), SW_INTS(400, stride, 1));
+        for (int64_t step = 0; step <= stride; step++) {
+          check_copy("scatter", 1, gapped, strided(SW_INTS(2, n, width), SW_INTS(500, step, 1)));
+        }
+      }
+    }
   }
 }
 
@@ -296,10 +338,13 @@ int main(void) {
   RUN(transposes_at_every_block_and_tile_edge);
   RUN(transposes_with_power_of_two_strides);
   RUN(transposes_thinner_than_a_block);
+  RUN(transposes_in_groups_and_bundles);
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
   RUN(batches_of_tiny_transposes);
   RUN(batches_of_small_transposes);
+  RUN(odd_widths_spill_only_onto_their_neighbours);
+  RUN(narrow_elements_with_short_gaps);
   RUN(strided_destinations_keep_their_gaps);
   RUN(a_destination_may_interleave_with_its_source);
   RUN(a_destination_may_repeat_equal_values);
