@@ -23,18 +23,22 @@ async function millisecondsOf(contender, times) {
 }
 
 /**
- * Runs a contender until the engine has optimised it, and finds how many runs make a sample.
+ * Runs a contender until it stops getting faster, and finds how many runs make a sample.
  * @param {Contender} contender
  */
 async function warmUp(contender) {
   let times = 1;
   let best = Infinity;
-  for (let spent = 0; spent < WARM_UP_MS; ) {
-    const elapsed = await millisecondsOf(contender, times);
-    spent += elapsed;
-    best = Math.min(best, elapsed / times);
-    if (elapsed < SAMPLE_MS) times *= 2;
-  }
+  let before;
+  do {
+    before = best;
+    for (let spent = 0; spent < WARM_UP_MS; ) {
+      const elapsed = await millisecondsOf(contender, times);
+      spent += elapsed;
+      best = Math.min(best, elapsed / times);
+      if (elapsed < SAMPLE_MS) times *= 2;
+    }
+  } while (best < 0.9 * before && best < SLOW_MS);
   return { contender, times, best, samples: /** @type {number[]} */ ([]) };
 }
 

@@ -1,15 +1,18 @@
 # The benchmark. Its peers are installed in bench/, apart from the package's own dependencies.
 # BENCH picks what to run, as in `make bench BENCH="core --filter transpose"`.
-.PHONY: bench bench-docs bench-types
-bench: bench/node_modules/.package-lock.json
+.PHONY: bench bench-docs bench-types bench-setup
+bench: bench-setup
 	node bench/main.js $(BENCH)
 
 # Also rewrites the tables in docs/performance.md and the chart.
-bench-docs: bench/node_modules/.package-lock.json
+bench-docs: bench-setup
 	node bench/main.js --write
 
-bench-types: bench/node_modules/.package-lock.json
+bench-types: bench-setup
 	npx tsc -p bench
+
+bench-setup: bench/node_modules/.package-lock.json
+	@$(SETUP)
 
 bench/node_modules/.package-lock.json: bench/package-lock.json
 	@echo "Installing the benchmark's peers into bench/node_modules"

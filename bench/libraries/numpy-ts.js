@@ -1,4 +1,4 @@
-/** @import { Layout, Library } from "../types.js" */
+/** @import { DType, Layout, Library } from "../types.js" */
 import * as np from "numpy-ts";
 import { sliceTexts } from "../model.js";
 
@@ -25,6 +25,17 @@ function withView(base, layout, use) {
   return result;
 }
 
+/**
+ * Its `astype` gives wrong values on a strided view, so the view is made dense first.
+ * @type {(view: NDArray, to: DType) => NDArray}
+ */
+function castDense(view, to) {
+  const dense = view.copy();
+  const result = dense.astype(to);
+  dense.dispose();
+  return result;
+}
+
 /** @type {Library<NDArray>} */
 export const library = {
   name: "numpy-ts",
@@ -44,7 +55,8 @@ export const library = {
   copies(base, layout) {
     const { view, to } = layout;
     if (view.some(([kind]) => kind === "unfold")) return [];
-    if (to) return [() => withView(base, layout, (v) => v.astype(to))];
+    if (to && view.length === 0) return [() => base.astype(to)];
+    if (to) return [() => withView(base, layout, (v) => castDense(v, to))];
     return [
       () => withView(base, layout, (v) => v.copy()),
       () => withView(base, layout, (v) => v.flatten()),
