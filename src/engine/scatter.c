@@ -15,7 +15,7 @@ bool sw_scatter_prepare(sw_route *route) {
   int64_t from_stride = loop->strides[SW_FROM];
   int64_t most = SW_VECTOR_BYTES / LEAST_ELEMENTS;
   if (to_stride <= route->width || to_stride > most) return false;
-  if (from_stride < 0 || from_stride > to_stride || loop->size < 4 * MARGIN) return false;
+  if (from_stride < 0 || from_stride > to_stride || loop->size / 4 < MARGIN) return false;
   size_t stride = (size_t)to_stride;
   uint8_t picks[SW_VECTOR_BYTES];
   SW_ROLLED

@@ -65,7 +65,7 @@ static bool try_groups(sw_route *route, int group_loops, size_t groups) {
   trace_bytes(route, group_loops, offsets);
   for (size_t i = 0; i < SW_VECTOR_BYTES; i++) shuffle->byte_offsets[i] = (ptrdiff_t)offsets[i];
   return cover_with_loads(shuffle, offsets, along->strides[SW_FROM]) &&
-         along->size >= (int64_t)(groups + 2 * shuffle->margin);
+         (uint64_t)along->size >= groups + 2 * (uint64_t)shuffle->margin;
 }
 
 bool sw_shuffle_prepare(sw_route *route, int group_loops) {
