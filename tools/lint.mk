@@ -3,7 +3,7 @@ C_FILES = $(shell find $(wildcard include src tests demo bench tools) -name node
   \( -name '*.[ch]' -o -name '*.inc' \) -print)
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-LINTERS := lint-format lint-biome typecheck typecheck-playground lint-tidy
+LINTERS := lint-format lint-biome typecheck typecheck-playground bench-types lint-tidy
 .PHONY: lint format $(LINTERS)
 
 lint:
