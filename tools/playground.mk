@@ -16,7 +16,8 @@ site: $(PLAYGROUND_PACKAGES)
 	@node $(PLAYGROUND)/site.js build/site
 
 test-playground: site
-	node --test tests/playground/*.test.js
+	@echo "Tests of the playground"
+	@$(NODE_TEST) $(wildcard tests/playground/*.test.js)
 
 typecheck-playground: $(PLAYGROUND_PACKAGES)
-	npx tsc -p $(PLAYGROUND)
+	@npx --no-install tsc -p $(PLAYGROUND)

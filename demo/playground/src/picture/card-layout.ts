@@ -23,7 +23,7 @@ const CAPTION = 16;
 const MAX_CELLS = 256;
 const MAX_GRID_HEIGHT = 620;
 const MAX_PLANES = 4;
-const PLANE_SIDE = 168;
+const PLANE_SIDE = 156;
 
 export interface Cell extends Box {
   index: number[];
@@ -60,7 +60,7 @@ function factsOf(tensor: TensorState): [string, string][] {
   if (library === "numpy")
     facts.push(["in bytes", tuple(strides.map((stride) => stride * itemSizes[dtype]))]);
   facts.push(["offset", String(offset)]);
-  if (tensor.requiresGrad) facts.push(["grad_fn", gradFn ?? "none: a leaf"]);
+  if (tensor.requiresGrad) facts.push(["grad_fn", gradFn ?? "leaf"]);
   return facts;
 }
 

@@ -61,3 +61,17 @@ export function heatImage(plane: Plane, reader: Reader, [low, high]: [number, nu
   canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas.toDataURL();
 }
+
+/** Reads the mean of the stretch that a sample stands for; single slots would beat against the rows. */
+export function stretchMeans(reader: Reader, count: number): Reader {
+  const stretch = Math.ceil(count / MAX_SAMPLES);
+  const probes = Math.min(stretch, 97);
+  const number = (slot: number) => {
+    let sum = 0;
+    for (let probe = 0; probe < probes; probe++) {
+      sum += reader.number(Math.min(count - 1, slot + Math.floor((probe * stretch) / probes)));
+    }
+    return sum / probes;
+  };
+  return { ...reader, number };
+}

@@ -6,7 +6,8 @@ import { layoutStrip, type StripLayout } from "./strip-layout.ts";
 export const MARGIN = 12;
 const GAP = 10;
 const HEADER = 30;
-const MIN_PANEL = 236;
+const MIN_PANEL = 184;
+const MIN_SIDE_STRIP = 300;
 
 export interface Panel extends Box {
   cards: CardLayout[];
@@ -42,7 +43,7 @@ function placeCards(cards: CardLayout[], room: number, top: number): number {
   let y = top;
   for (const row of rowsOf(cards, (card) => card.width, room)) {
     const height = Math.max(...row.map((card) => card.height));
-    const spare = Math.min(28, (room - totalWidth(row)) / row.length);
+    const spare = Math.min(70, (room - totalWidth(row)) / row.length);
     let x = MARGIN;
     for (const card of row) {
       Object.assign(card, { x, y, height, width: card.width + spare });
@@ -53,7 +54,8 @@ function placeCards(cards: CardLayout[], room: number, top: number): number {
   return y;
 }
 
-export function layoutScene(step: Step, contents: Contents, width: number): Scene {
+/** With `sideways`, a panel that is alone in its row has its strip beside its cards if there is room. */
+function layoutScene(step: Step, contents: Contents, width: number, sideways: boolean): Scene {
   const room = width - 2 * MARGIN;
   const groups = step.storages.flatMap((storage) => {
     const tensors = step.tensors.filter((tensor) => tensor.storage === storage.number);
@@ -71,6 +73,19 @@ export function layoutScene(step: Step, contents: Contents, width: number): Scen
   const panels: Panel[] = [];
   let y = 0;
   for (const row of rowsOf(groups, (group) => group.width, width)) {
+    const [{ cards, stripAt }] = row;
+    const stripLeft = MARGIN + totalWidth(cards) + 2 * GAP;
+    if (sideways && row.length === 1 && width - stripLeft >= MIN_SIDE_STRIP) {
+      const strip = { ...stripAt(width - stripLeft - MARGIN), x: stripLeft, y: MARGIN + HEADER };
+      const height =
+        Math.max(
+          placeCards(cards, totalWidth(cards) + 0.01, MARGIN) - GAP,
+          strip.y + strip.height,
+        ) + MARGIN;
+      panels.push({ x: 0, y, width, height, cards, strip });
+      y += height + GAP;
+      continue;
+    }
     const spare = (width - totalWidth(row)) / row.length;
     const bottoms = row.map((group) =>
       placeCards(group.cards, group.width + spare - 2 * MARGIN + 0.01, MARGIN),
@@ -87,4 +102,24 @@ export function layoutScene(step: Step, contents: Contents, width: number): Scen
     y += height + GAP;
   }
   return { width, height: Math.max(0, y - GAP), panels };
+}
+
+/** A zoom, and whether strips may go sideways, from the most liked to the least. */
+const ARRANGEMENTS = [
+  [1, false],
+  [0.92, false],
+  [1, true],
+  [0.85, false],
+  [0.88, true],
+  [0.76, false],
+  [0.76, true],
+] as const;
+
+/** The first arrangement that needs no scrolling. If none does, small print would gain nothing. */
+export function fitScene(step: Step, contents: Contents, width: number, height: number): Scene {
+  for (const [zoom, sideways] of ARRANGEMENTS) {
+    const scene = layoutScene(step, contents, Math.round(width / zoom), sideways);
+    if (scene.height * zoom <= height) return scene;
+  }
+  return layoutScene(step, contents, Math.round(width / 0.88), true);
 }

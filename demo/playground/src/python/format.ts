@@ -67,7 +67,7 @@ export function str(value: Value): string {
 const SPEC = /^(?:(.)?([<>^]))?([+ -])?(0)?(\d+)?([,_])?(?:\.(\d+))?([bdefgsx%])?$/s;
 
 export function format(value: Value, spec: string): string {
-  if (spec === "") return str(value);
+  if (spec === "") return str(value instanceof PyObject && value.field ? value.field() : value);
   const match = spec.match(SPEC);
   if (!match) throw valueError(`invalid format specifier '${spec}'`);
   const [, fill = " ", align, sign, zero, width = "0", grouping, precision, type] = match;

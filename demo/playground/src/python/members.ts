@@ -76,7 +76,8 @@ function formatFields(template: string, args: Value[], keywords: Keywords): stri
 
 function memberOf(value: Value, name: string): Value | undefined {
   if (Array.isArray(value)) return boundMethod(listMethods, value, name);
-  if (value instanceof Tuple) return boundMethod(tupleMethods, value, name);
+  if (value instanceof Tuple)
+    return value.attribute?.(name) ?? boundMethod(tupleMethods, value, name);
   if (value instanceof Dict) return boundMethod(dictMethods, value, name);
   if (value instanceof PyObject) return value.attribute?.(name);
   // NumPy's scalars are plain numbers here, and scripts call item() on them.

@@ -10,9 +10,10 @@ import {
 } from "./expressions.ts";
 import { str } from "./format.ts";
 import { PyFunction } from "./functions.ts";
+import { importNames } from "./imports.ts";
 import { spendOperations } from "./limits.ts";
 import { attribute } from "./members.ts";
-import { call, Module } from "./natives.ts";
+import { call } from "./natives.ts";
 import { update } from "./operators.ts";
 import type { Scope } from "./scope.ts";
 import { inside, type Syntax, splitAt } from "./syntax.ts";
@@ -216,28 +217,4 @@ function decorated({ children }: Syntax, scope: Scope): Jump {
   };
   scope.set(plain.name, children.slice(0, -1).reduceRight(wrap, plain));
   return undefined;
-}
-
-function importNames(nodes: Syntax[], scope: Scope): void {
-  const load = (path: Syntax[]) => {
-    const [root, ...members] = path.filter(({ type }) => type !== ".").map(({ text }) => text);
-    const module = scope.host.module(root);
-    if (module === undefined) {
-      throw unsupported(`the module ${root ?? "."}`, "It has torch, numpy, math and stridewise.");
-    }
-    return members.reduce(attribute, module);
-  };
-  const words = nodes.filter(({ type }) => type !== "(" && type !== ")");
-  const keyword = words.findIndex(({ type }) => type === "import");
-  const source = keyword > 0 ? load(words.slice(1, keyword)) : null;
-  for (const group of splitAt(words.slice(keyword + 1), ",")) {
-    const [path, alias] = splitAt(group, "as");
-    const first = path[0].text;
-    if (first === "*" && source instanceof Module) {
-      for (const [name, member] of source.members) scope.set(name, member);
-      continue;
-    }
-    const value = source === null ? load(path) : attribute(source, first);
-    scope.set(alias?.[0].text ?? first, alias || source !== null ? value : load(path.slice(0, 1)));
-  }
 }

@@ -26,6 +26,8 @@ export abstract class PyObject {
   children?(): Iterable<Value>;
   repr?(): string;
   str?(): string;
+  /** What an f-string shows for it, if not itself. */
+  field?(): Value;
 }
 
 export class Tuple extends PyObject {

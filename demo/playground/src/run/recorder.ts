@@ -1,14 +1,15 @@
 // Watches the interpreter, and turns each statement into a step of the timeline.
-import { memory } from "stridewise";
+import { setMemoryLimit } from "stridewise";
 import { Halt, PyError } from "../python/errors.ts";
 import { limits, overLimit } from "../python/limits.ts";
 import type { Host, Scope } from "../python/scope.ts";
-import { inside, type Syntax, splitAt } from "../python/syntax.ts";
+import type { Syntax } from "../python/syntax.ts";
 import type { Value } from "../python/values.ts";
 import { samePlace } from "../tensors/moves.ts";
-import { Effects, type Session } from "../tensors/session.ts";
+import type { Session } from "../tensors/session.ts";
 import { graphClock, traceConflict } from "./conflict.ts";
-import type { Contents, Refusal, Step, Tag, TensorState } from "./model.ts";
+import { layoutRefusal, resultsOf, tagOf } from "./describe.ts";
+import type { Contents, Step } from "./model.ts";
 import {
   freeUnreachable,
   type Named,
@@ -33,7 +34,7 @@ export class Recorder implements Host {
   readonly steps: Step[] = [];
   output = "";
   private readonly clocks: number[] = [];
-  private readonly bytesBefore = memory().bytes;
+
   /** The statements that are running, outermost first. */
   private readonly running: { statement: Syntax; scope: Scope }[] = [];
   private readonly held: Value[] = [];
@@ -92,7 +93,7 @@ export class Recorder implements Host {
     const { session } = this;
     if (session.tracing) return run();
     const outer = session.effects;
-    const effects = new Effects(session.storageNumbers.size);
+    const effects = session.freshEffects();
     session.effects = effects;
     this.printed = [];
     this.listener?.begin(statement);
@@ -107,16 +108,19 @@ export class Recorder implements Host {
     } finally {
       session.effects = this.running.some(({ scope: caller }) => caller !== scope)
         ? outer.including(effects)
-        : new Effects(session.storageNumbers.size);
+        : session.freshEffects();
     }
   }
 
   private record(statement: Syntax, scope: Scope, value: Value, error: PyError | null): void {
     const { session } = this;
     const { effects } = session;
+    const { trouble } = effects;
+    // A script that has used up its memory must still be shown.
+    setMemoryLimit(Infinity);
     const before = new Map(this.shown.map(({ name, tensor }) => [name, tensor]));
     const named = namedTensors(session, scope);
-    const results = this.resultsOf(statement, value).filter(
+    const results = resultsOf(statement, value, effects, this.printed).filter(
       ({ tensor }) =>
         !named.some(
           (other) =>
@@ -125,7 +129,12 @@ export class Recorder implements Host {
         ),
     );
     const shown = [...named, ...results];
-    const refusal = error && this.refusalOf(statement, shown);
+    const refusal =
+      !error || !trouble
+        ? null
+        : trouble.kind === "version"
+          ? traceConflict(session, trouble, this.steps, this.clocks, shown)
+          : layoutRefusal(statement, trouble, shown);
     const tensors = shown.map(tensorState);
     const storages = storageStates(session, shown);
     const computed = new Set(namedIn("", value, "result").map(({ tensor }) => tensor));
@@ -136,9 +145,8 @@ export class Recorder implements Host {
           computed.has(tensor) &&
           (before.get(name) !== tensor || name === statement.children[0].text)),
     );
-    const copy =
-      effects.copy && effects.copy.source.storage <= effects.lastOldStorage ? effects.copy : null;
-    const tag = error ? "error" : tagOf(statement, effects, copy !== null, made, before);
+
+    const tag = error ? "error" : tagOf(statement, effects, made, before);
 
     this.listener?.end(shown);
     this.shown = shown;
@@ -162,7 +170,7 @@ export class Recorder implements Host {
       topLevel: outermost.statement === statement,
       tag,
       allocated: effects.allocated,
-      liveBytes: memory().bytes - this.bytesBefore,
+      liveBytes: session.liveBytes,
       made: made.map(({ name }) => name),
       tensors:
         refusal?.kind === "bounds"
@@ -170,7 +178,7 @@ export class Recorder implements Host {
           : tensors,
       storages,
       writes: effects.writes,
-      copy,
+      copy: effects.copy,
       notes: [...effects.notes],
       failure: error && {
         type: error.type,
@@ -182,86 +190,8 @@ export class Recorder implements Host {
       outputLength: this.output.length,
     });
     if (this.steps.length > this.lastStep) throw new Pause();
+    session.capMemory();
   }
-
-  /** The tensors that a statement shows without naming them: its value, or what it printed. */
-  private resultsOf({ type, children: [first], text }: Syntax, value: Value): Named[] {
-    if (type === "ReturnStatement") return namedIn("return", value, "result");
-    if (type !== "ExpressionStatement") return [];
-    if (first.type !== "CallExpression" || first.children[0].text !== "print") {
-      return this.session.effects.writes.length > 0 ? [] : namedIn(oneLine(text), value, "result");
-    }
-    const args = splitAt(inside(first.children[1]), ",");
-    const named = args.flatMap(([arg, more], at) =>
-      more ? [] : namedIn(oneLine(arg.text), this.printed[at] ?? null, "result"),
-    );
-    return [...new Map(named.map((entry) => [entry.name, entry])).values()];
-  }
-
-  /** Describes the refusal behind an error, and adds the tensor that it is about to `shown`. */
-  private refusalOf(statement: Syntax, shown: Named[]): Refusal | null {
-    const { session } = this;
-    const { trouble } = session.effects;
-    if (!trouble) return null;
-    if (trouble.kind === "version")
-      return traceConflict(session, trouble, this.steps, this.clocks, shown);
-    const { tensor } = trouble;
-    let source = shown.find((entry) => entry.tensor === tensor);
-    const drawn = shown.some((entry) => entry.tensor.handle.sharesStorage(tensor.handle));
-    if (!source && (trouble.kind === "view" || !drawn)) {
-      source = { name: receiverOf(statement), tensor, role: "result" };
-      shown.push(source);
-    }
-    if (trouble.kind === "view")
-      return source
-        ? { kind: "view", source: tensorState(source), explanation: trouble.explanation }
-        : null;
-    const [target, operator] = statement.children;
-    const name =
-      target.type === "VariableName" && operator?.type === "AssignOp" ? target.text : "result";
-    const wanted: TensorState = {
-      ...tensorState({ name, tensor, role: "refused" }),
-      ...trouble.layout,
-    };
-    return {
-      kind: "bounds",
-      wanted,
-      slots: Math.floor(tensor.handle.storage.nbytes / tensor.handle.itemSize),
-    };
-  }
-}
-
-const oneLine = (text: string) => text.replace(/\s+/g, " ");
-
-/** The `x.T` of `y = x.T.view(-1)`. */
-function receiverOf(statement: Syntax): string {
-  const search = (node: Syntax): string | undefined =>
-    node.type === "MemberExpression" &&
-    /^(view|view_as|reshape|as_strided)$/.test(node.children[2]?.text)
-      ? node.children[0].text
-      : node.children.map(search).find(Boolean);
-  return oneLine(search(statement) ?? "input");
-}
-
-function tagOf(
-  statement: Syntax,
-  effects: Effects,
-  copied: boolean,
-  made: Named[],
-  before: Map<string, unknown>,
-): Tag | null {
-  if (effects.writes.length > 0) return "write";
-  if (effects.ranBackward) return "backward";
-  if (effects.rebound) return "rebind";
-  if (copied) return "copy";
-  if (made.length === 0) return null;
-  if (made.some(({ tensor }) => tensor.placement.storage > effects.lastOldStorage)) {
-    return made.some(({ name, role }) => role !== "result" && before.has(name)) ? "rebind" : "new";
-  }
-  const onlyNames = statement.children.every(({ type }) =>
-    /^(VariableName|AssignOp|,)$/.test(type),
-  );
-  return onlyNames ? "rebind" : "view";
 }
 
 function asPyError(thrown: unknown): PyError {

@@ -1,7 +1,7 @@
 import * as stridewise from "stridewise";
 import { builtins, math } from "../python/builtins.ts";
 import { PyError } from "../python/errors.ts";
-import { limits, resetOperations } from "../python/limits.ts";
+import { resetOperations } from "../python/limits.ts";
 import { attribute } from "../python/members.ts";
 import { Scope } from "../python/scope.ts";
 import { executeAll } from "../python/statements.ts";
@@ -46,8 +46,9 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   for (const [name, value] of Object.entries(names)) preset.set(name, value);
 
   resetOperations();
+  session.capMemory();
   stridewise.manualSeed(0);
-  stridewise.setMemoryLimit(stridewise.memory().bytes + limits.tensorBytes);
+
   try {
     let failed = false;
     try {

@@ -2,6 +2,7 @@
 import { scope as freeing, type Tensor } from "stridewise";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
+import { Layer } from "../tensors/layers.ts";
 import type { Session } from "../tensors/session.ts";
 import { PyTensor } from "../tensors/tensor.ts";
 import type { Contents, StorageState, TensorState } from "./model.ts";
@@ -15,9 +16,11 @@ export interface Named {
   role: TensorState["role"];
 }
 
-/** A tensor, or the first few in a list or tuple. */
+/** A tensor, a layer's parameters, or the first few tensors in a list or tuple. */
 export function namedIn(name: string, value: Value, role: Named["role"]): Named[] {
   if (value instanceof PyTensor) return [{ name, tensor: value, role }];
+  if (value instanceof Layer)
+    return value.parameters.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));
   return (sequenceOf(value)?.slice(0, MAX_ITEMS) ?? []).flatMap((tensor, at) =>
     tensor instanceof PyTensor
       ? [{ name: `${name}[${at}]`, tensor, role: role === "result" ? role : "part" }]

@@ -60,7 +60,7 @@ class Transcript implements Listener {
         this.bound.set(name, maker);
         const alias: Call = this.wantedNames.has(maker) ? { code: [maker], effect: false } : maker;
         if (alias !== maker) this.entries.push(alias);
-        this.wantedNames.set(alias, name.replace(/\[(\d+)\]/, "$1"));
+        this.wantedNames.set(alias, name.replace(/[[\]]/g, "").replaceAll(".", "_"));
       }
     }
   }
@@ -81,7 +81,7 @@ class Transcript implements Listener {
       if (uses.length === 0 && !call.effect && !named) continue;
       const inline = !named && uses.length === 1 && uses[0] <= barrier;
       if (!inline) own.add(call);
-      if (!named && !inline && uses.length > 0) this.wantedNames.set(call, "t");
+      if (!named && !inline && uses.length > 0) this.wantedNames.set(call, "temporary");
       if (call.effect) barrier = at;
       for (const part of call.code) {
         if (typeof part !== "string")

@@ -6,7 +6,7 @@ export const welcome: Omit<Link, "embed"> = {
 x = torch.arange(12).view(3, 4)
 t = x.T            # swaps the strides
 col = x[:, 1]      # every 4th slot
-col[2] = 99        # one write, seen by all
+col[2] = 99        # all three see it
 `,
   step: null,
   selection: { tensor: "t", index: [1, 2] },
@@ -50,8 +50,9 @@ v = x.as_strided((3, 4), (4, 1), 0)
 `,
   "A million elements": `import torch
 
-i = torch.arange(1000.)
-waves = (i[:, None] / 90).sin() * (i / 40).cos()
+i = torch.linspace(0, 12, 1000)
+waves = i[:, None].sin() + (i * i / 6).cos()
+del i
 corner = waves[:500, :300].T
 dense = corner.contiguous()
 `,

@@ -78,7 +78,7 @@ export function readLink(fragment: string): Link | null {
     whole(fields.get(name)),
   );
   const code = fields.get("code");
-  if (code === undefined || code.length < (length ?? 0)) {
+  if (code === undefined || code.length < (length ?? 0) || /%.?$/.test(fragment)) {
     throw new LinkError("This link was cut short, so its script is incomplete. Ask for it again.");
   }
   const tensor = fields.get("tensor");

@@ -13,6 +13,8 @@ export const detached = (tensor: PyTensor) => tensor.session.adopt(tensor.handle
 
 function backward({ handle: root, session }: PyTensor, seed: Value, retain: Value): undefined {
   const gradient = seed === null ? null : tensorOf(seed).handle;
+  // The graph holds no more than is in memory, and backward passes over that about once.
+  session.spend(session.liveBytes / 4);
   const run = () => {
     if (truth(retain)) root.backward(gradient, { retainGraph: true });
     else if (gradient) root.backward(gradient);

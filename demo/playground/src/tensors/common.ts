@@ -11,6 +11,7 @@ import { DTYPES, Kind, kindOf } from "./dtypes.ts";
 import { item, setItem } from "./indexing.ts";
 import { gathering } from "./moves.ts";
 import { print } from "./print.ts";
+import { diag, roll, triangle } from "./rearrange.ts";
 import type { Library, PyTensor } from "./tensor.ts";
 
 const scalar = ({ handle }: PyTensor) => fromCore(handle.item(), handle.dtype);
@@ -68,6 +69,12 @@ const commonMethods: Table<PyTensor> = {
   "broadcast_to(shape|size)": (t, shape) => readOnly(t.derive(t.handle.expand(ints(shape)))),
   "diagonal(offset?, dim1|axis1?, dim2|axis2?)": (t, offset, a, b) =>
     readOnly(t.derive(t.handle.diagonal(intOr(offset, 0), intOr(a, 0), intOr(b, 1)))),
+  "tril(diagonal|k?)": (t, shift) => triangle(t, "le", intOr(shift, 0)),
+  "triu(diagonal|k?)": (t, shift) => triangle(t, "ge", intOr(shift, 0)),
+  "diag()": diag,
+  "roll(shifts|shift, dims|axis?)": roll,
+  "outer(other)": (t, other) =>
+    binary(t.derive(t.handle.reshape([-1, 1])), "*", t.derive(pair(t, other)[1].flatten()), false),
   "fliplr()": (t) => flip(t, [1]),
   "flipud()": (t) => flip(t, [0]),
   "tile(*dims|reps)": (t, times) => tile(t, ints(times)),

@@ -39,7 +39,9 @@ export function asStrided(tensor: PyTensor, { shape, strides, offset }: Layout):
     "OUT_OF_BOUNDS",
     () => handle.asStrided(shape, strides, offset),
     () => {
-      session.effects.trouble = { kind: "bounds", tensor, layout: { shape, strides, offset } };
+      const drawable = [...shape, ...strides, offset].every((value) => Math.abs(value) < 2 ** 23);
+      if (drawable)
+        session.effects.trouble = { kind: "bounds", tensor, layout: { shape, strides, offset } };
       if (!tensor.isTorch) session.note(differences.unchecked);
       else if (handle.device === "meta") session.note(differences.metaBounds);
     },
@@ -62,7 +64,7 @@ export function copying(
   if (!result.sharesStorage(source)) {
     session.visit(result);
     const plan = source.copyPlan(keepsShape ? result : undefined);
-    session.effects.copy = { source: session.place(source, library.name), plan };
+    session.copied(source, library.name, { plan });
   }
   return result;
 }
@@ -70,7 +72,7 @@ export function copying(
 /** Marks the statement as a copy that no single plan describes. */
 export function gathering(tensor: PyTensor, result: Tensor, gathered?: number[]): Tensor {
   tensor.session.visit(result);
-  tensor.session.effects.copy = { source: tensor.placement, plan: null, gathered };
+  tensor.session.copied(tensor.handle, tensor.library.name, { plan: null, gathered });
   return result;
 }
 

@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../python/values.ts";
 import { reduce } from "./arithmetic.ts";
-import { defineLibrary, repeatEach } from "./common.ts";
+import { defineLibrary, readOnly, repeatEach } from "./common.ts";
 import { dtypeOf } from "./dtypes.ts";
 import { nonzero } from "./indexing.ts";
 import { cast, clone, denseCopy, rebind, reshaped, view } from "./moves.ts";
@@ -141,6 +141,8 @@ export const numpyLibrary = defineLibrary(
       strides: (a) => byteStrides(a.handle),
       size: (a) => BigInt(a.handle.numel),
       base: (a) => a.base,
+      // NumPy's iterator writes through; this one may be a copy, so it refuses to.
+      flat: (a) => readOnly(flat(a, null, inOrder)),
       flags: (a) => new Flags(a),
       ctypes: (a) => new Module("ndarray.ctypes", { data: BigInt(a.handle.dataPtr()) }),
       __array_interface__: arrayInterface,

@@ -51,6 +51,7 @@ function split(array: PyTensor, sections: Value, axis: number): PyTensor[] {
   }
   if (size % int(sections) !== 0)
     throw valueError(`${size} does not split into ${int(sections)} equal parts`);
+  array.session.makeRoomFor(int(sections));
   return array.handle.chunk(int(sections), axis).map((piece) => array.derive(piece));
 }
 

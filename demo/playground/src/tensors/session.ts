@@ -40,8 +40,12 @@ export class Effects {
   ranBackward = false;
   trouble: Trouble | null = null;
 
-  /** Storages with numbers above `lastOldStorage` were made by this statement. */
-  constructor(readonly lastOldStorage: number) {}
+  constructor(private readonly lastOldStorageId: number) {}
+
+  /** Whether this statement made the tensor's storage. */
+  madeStorageOf(handle: Tensor): boolean {
+    return handle.storage.id > this.lastOldStorageId;
+  }
 
   /** Adds what a statement did inside a function that this one called. */
   including(inner: Effects): this {
@@ -65,6 +69,9 @@ export class Session {
   /** While a function is traced, its tensors are stand-ins that have no place on the page. */
   tracing = false;
   private elements = 0;
+  private readonly charged = new Set<number>();
+  private lastStorageId = 0;
+  private readonly bytesBefore = stridewise.memory().bytes;
 
   constructor(
     readonly sw: Core,
@@ -75,27 +82,55 @@ export class Session {
 
   /** Gives a handle to the script. */
   adopt(handle: Tensor, library: LibraryName): PyTensor {
-    if (this.live.size >= limits.liveTensors) {
-      throw overLimit(limits.liveTensors, "tensors at once", "Keep fewer in lists.");
-    }
-    const tensor = new PyTensor(this, this.libraries[library], this.sw.keep(handle));
+    const tensor = new PyTensor(this, this.libraries[library], handle);
+    if (this.tracing) return tensor;
+    this.sw.keep(handle);
     this.live.add(tensor);
-    if (!this.tracing) this.storageOf(handle);
+    this.charge(handle);
     return tensor;
   }
 
-  /** Numbers a storage, and charges its bytes to the statement that first shows it. */
-  storageOf({ storage }: Tensor): number {
-    const known = this.storageNumbers.get(storage.id);
-    if (known) return known;
-    this.storageNumbers.set(storage.id, this.storageNumbers.size + 1);
-    if (storage.device !== "meta") this.effects.allocated += storage.nbytes;
-    return this.storageNumbers.size;
+  /** Charges a storage's bytes to the statement that first has it. */
+  private charge({ storage: { id, device, nbytes } }: Tensor): void {
+    if (this.charged.has(id)) return;
+    this.charged.add(id);
+    this.lastStorageId = Math.max(this.lastStorageId, id);
+    if (device !== "meta") this.effects.allocated += nbytes;
+  }
+
+  get liveBytes(): number {
+    return stridewise.memory().bytes - this.bytesBefore;
+  }
+
+  /** The core's cap stops an allocation before it is made. It counts gaps too, so it has slack. */
+  capMemory(): void {
+    stridewise.setMemoryLimit(this.bytesBefore + 2 * limits.tensorBytes);
+  }
+
+  freshEffects = () => new Effects(this.lastStorageId);
+
+  /** Storages are numbered as the page first needs them, so temporaries leave no gaps. */
+  storageOf({ storage: { id } }: Tensor): number {
+    const number = this.storageNumbers.get(id) ?? this.storageNumbers.size + 1;
+    this.storageNumbers.set(id, number);
+    return number;
+  }
+
+  /** Notes a copy, unless its source is itself a temporary of this statement. */
+  copied(source: Tensor, library: LibraryName, how: Omit<Copy, "source">): void {
+    if (this.tracing || this.effects.madeStorageOf(source)) return;
+    this.effects.copy = { source: this.place(source, library), ...how };
   }
 
   place(handle: Tensor, library: LibraryName): Placement {
     const { shape, strides, offset, dtype } = handle;
     return { shape, strides, offset, dtype, library, storage: this.storageOf(handle) };
+  }
+
+  makeRoomFor(tensors: number): void {
+    if (this.live.size + tensors > limits.liveTensors) {
+      throw overLimit(limits.liveTensors, "tensors at once", "Keep fewer in lists.");
+    }
   }
 
   note(text: string): void {
@@ -116,11 +151,16 @@ export class Session {
 
   /** Runs calls into the core: frees their temporaries, and raises their errors as Python's. */
   guard<T>(library: LibraryName, run: () => T): T {
+    this.makeRoomFor(0);
     try {
-      return stridewise.scope(() => {
-        const result = run();
-        return () => result;
-      })();
+      // A trace owns its stand-ins, and frees them when it ends.
+      if (this.tracing) return run();
+      let result!: T;
+      stridewise.scope(() => {
+        result = run();
+      });
+      if (this.liveBytes > limits.tensorBytes) throw outOfMemory();
+      return result;
     } catch (error) {
       throw error instanceof stridewise.StridewiseError ? pythonError(error, library) : error;
     }
@@ -128,14 +168,17 @@ export class Session {
 }
 
 function pythonError({ code, message }: stridewise.StridewiseError, library: LibraryName): PyError {
-  if (code === "OUT_OF_MEMORY") {
-    const advice = 'Use smaller tensors, or device="meta" for layouts without data.';
-    return overLimit(limits.tensorBytes / 2 ** 20, "MiB of tensors", advice);
-  }
+  if (code === "OUT_OF_MEMORY") return outOfMemory();
   const inPython = message
+    .replace(/, storage \d+/, "")
     .replaceAll("noGrad()", "torch.no_grad()")
     .replace(/\b[a-z]+[A-Z]\w*/g, (name) => name.replace(/[A-Z]/g, "_$&").toLowerCase());
   const numpyType = code === "DTYPE" ? "TypeError" : "ValueError";
   const type = code === "INDEX" ? "IndexError" : library === "torch" ? "RuntimeError" : numpyType;
   return new PyError(type, inPython);
+}
+
+function outOfMemory(): PyError {
+  const advice = 'Use smaller tensors, or device="meta" for layouts without data.';
+  return overLimit(limits.tensorBytes / 2 ** 20, "MiB of tensors", advice);
 }

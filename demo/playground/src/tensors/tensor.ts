@@ -88,6 +88,7 @@ export class PyTensor extends PyObject {
   override repr = () => this.guard(() => this.library.print(this, "repr"));
   override str = () => this.guard(() => this.library.print(this, "str"));
   override children = () => [this.base];
+  override field = (): Value => (this.handle.ndim === 0 ? this.scalar() : this);
 
   override scalar(): Value {
     const { numel } = this.handle;

@@ -154,8 +154,18 @@ function transposed({ handle }: PyTensor): Tensor {
   return handle.T;
 }
 
-const pieces = (tensor: PyTensor, handles: Tensor[]) =>
-  new Tuple(handles.map((h) => tensor.derive(h)));
+/** Cuts along a dim. The pieces are counted first, since an expanded tensor can have billions. */
+function pieces(
+  tensor: PyTensor,
+  along: Value,
+  count: (size: number) => number,
+  cut: (dim: number) => Tensor[],
+): Tuple {
+  const dim = intOr(along, 0);
+  tensor.session.makeRoomFor(count(tensor.handle.shape.at(dim) ?? 0));
+  return new Tuple(cut(dim).map((piece) => tensor.derive(piece)));
+}
+
 const shapeOf = (other: Value) => tensorOf(other).handle.shape;
 
 const views: Table<PyTensor> = {
@@ -186,9 +196,33 @@ const views: Table<PyTensor> = {
   "view_as_real()": (t) => t.derive(t.handle.viewAsReal()),
   "view_as_complex()": (t) => t.derive(t.handle.viewAsComplex()),
   "split(split_size|split_size_or_sections, dim?)": (t, size, dim) =>
-    pieces(t, t.handle.split(sequenceOf(size) ? ints(size) : int(size), intOr(dim, 0))),
-  "chunk(chunks, dim?)": (t, chunks, dim) => pieces(t, t.handle.chunk(int(chunks), intOr(dim, 0))),
-  "unbind(dim?)": (t, dim) => pieces(t, t.handle.unbind(intOr(dim, 0))),
+    sequenceOf(size)
+      ? pieces(
+          t,
+          dim,
+          () => ints(size).length,
+          (d) => t.handle.split(ints(size), d),
+        )
+      : pieces(
+          t,
+          dim,
+          (length) => length / Math.max(1, int(size)),
+          (d) => t.handle.split(int(size), d),
+        ),
+  "chunk(chunks, dim?)": (t, chunks, dim) =>
+    pieces(
+      t,
+      dim,
+      (length) => Math.min(length || Infinity, int(chunks)),
+      (d) => t.handle.chunk(int(chunks), d),
+    ),
+  "unbind(dim?)": (t, dim) =>
+    pieces(
+      t,
+      dim,
+      (length) => length,
+      (d) => t.handle.unbind(d),
+    ),
   "numpy()": (t) => {
     if (t.handle.requiresGrad)
       throw new PyError(
@@ -220,6 +254,10 @@ const copies: Table<PyTensor> = {
   "type(dtype)": (t, dtype) => cast(t, dtypeOf(dtype)),
   "type_as(other)": (t, other) => cast(t, tensorOf(other).handle.dtype),
   "cpu()": (t) => t,
+  "new_zeros(*size)": (t, shape) =>
+    t.derive(t.session.sw.zeros(ints(shape), { dtype: t.handle.dtype })),
+  "new_ones(*size)": (t, shape) =>
+    t.derive(t.session.sw.ones(ints(shape), { dtype: t.handle.dtype })),
   "cuda()": (t) => to(t, ["cuda"], null, null),
   "repeat(*sizes)": (t, times) => tile(t, ints(times)),
   "repeat_interleave(repeats, dim?)": repeatEach,

@@ -1,7 +1,7 @@
 // The `torch` module.
 import { constants, PyType } from "../python/builtins.ts";
 import { str } from "../python/format.ts";
-import { call, Module, methodsOf, Native, type Table } from "../python/natives.ts";
+import { Module, methodsOf, Native, type Table } from "../python/natives.ts";
 import {
   float,
   int,
@@ -19,6 +19,7 @@ import { guarded, moduleFunctions } from "./common.ts";
 import { FILLS, isMeta, Maker, OPTIONS } from "./create.ts";
 import { differences } from "./differences.ts";
 import { DTYPES, Kind, optionalDType } from "./dtypes.ts";
+import { layers, meanSquaredError, relu } from "./layers.ts";
 import { cast, clone } from "./moves.ts";
 import type { Session } from "./session.ts";
 import { PyTensor, tensorOf } from "./tensor.ts";
@@ -105,19 +106,16 @@ const training = methodsOf<Maker>({
   },
   "SGD(params, lr?)": (_, parameters, rate) =>
     new Sgd(listOf(parameters).map(tensorOf), float(rate ?? 1e-3)),
-  "relu(input, inplace?)": (_, input, inPlace) =>
-    call(tensorOf(input).attribute(truth(inPlace) ? "relu_" : "relu"), []),
-  "mse_loss(input, target)": (_, input, target) => {
-    const tensor = tensorOf(input);
-    tensor.session.visit(tensor.handle);
-    return tensor.derive(tensor.handle.sub(tensorOf(target).handle).pow(2).mean());
-  },
+  "relu(input, inplace?)": (_, input, inPlace) => relu(input, inPlace),
+  "mse_loss(input, target)": (_, input, target) => meanSquaredError(input, target),
+  "set_detect_anomaly(mode)": (m) =>
+    void m.session.note("The playground always traces an in-place error to its cause."),
 });
 
 export function torchModule(session: Session): Module {
   const maker = new Maker(session, "torch");
   const members = moduleFunctions(maker, functions);
-  const { Parameter, SGD, relu, mse_loss } = guarded(maker, training);
+  const { Parameter, SGD, relu, mse_loss, set_detect_anomaly } = guarded(maker, training);
   const { softmax, log_softmax, sigmoid, tanh } = members;
   const functional = new Module("torch.nn.functional", {
     relu,
@@ -135,7 +133,8 @@ export function torchModule(session: Session): Module {
     Tensor: new PyType("torch.Tensor", legacyConstructor(maker, "float32")),
     FloatTensor: legacyConstructor(maker, "float32"),
     LongTensor: legacyConstructor(maker, "int64"),
-    nn: new Module("torch.nn", { Parameter, functional }),
+    nn: new Module("torch.nn", { ...guarded(maker, methodsOf(layers)), Parameter, functional }),
+    autograd: new Module("torch.autograd", { set_detect_anomaly }),
     optim: new Module("torch.optim", { SGD }),
     cuda: new Module("torch.cuda", { is_available: new Native("is_available", () => false) }),
   });

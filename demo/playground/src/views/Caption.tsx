@@ -38,13 +38,8 @@ function Sentence({ now }: { now: Step }) {
       const sharers = tensorsOn(written.number).map(({ name }) => name);
       return (
         <>
-          A write takes storage {written.number} to version {written.version}
-          {sharers.length > 1 && (
-            <>
-              , for <Names of={sharers} /> alike
-            </>
-          )}
-          .
+          A write, seen by <Names of={sharers} />. Storage {written.number} is now at version{" "}
+          {written.version}.
         </>
       );
     }
@@ -67,7 +62,13 @@ function Sentence({ now }: { now: Step }) {
         </>
       );
     default:
-      return <>No tensor is made or written.</>;
+      return (
+        <>
+          {now.text.startsWith("print")
+            ? "It prints. Memory stays as it is."
+            : "No tensor is made or written."}
+        </>
+      );
   }
 }
 

@@ -48,12 +48,12 @@ export function LessonIndex() {
   );
 }
 
-function Verdict({ right, text }: { right: boolean; text: string }) {
+function Verdict({ right, text, otherwise }: { right: boolean; text: string; otherwise: string }) {
   return (
     <p class={`verdict ${right ? "right" : "wrong"}`} role="status">
       <Icon name={right ? "check" : "cross"} />
       <span>
-        <b>{right ? "Right." : "Not yet."}</b> <Inline text={text} />
+        <b>{right ? "Right." : otherwise}</b> <Inline text={text} />
       </span>
     </p>
   );
@@ -82,7 +82,11 @@ function Reveal() {
   return (
     <>
       {prediction.value !== null && (
-        <Verdict right={prediction.value === right} text={`The answer: ${choices[right].text}`} />
+        <Verdict
+          right={prediction.value === right}
+          otherwise="No."
+          text={`The answer: ${choices[right].text}`}
+        />
       )}
       <Prose text={reveal} />
       <div class="row">
@@ -103,7 +107,7 @@ function Exercise() {
   return (
     <>
       <Prose text={lesson.value.task} />
-      <Verdict right={right} text={message} />
+      <Verdict right={right} text={message} otherwise="Not yet." />
       <div class="row">
         {right && (
           <a class="button primary" href={next ? `#lesson=${next.id}` : "#lessons"}>

@@ -37,12 +37,12 @@ export function Timeline() {
       </button>
       <div class={`track ${ticks.length > 0 ? "ticked" : ""}`} style={{ "--ticks": ticks.length }}>
         <div class="ticks" aria-hidden="true">
-          {ticks.map(({ tag }, index) => (
+          {ticks.map(({ tag, line }, index) => (
             <span
               key={index}
               class={`tag-${tag} ${index === at ? "now" : index > at ? "later" : ""}`}
             >
-              {ticks.length <= 8 && tag}
+              {ticks.length <= 8 && (tag ?? `line ${line}`)}
             </span>
           ))}
         </div>

@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { toJavaScript } from "../run/transcript.ts";
 import { examples } from "../state/examples.ts";
 import { embedded, page } from "../state/navigation.ts";
@@ -69,6 +70,23 @@ function Output() {
   );
 }
 
+/** A drawing that fails must not take the editor, and the script in it, along. */
+function Drawing() {
+  const [error, retry] = useErrorBoundary();
+  const failedAt = useRef(step.value);
+  useEffect(() => {
+    if (error && failedAt.current !== step.value) retry();
+    failedAt.current = step.value;
+  });
+  if (error) return <p class="empty">This step cannot be drawn: {String(error)}</p>;
+  return (
+    <>
+      <Explanation />
+      <Picture />
+    </>
+  );
+}
+
 export function Workbench({ guide }: { guide?: ComponentChildren }) {
   const python = language.value === "Python";
   return (
@@ -104,8 +122,7 @@ export function Workbench({ guide }: { guide?: ComponentChildren }) {
         </div>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
         <div class="stage" tabIndex={0}>
-          <Explanation />
-          <Picture />
+          <Drawing />
         </div>
         <div class="dock">
           <Inspector />

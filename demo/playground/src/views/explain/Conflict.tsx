@@ -26,7 +26,7 @@ export function Conflict(conflict: VersionConflict) {
             <li key={title}>
               <button type="button" onClick={() => goToStep(at)}>
                 <b>
-                  <span class="order">{order + 1}</span> {title}, line {run.value.steps[at].line}
+                  <span class="order">{"ABC"[order]}</span> {title}, line {run.value.steps[at].line}
                 </b>
                 <code>{run.value.steps[at].text}</code>
                 <span class="muted">{detail}</span>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { itemSizes } from "stridewise";
 import { boxOf } from "../../picture/card-layout.ts";
 import { aliasesIn } from "../../picture/elements.ts";
-import { layoutScene, type Panel } from "../../picture/scene.ts";
+import { fitScene, type Panel } from "../../picture/scene.ts";
 import { slotBox } from "../../picture/strip-layout.ts";
 import { colourOf, contents, focus, step } from "../../state/workbench.ts";
 import { Card } from "./Card.tsx";
@@ -21,16 +21,20 @@ function Wires({ cards, strip }: Panel) {
   const unit = itemSizes[strip.dtype];
   const slot = slotBox(strip, span.start / unit, (span.end - span.start) / unit);
   const [x2, y2] = [strip.x + slot.x + slot.width / 2, strip.y + slot.y];
-  const lowest = cards.filter(({ y }) => y === cards[cards.length - 1].y);
+  const lowest = cards.filter(
+    ({ y, height }) => y === cards[cards.length - 1].y && y + height < strip.y,
+  );
   return (
     <g class="wires">
       {lowest.flatMap((card) =>
         aliasesIn(card.tensor, span, MAX_WIRES).indices.map((index) => {
           const box = boxOf(card, index);
           if (!box) return null;
+          // With cells below it, the wire runs down the gap beside them.
+          const covered = card.cells.some(({ x, y }) => x === box.x && y > box.y);
           const [x1, y1] = [
-            card.x + card.origin.x + box.x + box.width / 2,
-            card.y + card.origin.y + box.y + box.height,
+            card.x + card.origin.x + box.x + box.width / (covered ? 1 : 2),
+            card.y + card.origin.y + box.y + box.height - (covered ? 4 : 0),
           ];
           const middle = (card.y + card.height + strip.y) / 2 - 8;
           return (
@@ -46,25 +50,40 @@ function Wires({ cards, strip }: Panel) {
   );
 }
 
+/** The room for the picture, in its own units. Where the whole page scrolls, any height will do. */
+function roomIn(frame: HTMLElement): { width: number; height: number } {
+  const stage = frame.parentElement ?? frame;
+  const unit =
+    Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / UNITS_PER_REM;
+  const scrolls = getComputedStyle(stage).overflowY !== "visible";
+  const height = scrolls ? stage.clientHeight - frame.offsetTop - 8 : Infinity;
+  return {
+    width: Math.max(300, Math.floor(frame.clientWidth / unit)),
+    height: Math.floor(height / unit),
+  };
+}
+
 export function Picture() {
   const frame = useRef<HTMLDivElement>(null);
-  const width = useSignal(0);
+  const [width, height] = [useSignal(0), useSignal(0)];
+  const now = step.value;
   useLayoutEffect(() => {
     const element = frame.current;
-    if (!element) return;
+    if (!element?.parentElement) return;
     const measure = () => {
-      const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-      width.value = Math.max(300, Math.floor((element.clientWidth / rem) * UNITS_PER_REM));
+      const room = roomIn(element);
+      width.value = room.width;
+      height.value = room.height;
     };
     const observer = new ResizeObserver(() => requestAnimationFrame(measure));
-    observer.observe(element);
+    observer.observe(element.parentElement);
     measure();
     return () => observer.disconnect();
-  }, []);
-  const now = step.value;
+  }, [now]);
   const scene = useMemo(
-    () => (now && width.value > 0 ? layoutScene(now, contents.value, width.value) : null),
-    [now, contents.value, width.value],
+    () =>
+      now && width.value > 0 ? fitScene(now, contents.value, width.value, height.value) : null,
+    [now, contents.value, width.value, height.value],
   );
   return (
     <div ref={frame}>

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { itemSizes } from "stridewise";
 import { CHAR } from "../../picture/card-layout.ts";
 import { countOf, reachOf, spanOf, touches } from "../../picture/elements.ts";
-import { heatImage, type Plane, valueRange } from "../../picture/heat.ts";
+import { heatImage, type Plane, stretchMeans, valueRange } from "../../picture/heat.ts";
 import {
   chipsOf,
   LANE,
@@ -92,8 +92,17 @@ function Chips({ strip, lane, top }: Props & { lane: Lane; top: number }) {
     () => [...chipsOf(lane)].filter(([slot]) => slot >= 0 && slot * lane.span < strip.count),
     [lane],
   );
+  const reached = new Set(chips.map(([slot]) => slot));
+  const skipped = Array.from({ length: strip.count }, (_, slot) => slot).filter(
+    (slot) => !reached.has(Math.floor(slot / lane.span)),
+  );
+  const dots = skipped
+    .map((slot) => slotBox(strip, slot))
+    .map(({ x, y, width }) => `M${x + width / 2} ${y + top + 8.5}h0`);
   return (
     <>
+      {" "}
+      <path class="skipped" d={dots.join("")} />
       {chips.map(([slot, label]) => {
         const first = slot * lane.span;
         const { x, y, width } = slotBox(strip, first, lane.span);
@@ -175,7 +184,8 @@ function Band({ strip }: Props) {
   const box = { x: labelWidth, y: RULER, width: strip.width - labelWidth, height: SLOT };
   const image = useMemo(() => {
     const plane: Plane = { shape: [1, Math.max(1, count)], strides: [0, 1], offset: 0 };
-    return heatImage(plane, reader, valueRange([plane], reader));
+    const means = stretchMeans(reader, count);
+    return heatImage(plane, means, valueRange([plane], means));
   }, [strip]);
   const chosen = chosenSlot(strip);
   return (
@@ -232,14 +242,14 @@ export function StripHeading({ strip: { storage, x, y, width, byBytes } }: Props
 }
 
 export function Strip({ strip }: Props) {
-  const { storage, lanes, band, count, perRow, rowHeight, labelWidth } = strip;
+  const { storage, lanes, band, count, perRow, rowHeight } = strip;
   const unit = strip.byBytes ? "byte" : "slot";
   const rows = Array.from(
     { length: Math.max(1, Math.ceil(count / perRow)) },
     (_, row) => row * rowHeight + RULER,
   );
   const Marks = band ? Coverage : Chips;
-  const end = labelWidth + Math.min(count, perRow) * strip.slotWidth;
+
   return (
     <g
       class="strip"
@@ -263,7 +273,6 @@ export function Strip({ strip }: Props) {
               <text class="lane-name" y={12.5}>
                 {lane.label}
               </text>
-              <path class="lane-line" d={`M${labelWidth} 8.5H${end}`} />
             </g>
           ))}
           <Marks strip={strip} lane={lane} top={laneTop(at)} />

@@ -1,0 +1,56 @@
+// One headless Chromium for a test file, showing the site that `make site` wrote.
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+import { BROWSERS } from "../package/support/browser.js";
+
+export const OFFLINE = new URL("../../build/site/offline.html", import.meta.url).href;
+
+const browser = await chromium.launch({ executablePath: BROWSERS.Chromium.program });
+after(() => browser.close());
+
+/** Opens a page for one test, which fails if the page throws, logs an error or uses the network. */
+export async function visit(t, address = "", options = {}) {
+  const url = address.startsWith("http") ? address : OFFLINE + address;
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 720 },
+    offline: url.startsWith("file:"),
+    reducedMotion: "reduce",
+    ...options,
+  });
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => {
+    if (/^http/.test(request.url()) && !url.startsWith(request.url())) faults.push(request.url());
+  });
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+export const codeLink = (script) => `#code=${encodeURIComponent(script)}`;
+
+/** Waits until something that matches `selector` has this text. */
+export async function sees(page, selector, hasText) {
+  try {
+    await page.locator(selector, { hasText }).first().waitFor({ timeout: 20_000 });
+  } catch {
+    assert.fail(`${selector} should show ${hasText}, and shows: ${await textsOf(page, selector)}`);
+  }
+}
+
+export const textsOf = (page, selector) => page.locator(selector).allTextContents();
+
+export const cell = (page, tensor, index) =>
+  page.locator(`[data-tensor="${tensor}"] [data-index="${index}"]`);
+
+export async function replaceScript(page, script) {
+  await page.getByRole("textbox", { name: "Python script" }).focus();
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.insertText(script);
+}

@@ -1,0 +1,65 @@
+// The playground's TypeScript, bundled for Node, and short ways to ask it things.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { bundle, lessonFiles } from "../../demo/playground/bundle.js";
+
+const MODULES = [
+  "run/run",
+  "run/transcript",
+  "python/limits",
+  "picture/elements",
+  "picture/strip-layout",
+  "picture/scene",
+  "state/links",
+  "state/adjust",
+  "state/examples",
+  "lessons/lesson",
+  "lessons/grade",
+];
+
+export const sw = await import("stridewise");
+
+/** Imports JavaScript source in which "stridewise" is the same module as `sw`. */
+export async function importSource(source) {
+  const folder = mkdtempSync(join(tmpdir(), "playground-"));
+  const core = new URL("../../web/index.js", import.meta.url);
+  try {
+    const file = join(folder, "module.mjs");
+    writeFileSync(file, source.replace(/^(import .*from )"stridewise"/gm, `$1"${core}"`));
+    return await import(pathToFileURL(file));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+const [source] = await bundle("", {
+  entryPoints: undefined,
+  stdin: {
+    contents: MODULES.map((name) => `export * from "./${name}.ts";`).join("\n"),
+    resolveDir: fileURLToPath(new URL("../../demo/playground/src", import.meta.url)),
+  },
+  format: "esm",
+  minify: false,
+  external: ["stridewise"],
+});
+
+export const playground = await importSource(source);
+export const { runScript } = playground;
+
+export const lessons = Object.entries(lessonFiles()).map((file) => playground.parseLesson(...file));
+
+export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
+
+export const lastStep = (script) => runScript(script).steps.at(-1);
+
+/** A tensor's values in logical order, as the page reads them. A complex one gives two each. */
+export function valuesOf(run, tensor) {
+  const data = run.contents.get(tensor.storage)?.[tensor.dtype];
+  if (!data) return null;
+  const parts = tensor.dtype.startsWith("complex") ? [0, 1] : [0];
+  return [...sw.addressesOf(tensor)].flatMap((slot) =>
+    parts.map((part) => Number(data[slot * parts.length + part])),
+  );
+}
