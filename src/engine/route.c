@@ -218,13 +218,12 @@ static side new_side(int operand, int64_t limit) {
 }
 
 static bool is_few_whole_vectors(const side *side, int64_t width) {
-  return SW_VECTOR_BYTES % width == 0 && side->length <= SMALL_PATCH &&
-         side->length * width % SW_VECTOR_BYTES == 0;
+  return side->length <= SMALL_PATCH && side->length * width % SW_VECTOR_BYTES == 0;
 }
 
 static bool plan_transpose(sw_route *route) {
   int64_t width = route->width;
-  if (width > SW_VECTOR_BYTES || (width > 4 && width < 8)) return false;
+  if (width > 8 || width & (width - 1)) return false;
   side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
   side rows = new_side(SW_FROM, SW_MAX_TILE_SIDE);
   sw_dim_set taken = grow_sides(route, &columns, &rows, true);
@@ -239,7 +238,6 @@ static bool plan_transpose(sw_route *route) {
     if (grow_side(route, &rows, &taken, false)) route->tile.run_rows = (size_t)run;
   }
   if (columns.length * rows.length < SMALL_PATCH) return false;
-  if (width & (width - 1) && sw_smaller(columns.length, rows.length) < SHORT_ROW) return false;
   take_tile(route, &columns, &rows);
   choose(route, "transpose", sw_copy_transpose, true);
   return true;

@@ -114,8 +114,8 @@ sw_copy_kernel sw_copy_scatter;
 // tile.c. Fills the tables from the steps of the column and row loops.
 void sw_tile_prepare(sw_route *route);
 sw_copy_kernel sw_copy_tile;
-// Moves what lies beyond the first `columns` and `rows` of a patch, one element at a time.
-void sw_finish_tile(const sw_route *route, const sw_patch *patch, size_t columns, size_t rows);
+// Moves the elements of a patch from a given column on, one at a time.
+void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t first_column);
 
 // transpose.c: a tile with dense columns, and rows that are runs of the source.
 sw_copy_kernel sw_copy_transpose;

@@ -30,41 +30,46 @@ void sw_tile_prepare(sw_route *route) {
   }
 }
 
-SW_TEMPLATE void move_elements(const sw_tile *tile, sw_patch patch, size_t first_column,
-                               size_t first_row, size_t width, int grip) {
-  const sw_tile_side *columns = &tile->columns;
+// Moves dense columns eight at a time, each in one load and store. Returns the first column left.
+SW_TEMPLATE size_t gather(char *to, const char *from, const ptrdiff_t *offsets, size_t column,
+                          size_t end, size_t width, int grip) {
   size_t span = sw_span_of(grip);
-  // A span wider than the element spills onto the next, so the last column is left out.
-  size_t gathered = span && tile->dense_columns ? patch.columns - (grip < 0) : 0;
   if (grip > 0) width = span;
-  for (size_t row = first_row; row < patch.rows; row++) {
-    char *to = patch.to + tile->rows.to[row];
-    const char *from = patch.from + tile->rows.from[row];
-    size_t i = first_column;
-    bool gathers = span && (grip > 0 || patch.source_end - from - tile->reach >= SW_VECTOR_BYTES);
-    SW_ROLLED
-    for (; gathers && i + 8 <= gathered; i += 8) {
-      char *run = sw_opaque(to + i * width);
-      const ptrdiff_t *offsets = (const ptrdiff_t *)sw_opaque((const char *)&columns->from[i]);
-      SW_UNROLLED
-      for (size_t j = 0; j < 8; j++) memcpy(run + j * width, from + offsets[j], span);
+  SW_ROLLED
+  for (; span && column + 8 <= end; column += 8) {
+    char *run = sw_opaque(to + column * width);
+    const ptrdiff_t *eight = (const ptrdiff_t *)sw_opaque((const char *)&offsets[column]);
+    SW_UNROLLED
+    for (size_t j = 0; j < 8; j++) memcpy(run + j * width, from + eight[j], span);
+  }
+  return column;
+}
+
+SW_TEMPLATE void move_singly(char *to, const char *from, const sw_tile_side *columns, size_t column,
+                             size_t end, size_t width, int grip) {
+  SW_ROLLED
+  for (; column < end; column++)
+    sw_move(to + columns->to[column], from + columns->from[column], width, grip);
+}
+
+void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t first_column) {
+  const sw_tile *tile = &route->tile;
+  size_t width = (size_t)route->width;
+  // A span wider than the element spills onto the next, so the last column moves singly.
+  bool spills = width & (width - 1);
+  for (size_t row = 0; row < patch->rows; row++) {
+    char *to = patch->to + tile->rows.to[row];
+    const char *from = patch->from + tile->rows.from[row];
+    size_t column = first_column;
+    if (tile->dense_columns &&
+        (!spills || patch->source_end - from - tile->reach >= SW_VECTOR_BYTES)) {
+      column = SW_WITH_GRIP(width, gather, to, from, tile->columns.from, column,
+                            patch->columns - spills, width);
     }
-    SW_ROLLED
-    for (; i < patch.columns; i++) {
-      sw_move(to + columns->to[i], from + columns->from[i], width, grip);
-    }
+    SW_WITH_GRIP(width, move_singly, to, from, &tile->columns, column, patch->columns, width);
   }
 }
 
-static __attribute__((noinline)) void move_from(const sw_route *route, const sw_patch *patch,
-                                                size_t column, size_t row) {
-  size_t width = (size_t)route->width;
-  SW_WITH_GRIP(width, move_elements, &route->tile, *patch, column, row, width);
+void sw_copy_tile(const sw_route *route, const sw_patch *patch) {
+  sw_copy_tile_from(route, patch, 0);
 }
-
-void sw_finish_tile(const sw_route *route, const sw_patch *patch, size_t columns, size_t rows) {
-  if (columns < patch->columns) move_from(route, patch, columns, 0);
-  if (rows < patch->rows) move_from(route, patch, 0, rows);
-}
-
-void sw_copy_tile(const sw_route *route, const sw_patch *patch) { move_from(route, patch, 0, 0); }

@@ -4,10 +4,10 @@
 
 enum { MAX_BAND_ROWS = 8, BUNDLE_WIDTH = 4, COLLIDING_STRIDE = 512 };
 
-// An element travels in a lane, the next power of two. A block is one vector wide. It is square,
-// except that 16 rows of bytes would not fit the registers.
-SW_TEMPLATE size_t block_columns(size_t lane) { return SW_VECTOR_BYTES / lane; }
-SW_TEMPLATE size_t block_rows(size_t lane) { return lane == 1 ? 8 : SW_VECTOR_BYTES / lane; }
+// A block is one vector wide. It is square, except that 16 rows of bytes would not fit the
+// registers.
+SW_TEMPLATE size_t block_columns(size_t width) { return SW_VECTOR_BYTES / width; }
+SW_TEMPLATE size_t block_rows(size_t width) { return width == 1 ? 8 : SW_VECTOR_BYTES / width; }
 
 // A tile, or a copy of some of its rows.
 typedef struct {
@@ -18,48 +18,36 @@ typedef struct {
   size_t run_rows;  // as in sw_tile
 } grid;
 
-// Pixels of 3 bytes are spread out to lanes of 4. Elements of 9 to 15 bytes are alone in their
-// vectors, and need no padding.
-SW_TEMPLATE sw_vector pad(sw_vector v) {
-  return sw_swizzle(v, (sw_vector){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11});
-}
-
 SW_TEMPLATE void load_block(sw_vector *rows, const char *from, const ptrdiff_t *columns,
-                            size_t offset, size_t width, size_t lane) {
-  size_t count = block_rows(lane);
-  bool padded = lane == 4 && width == 3;
+                            size_t offset, size_t width) {
+  size_t count = block_rows(width);
   SW_UNROLLED
   for (size_t i = 0; i < count; i++) {
-    rows[i] = lane == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
-                                     sw_load_low(from + columns[i + 8]), 1)
-                        : sw_load(sw_opaque(from + columns[i]) + offset);
-    if (padded) rows[i] = pad(rows[i]);
+    rows[i] = width == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
+                                      sw_load_low(from + columns[i + 8]), 1)
+                         : sw_load(sw_opaque(from + columns[i]) + offset);
   }
-  sw_riffle(rows, count, lane, count);
-  SW_UNROLLED
-  for (size_t i = 0; i < count; i++) {
-    if (padded) rows[i] = sw_three_of_four(rows[i], 1);
-  }
+  sw_riffle(rows, count, width, count);
 }
 
 // Moves `stack` blocks at a time, so that more of each cache line of the source is used at once.
-SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, size_t stack) {
-  size_t height = block_rows(lane);
+SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t stack) {
+  size_t height = block_rows(width);
   const char *from = grid.from + grid.from_rows[row];
   char *to[MAX_BAND_ROWS];
   SW_UNROLLED
   for (size_t i = 0; i < stack * height; i++) {
     to[i] = grid.to + grid.to_rows[row + i];
   }
-  size_t last = grid.columns - block_columns(lane);
+  size_t last = grid.columns - block_columns(width);
   SW_ROLLED
-  for (size_t column = 0;; column = sw_next_block(column, block_columns(lane), last)) {
+  for (size_t column = 0;; column = sw_next_block(column, block_columns(width), last)) {
     const ptrdiff_t *offsets =
         (const ptrdiff_t *)sw_opaque((const char *)&grid.from_columns[column]);
     sw_vector block[MAX_BAND_ROWS];
     SW_UNROLLED
     for (size_t k = 0; k < stack; k++) {
-      load_block(block + k * height, from, offsets, k * height * width, width, lane);
+      load_block(block + k * height, from, offsets, k * height * width, width);
     }
     SW_UNROLLED
     for (size_t i = 0; i < stack * height; i++) sw_store(to[i] + column * width, block[i]);
@@ -67,29 +55,26 @@ SW_TEMPLATE void move_band(grid grid, size_t row, size_t width, size_t lane, siz
   }
 }
 
-SW_TEMPLATE void move_bands(grid grid, size_t width, size_t lane) {
-  size_t height = block_rows(lane);
-  size_t stack = lane >= 8 ? 4 : lane == 4 ? 2 : 1;
+SW_TEMPLATE void move_bands(grid grid, size_t width) {
+  size_t height = block_rows(width);
+  size_t stack = width >= 8 ? 4 : width == 4 ? 2 : 1;
   bool stacks = stack > 1 && grid.run_rows % (stack * height) == 0;
   size_t row = 0;
   for (; stacks && row + stack * height <= grid.rows; row += stack * height) {
-    move_band(grid, row, width, lane, stack);
+    move_band(grid, row, width, stack);
   }
   size_t last = grid.rows - height;
   for (; row < grid.rows; row += height) {
-    move_band(grid, row < last ? row : last, width, lane, 1);
+    move_band(grid, row < last ? row : last, width, 1);
   }
 }
 
 static void move_grid(const grid *grid) {
-  size_t width = grid->width;
-  switch (width) {
-    case 1: move_bands(*grid, 1, 1); break;
-    case 2: move_bands(*grid, 2, 2); break;
-    case 3: move_bands(*grid, 3, 4); break;
-    case 4: move_bands(*grid, 4, 4); break;
-    case 8: move_bands(*grid, 8, 8); break;
-    default: move_bands(*grid, width, 16); break;
+  switch (grid->width) {
+    case 1: move_bands(*grid, 1); break;
+    case 2: move_bands(*grid, 2); break;
+    case 4: move_bands(*grid, 4); break;
+    default: move_bands(*grid, 8); break;
   }
 }
 
@@ -151,35 +136,21 @@ static bool suits_bundles(const grid *grid) {
   return width == 1 || (width == 2 && grid->from_columns[1] % COLLIDING_STRIDE == 0);
 }
 
-// Cuts a grid down to the columns and rows that blocks can move without straying.
-static bool fit_blocks(grid *grid) {
-  size_t width = grid->width;
-  if (width & (width - 1)) {
-    // The padding of a block's last lanes reaches into the elements after it.
-    size_t margin = width < 8 ? 2 : 1;
-    if (grid->columns < 4 + margin || grid->rows < 4 + margin) return false;
-    grid->columns -= margin;
-    grid->rows -= margin;
-    return true;
-  }
-  return grid->columns * width >= SW_VECTOR_BYTES &&
-         grid->rows * width >= (width == 1 ? block_rows(1) : SW_VECTOR_BYTES);
-}
-
 void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   const sw_tile *tile = &route->tile;
-  grid grid = {patch->to,       patch->from,          tile->rows.to,
-               tile->rows.from, tile->columns.from,   patch->columns,
-               patch->rows,     (size_t)route->width, tile->run_rows};
-  if (!fit_blocks(&grid)) {
+  size_t width = (size_t)route->width;
+  if (patch->columns * width < SW_VECTOR_BYTES ||
+      patch->rows * width < (width == 1 ? block_rows(1) : SW_VECTOR_BYTES)) {
     sw_copy_tile(route, patch);
     return;
   }
+  grid grid = {patch->to,      patch->from, tile->rows.to, tile->rows.from, tile->columns.from,
+               patch->columns, patch->rows, width,         tile->run_rows};
   if (suits_bundles(&grid)) {
-    grid.columns -= grid.columns % (BUNDLE_WIDTH / grid.width);
+    grid.columns -= grid.columns % (BUNDLE_WIDTH / width);
     move_grid_in_bundles(&grid);
+    if (grid.columns < patch->columns) sw_copy_tile_from(route, patch, grid.columns);
   } else {
     move_grid(&grid);
   }
-  sw_finish_tile(route, patch, grid.columns, grid.rows);
 }

@@ -50,6 +50,10 @@ static void check_copy(const char *kernel, int64_t width, sw_layout to, sw_layou
   check_against_scalar(dtype, to, dtype, from);
 }
 
+static const char *transposer(int64_t width) {
+  return width == 3 || width > 8 ? "tiles" : "transpose";
+}
+
 // Makes a view dense.
 static void check_view(const char *kernel, int64_t width, sw_ints shape, sw_ints strides) {
   sw_layout from = strided(shape, strides);
@@ -140,19 +144,19 @@ static void mirrored_channels_to_planes(void) {
 static void transposes_at_every_block_and_tile_edge(void) {
   EACH_WIDTH(width) {
     EACH(rows, 16, 17, 23, 31, 33) for (int64_t columns = 17; columns < 34; columns++) {
-      check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, rows));
+      check_view(transposer(width), width, SW_INTS(rows, columns), SW_INTS(1, rows));
     }
     EACH(n, 63, 64, 65, 127, 129, 255, 256, 257, 513) {
-      check_view("transpose", width, SW_INTS(n, 19), SW_INTS(-1, n));
-      check_view("transpose", width, SW_INTS(19, n), SW_INTS(1, -19));
+      check_view(transposer(width), width, SW_INTS(n, 19), SW_INTS(-1, n));
+      check_view(transposer(width), width, SW_INTS(19, n), SW_INTS(1, -19));
     }
   }
 }
 
 static void transposes_with_power_of_two_strides(void) {
   EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 17, 66, 67, 259) {
-    check_view("transpose", width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
-    check_copy("transpose", width, strided(SW_INTS(columns, rows), SW_INTS(4096 / width, 1)),
+    check_view(transposer(width), width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
+    check_copy(transposer(width), width, strided(SW_INTS(columns, rows), SW_INTS(4096 / width, 1)),
                strided(SW_INTS(columns, rows), SW_INTS(1, columns)));
   }
 }
@@ -172,7 +176,8 @@ static void transposes_thinner_than_a_block(void) {
 static void transposes_in_groups_and_bundles(void) {
   EACH(width, 1, 2, 3, 4) EACH(rows, 16, 22, 33, 64, 79, 300) {
     for (int64_t columns = 18; columns < 300; columns += columns < 42 ? 1 : 43) {
-      check_copy("transpose", 1, strided(SW_INTS(rows, columns, width), SW_INTS(2048, width, 1)),
+      check_copy(transposer(width), 1,
+                 strided(SW_INTS(rows, columns, width), SW_INTS(2048, width, 1)),
                  strided(SW_INTS(rows, columns, width), SW_INTS(width, rows * width, 1)));
     }
   }
@@ -180,15 +185,15 @@ static void transposes_in_groups_and_bundles(void) {
 
 static void transposes_of_groups_of_short_dims(void) {
   EACH_WIDTH(width) {
-    check_view("transpose", width, SW_INTS(3, 5, 4, 2, 3, 7), SW_INTS(1, 3, 15, 60, 120, 360));
+    check_view(transposer(width), width, SW_INTS(3, 5, 4, 2, 3, 7),
+               SW_INTS(1, 3, 15, 60, 120, 360));
   }
 }
 
 static void rotated_pixels_of_odd_widths(void) {
   EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 40) EACH(n, 20, 21, 22, 23, 64, 257) {
-    const char *kernel = (width > 4 && width < 8) || width > 16 ? "tiles" : "transpose";
-    check_view(kernel, 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
-    check_view(kernel, 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+    check_view("tiles", 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
+    check_view("tiles", 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
   }
 }
 
@@ -211,11 +216,11 @@ static void batches_of_tiny_transposes(void) {
 static void batches_of_small_transposes(void) {
   EACH_WIDTH(width) EACH(vectors, 1, 2, 3, 4) EACH(batch, 9, 31, 65, 200) {
     int64_t rows = vectors * 16 / (width < 8 ? width : 4);
-    const char *kernel = "transpose";
+    const char *kernel = transposer(width);
     if (width == 2 && rows == 8) kernel = "blocks";
     if (width == 4 && rows == 4) kernel = "deinterleave";
     check_view(kernel, width, SW_INTS(batch, rows, 32), SW_INTS(32 * rows, 1, rows));
-    check_view("transpose", width, SW_INTS(batch, rows, 32), SW_INTS(-9000, -1, 256));
+    check_view(transposer(width), width, SW_INTS(batch, rows, 32), SW_INTS(-9000, -1, 256));
   }
 }
 
