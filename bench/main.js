@@ -1,7 +1,7 @@
 // Usage: node bench/main.js [PART...] [--filter REGEX] [--no-peers] [--write]
 /** @import { Layout, Results } from "./types.js" */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { cpus } from "node:os";
+import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { bundle } from "./bundle.js";
@@ -62,7 +62,7 @@ function writeDocs(results) {
   const docs = new URL("../docs/", import.meta.url);
   mkdirSync(new URL("images", docs), { recursive: true });
   writeFileSync(new URL("images/copy-speed.svg", docs), drawChart(results.core ?? []));
-  const setting = `Measured on ${cpus()[0].model.trim()} (${process.arch}, ${cpus().length} cores) with Node ${nodeVersion} and Chromium ${results.chromium?.version}.`;
+  const setting = `Measured on ${cpus()[0].model.trim()} (${process.arch}, ${cpus().length} cores) with Node ${nodeVersion} and Chromium ${results.chromium?.version}, at a load average of ${loadavg()[1].toFixed(1)}.`;
   const page = new URL("performance.md", docs);
   let text = readFileSync(page, "utf8");
   for (const [name, content] of [["setting", setting], ...tablesOf(results)]) {

@@ -2,10 +2,10 @@
 /** @import { AnyLibrary, Contender, Times } from "./types.js" */
 
 const TURNS = 5;
-/** Long enough for a browser's coarse clock. */
-const SAMPLE_MS = 1;
-const TURN_MS = 8;
-const WARM_UP_MS = 20;
+/** Long enough for a browser's clock, and short enough that most samples run uninterrupted. */
+const SAMPLE_MS = 0.15;
+const TURN_MS = 4;
+const WARM_UP_MS = 12;
 /** A library's way is dropped after the warm-up if it has another this many times as fast. */
 const HOPELESS = 2;
 /** A contender whose one run takes longer than this sits out every other turn. */
@@ -34,9 +34,10 @@ async function warmUp(contender) {
     before = best;
     for (let spent = 0; spent < WARM_UP_MS; ) {
       const elapsed = await millisecondsOf(contender, times);
-      spent += elapsed;
-      best = Math.min(best, elapsed / times);
-      if (elapsed < SAMPLE_MS) times *= 2;
+      if (elapsed > 0) best = Math.min(best, elapsed / times);
+      const uninterrupted = Math.min(elapsed, best * times);
+      spent += uninterrupted;
+      if (uninterrupted < SAMPLE_MS) times *= 2;
     }
   } while (best < 0.9 * before && best < SLOW_MS);
   return { contender, times, best, samples: /** @type {number[]} */ ([]) };
@@ -59,10 +60,9 @@ export async function race(contenders) {
   for (let turn = 0; turn < TURNS; turn++) {
     for (const { contender, times, best, samples } of entries) {
       if (best > SLOW_MS && turn % 2 === 1) continue;
-      for (let spent = 0; spent < TURN_MS; ) {
+      for (let spent = 0; spent < TURN_MS; spent += best * times) {
         const elapsed = await millisecondsOf(contender, times);
         samples.push((elapsed * 1e6) / times);
-        spent += elapsed;
       }
     }
   }
