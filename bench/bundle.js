@@ -12,6 +12,8 @@ export async function bundle(entry) {
     minify: true,
     format: "esm",
     write: false,
+    // numpy-ts names these in a branch that a browser never takes.
+    external: ["node:fs", "node:fs/promises"],
   });
   return outputFiles[0].text;
 }
