@@ -29,6 +29,9 @@ const line = (x1, y1, x2, y2, classes) =>
 const dot = (x, y) => `<circle cx="${x}" cy="${y}" r="5" class="ours"/>`;
 /** @type {(x: number, y: number) => string} */
 const diamond = (x, y) => `<path d="M${x} ${y - 6}l6 6-6 6-6-6z" class="peer"/>`;
+/** @type {(x: number, y: number, onLeft: boolean, classes: string, content: string) => string} */
+const label = (x, y, onLeft, classes, content) =>
+  onLeft ? text(x - 11, y, `end ${classes}`, content) : text(x + 11, y, classes, content);
 /** @param {number} ratio */
 const short = (ratio) => ratio.toFixed(ratio < 10 ? 1 : 0);
 
@@ -71,7 +74,7 @@ export function drawChart(rows) {
     ...ticks.map(
       (tick) =>
         line(x(tick), PLOT.top - 12, x(tick), bottom - 8, tick === 1 ? "memcpy" : "") +
-        text(x(tick), bottom + 6, "faint middle", tick === 1 ? "memcpy" : `${tick}x`),
+        text(x(tick), bottom + 6, "faint middle", `${tick}x`),
     ),
     ...marks.map(({ name, ours, peer, peerName, weight }, i) => {
       const y = PLOT.top + i * ROW_HEIGHT;
@@ -80,8 +83,8 @@ export function drawChart(rows) {
         line(x(ours), y, x(peer), y, "gap"),
         diamond(x(peer), y),
         dot(x(ours), y),
-        text(x(Math.min(ours, peer)) - 10, y, `ours end ${weight}`, short(ours)),
-        text(x(Math.max(ours, peer)) + 11, y, `peer ${weight}`, `${short(peer)} ${peerName}`),
+        label(x(ours), y, ours <= peer, `ours ${weight}`, short(ours)),
+        label(x(peer), y, ours > peer, `peer ${weight}`, `${short(peer)} ${peerName}`),
       ].join("");
     }),
   ];
