@@ -43,7 +43,7 @@ function placeCards(cards: CardLayout[], room: number, top: number): number {
   let y = top;
   for (const row of rowsOf(cards, (card) => card.width, room)) {
     const height = Math.max(...row.map((card) => card.height));
-    const spare = Math.min(70, (room - totalWidth(row)) / row.length);
+    const spare = Math.min(96, (room - totalWidth(row)) / row.length);
     let x = MARGIN;
     for (const card of row) {
       Object.assign(card, { x, y, height, width: card.width + spare });
@@ -106,6 +106,7 @@ function layoutScene(step: Step, contents: Contents, width: number, sideways: bo
 
 /** A zoom, and whether strips may go sideways, from the most liked to the least. */
 const ARRANGEMENTS = [
+  [1.1, false],
   [1, false],
   [0.92, false],
   [1, true],

@@ -81,10 +81,11 @@ function bindNotTightly(node: Syntax): Syntax {
 function syntaxError(source: string, node: SyntaxNode, lineAt: (at: number) => number): Halt {
   const open = openBracket(node);
   const found = source.slice(node.from).match(/^[^\S\n]*(\S{1,12})/)?.[1];
+  const startsLine = /(^|\n)[^\S\n]*$/.test(source.slice(Math.max(0, node.from - 80), node.from));
   const message = open
     ? `this '${open.name}' is never closed, or a comma or value is missing inside it`
     : found
-      ? `Python cannot read this line from '${found}' on`
+      ? `Python cannot read this line from '${found}' on${startsLine ? "; check its indentation" : ""}`
       : "this line is unfinished";
   const at = open?.from ?? (found ? node.from : source.slice(0, node.from).trimEnd().length);
   return Object.assign(new Halt("SyntaxError", message), { line: lineAt(at) });

@@ -50,8 +50,8 @@ v = x.as_strided((3, 4), (4, 1), 0)
 `,
   "A million elements": `import torch
 
-i = torch.linspace(0, 12, 1000)
-waves = i[:, None].sin() + (i * i / 6).cos()
+i = torch.linspace(0, 7, 1000)
+waves = i[:, None].sin() + (i * i).cos()
 del i
 corner = waves[:500, :300].T
 dense = corner.contiguous()

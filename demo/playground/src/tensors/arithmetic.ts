@@ -162,6 +162,19 @@ export function reduce(
   return result(tensor, truth(keep) ? handle[op](over, { keepDim: true }) : handle[op](over));
 }
 
+/** PyTorch divides by one less than the count, and NumPy by the count. */
+function variance({ handle, session, isTorch }: PyTensor, dims: Value, keep: Value): Tensor {
+  session.visit(handle, handle, handle);
+  const values = isTorch || kindOf(handle.dtype) >= Kind.Float ? handle : handle.to("float64");
+  const over = dims === null ? null : ints(dims);
+  const squares = values
+    .sub(values.mean(over, { keepDim: true }))
+    .abs()
+    .pow(2)
+    .sum(over, { keepDim: truth(keep) });
+  return squares.div(handle.numel / (squares.numel || 1) - Number(isTorch));
+}
+
 /** The function of `torch.where` and `np.where`. */
 export function where(condition: PyTensor, a: Value, b: Value): PyTensor {
   const { session, library, handle } = condition;
@@ -184,6 +197,8 @@ const scaled = (tensor: PyTensor, other: Value, alpha: Value) => {
 
 export const arithmeticMethods: Table<PyTensor> = {
   "matmul|dot|mm|bmm|mv(other)": (t, other) => matmul(t, other),
+  "var(dim|axis?, keepdim|keepdims?)": (t, dims, keep) => result(t, variance(t, dims, keep)),
+  "std(dim|axis?, keepdim|keepdims?)": (t, dims, keep) => result(t, variance(t, dims, keep).sqrt()),
   "square()": (t) => combine(t, "pow", 2n),
   "clamp|clip(min|a_min?, max|a_max?)": (t, low, high) => {
     t.session.visit(t.handle);

@@ -1,8 +1,8 @@
-import { type DType, itemSizes } from "stridewise";
+import { type DType, itemSizes, scope, tensor } from "stridewise";
 import { PyType } from "../python/builtins.ts";
 import { typeError } from "../python/errors.ts";
 import { repr } from "../python/format.ts";
-import { PyObject, type Value } from "../python/values.ts";
+import { float, PyObject, type Value } from "../python/values.ts";
 
 export type LibraryName = "torch" | "numpy";
 
@@ -42,6 +42,14 @@ export class PyDType extends PyObject {
   override binary(operator: string, other: Value) {
     if (operator !== "==" && operator !== "!=") return undefined;
     return (findDType(other) === this.dtype) === (operator === "==");
+  }
+  /** `np.float32(1.5)`: NumPy's scalars are plain numbers here. */
+  override call([value = 0n]: Value[]): Value {
+    const kind = kindOf(this.dtype);
+    if (this.library === "torch" || kind === Kind.Complex)
+      throw typeError(`${this.repr()} is not callable`);
+    const cast = scope(() => tensor(float(value), { dtype: "float64" }).to(this.dtype).item());
+    return kind === Kind.Integer ? BigInt(cast) : cast;
   }
   override str = () => (this.library === "torch" ? `torch.${this.dtype}` : this.dtype);
   override repr = () => (this.library === "torch" ? this.str() : `dtype('${this.dtype}')`);

@@ -4,6 +4,7 @@ import type { CopyPlan, DType, Layout, Tensor, ViewExplanation } from "stridewis
 import * as stridewise from "stridewise";
 import { PyError } from "../python/errors.ts";
 import { limits, overLimit } from "../python/limits.ts";
+import { differences } from "./differences.ts";
 import type { LibraryName } from "./dtypes.ts";
 import { type Library, PyTensor } from "./tensor.ts";
 
@@ -71,6 +72,7 @@ export class Session {
   private elements = 0;
   private readonly charged = new Set<number>();
   private lastStorageId = 0;
+  private notedRandom = false;
   private readonly bytesBefore = stridewise.memory().bytes;
 
   constructor(
@@ -134,6 +136,9 @@ export class Session {
   }
 
   note(text: string): void {
+    // Scripts draw random numbers on many lines, and once is enough to say so.
+    if (text === differences.random && this.notedRandom) return;
+    this.notedRandom ||= text === differences.random;
     this.effects.notes.add(text);
   }
 
@@ -171,6 +176,7 @@ function pythonError({ code, message }: stridewise.StridewiseError, library: Lib
   if (code === "OUT_OF_MEMORY") return outOfMemory();
   const inPython = message
     .replace(/, storage \d+/, "")
+    .replace(/to\("(\w+)"\)/, library === "torch" ? "to(torch.$1)" : "astype(np.$1)")
     .replaceAll("noGrad()", "torch.no_grad()")
     .replace(/\b[a-z]+[A-Z]\w*/g, (name) => name.replace(/[A-Z]/g, "_$&").toLowerCase());
   const numpyType = code === "DTYPE" ? "TypeError" : "ValueError";

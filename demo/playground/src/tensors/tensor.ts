@@ -28,6 +28,8 @@ export class PyTensor extends PyObject {
   /** The tensor that owns the storage, if this one is a view. */
   base: PyTensor | null = null;
   writeable = true;
+  /** Shared along a chain of recorded ops: whether a backward has been through it and freed it. */
+  history = { spent: false };
 
   constructor(
     readonly session: Session,
@@ -50,6 +52,7 @@ export class PyTensor extends PyObject {
   /** Wraps the result of an op on this tensor. */
   derive(handle: Tensor): PyTensor {
     const result = this.session.adopt(handle, this.library.name);
+    if (!this.handle.isLeaf && !handle.isLeaf) result.history = this.history;
     if (handle.storage.id === this.handle.storage.id) {
       result.base = this.base ?? this;
       result.writeable = this.writeable;

@@ -251,7 +251,11 @@ const copies: Table<PyTensor> = {
     format,
     copy,
   ) => to(t, [...listOf(targets), dtype, device], format, copy),
-  "type(dtype)": (t, dtype) => cast(t, dtypeOf(dtype)),
+  "type(dtype?)": (t, dtype) => {
+    if (dtype !== null) return cast(t, dtypeOf(dtype));
+    const name = Object.keys(CASTS).find((key) => CASTS[key] === t.handle.dtype) ?? t.handle.dtype;
+    return `torch.${name[0].toUpperCase()}${name.slice(1)}Tensor`;
+  },
   "type_as(other)": (t, other) => cast(t, tensorOf(other).handle.dtype),
   "cpu()": (t) => t,
   "new_zeros(*size)": (t, shape) =>

@@ -34,7 +34,7 @@ function Sentence({ now }: { now: Step }) {
       const written = now.storages.find(
         ({ number }) => number === writes[writes.length - 1].storage,
       );
-      if (!written) return <>The write goes to a temporary tensor, and is lost with it.</>;
+      if (!written) return <>The write goes to a temporary tensor, which no name reaches.</>;
       const sharers = tensorsOn(written.number).map(({ name }) => name);
       return (
         <>

@@ -63,6 +63,15 @@ function roomIn(frame: HTMLElement): { width: number; height: number } {
   };
 }
 
+/** Scrolls to the step's explanation, or else to the card that it made. */
+function revealNews(frame: HTMLElement | null): void {
+  const stage = frame?.parentElement;
+  const news = stage?.querySelector(".explanation, .made")?.getBoundingClientRect();
+  if (!stage || !news) return;
+  const { top, bottom } = stage.getBoundingClientRect();
+  if (news.top < top || news.bottom > bottom) stage.scrollTop += news.top - top - UNITS_PER_REM;
+}
+
 export function Picture() {
   const frame = useRef<HTMLDivElement>(null);
   const [width, height] = [useSignal(0), useSignal(0)];
@@ -85,6 +94,7 @@ export function Picture() {
       now && width.value > 0 ? fitScene(now, contents.value, width.value, height.value) : null,
     [now, contents.value, width.value, height.value],
   );
+  useLayoutEffect(() => revealNews(frame.current), [scene]);
   return (
     <div ref={frame}>
       {scene && scene.panels.length > 0 ? (

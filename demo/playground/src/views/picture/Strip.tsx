@@ -20,6 +20,7 @@ import { colourOf, focus, selection, step } from "../../state/workbench.ts";
 import { classes, cornerFlag, sharesOf, wasWritten } from "./marks.ts";
 
 const BINS = 240;
+const MIN_FONT = 7.5;
 
 type Props = { strip: StripLayout };
 
@@ -65,6 +66,8 @@ function Slots({ strip }: Props) {
       {Array.from({ length: strip.count }, (_, slot) => {
         const { x, y, width, height } = slotBox(strip, slot);
         const span = spanAt(strip, slot);
+        // A lit slot's thick edge must clear the next slot, which is drawn over it.
+        const inset = touches(span, lit) ? 1.2 : 0;
         return (
           <g
             key={slot}
@@ -75,7 +78,7 @@ function Slots({ strip }: Props) {
             <text class="small" x={x + width / 2} y={y - 4}>
               {slot}
             </text>
-            <rect {...{ x, y, width, height }} />
+            <rect x={x + inset} y={y} width={width - 2 * inset} height={height} />
             {wasWritten(span) && <path class="written" d={cornerFlag(x + width, y)} />}
             <text x={x + width / 2} y={y + height / 2 + 4.5}>
               {slotText(strip, slot)}
@@ -103,11 +106,14 @@ function Chips({ strip, lane, top }: Props & { lane: Lane; top: number }) {
     <>
       {" "}
       <path class="skipped" d={dots.join("")} />
-      {chips.map(([slot, label]) => {
+      {chips.map(([slot, index]) => {
         const first = slot * lane.span;
         const { x, y, width } = slotBox(strip, first, lane.span);
         const span = { ...spanAt(strip, first), end: spanAt(strip, first + lane.span).start };
-        const size = Math.min(10.5, (width - 4) / (label.length * CHAR));
+        const sizeFor = (text: string) => Math.min(10.5, (width - 4) / (text.length * CHAR));
+        const label =
+          sizeFor(index) < MIN_FONT && !/\d\d/.test(index) ? index.replaceAll(",", "") : index;
+        const size = sizeFor(label);
         return (
           <g
             key={slot}
@@ -115,7 +121,7 @@ function Chips({ strip, lane, top }: Props & { lane: Lane; top: number }) {
             onClick={() => choose(strip, first)}
           >
             <rect x={x + 1.5} y={y + top} width={width - 3} height={LANE - 4} rx={4} />
-            {size >= 7.5 && (
+            {size >= MIN_FONT && (
               <text x={x + width / 2} y={y + top + 12} font-size={size}>
                 {label}
               </text>
@@ -147,7 +153,7 @@ function coverage(
   for (let at = 0; at < slots.length; at++) hits[Math.floor((slots[at] * span * bins) / count)]++;
   const runs: ReturnType<typeof coverage> = [];
   for (const [bin, hit] of hits.entries()) {
-    const share = Math.min(1, Math.ceil((4 * hit * span * bins) / count - 1e-3) / 4);
+    const share = Math.min(1, hit && Math.max(1, Math.round((4 * hit * span * bins) / count)) / 4);
     const last = runs.at(-1);
     if (last?.share === share) last.to = (bin + 1) / bins;
     else runs.push({ from: bin / bins, to: (bin + 1) / bins, share });
