@@ -19,6 +19,8 @@ test("a link that cannot be read says why", () => {
     ["#v=2&code=x", /newer/],
     ["#v=1&length=9&code=x", /cut short/],
     ["#v=1", /cut short/],
+    ["#v=1&length=2&code", /cut short/],
+    ["#v=1&length=2&code=a%2", /cut short/],
     ["#code=%E2%82", /damaged/],
     [`#code=${"x".repeat(100_001)}`, /longer than 100,000/],
   ]) {

@@ -27,6 +27,15 @@ test("the first screen shows views that share one write, and steps both ways", a
   assert.equal(await page.locator(".card").count(), 1);
 });
 
+test("the version counter moves on a write, unless motion is reduced", async (t) => {
+  const page = await visit(t);
+  const animation = () =>
+    page.locator(".version").evaluate((badge) => getComputedStyle(badge).animationName);
+  assert.equal(await animation(), "none");
+  await page.emulateMedia({ reducedMotion: "no-preference" });
+  assert.equal(await animation(), "bump");
+});
+
 test("cells and slots light each other, by pointer and by keyboard", async (t) => {
   const page = await visit(t);
   await cell(page, "col", "1").click();

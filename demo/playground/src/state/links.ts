@@ -66,6 +66,7 @@ export function readLink(fragment: string): Link | null {
     fragment
       .slice(1)
       .split("&")
+      .filter((field) => field.includes("="))
       .map((field) => [field.split("=", 1)[0], decode(field.slice(field.indexOf("=") + 1))]),
   );
   if (fields.get("v") !== VERSION) {
