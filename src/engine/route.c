@@ -223,7 +223,7 @@ static bool is_few_whole_vectors(const side *side, int64_t width) {
 
 static bool plan_transpose(sw_route *route) {
   int64_t width = route->width;
-  if (width > 8 || width & (width - 1)) return false;
+  if (width > 4 && width != 8) return false;
   side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
   side rows = new_side(SW_FROM, SW_MAX_TILE_SIDE);
   sw_dim_set taken = grow_sides(route, &columns, &rows, true);

@@ -146,13 +146,16 @@ SW_TEMPLATE sw_vector sw_three_of_four(sw_vector v, size_t width) {
   }
 }
 
+SW_TEMPLATE void sw_store_twelve(char *to, sw_vector value) {
+  memcpy(to, &(uint64_t){((sw_u64x2)value)[0]}, 8);
+  memcpy(to + 8, &(uint32_t){((sw_u32x4)value)[2]}, 4);
+}
+
 // Stores four vectors without every fourth lane: exactly 48 bytes.
 SW_TEMPLATE void sw_store_three_of_four(char *to, const sw_vector *vectors, size_t width) {
   SW_UNROLLED
   for (size_t i = 0; i < 3; i++) sw_store(to + 12 * i, sw_three_of_four(vectors[i], width));
-  sw_vector last = sw_three_of_four(vectors[3], width);
-  memcpy(to + 36, &(uint64_t){((sw_u64x2)last)[0]}, 8);
-  memcpy(to + 44, &(uint32_t){((sw_u32x4)last)[2]}, 4);
+  sw_store_twelve(to + 36, sw_three_of_four(vectors[3], width));
 }
 
 #endif

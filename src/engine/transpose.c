@@ -69,10 +69,48 @@ SW_TEMPLATE void move_bands(grid grid, size_t width) {
   }
 }
 
+// Pixels of three bytes are widened to four in the registers. A band has eight of them from each
+// column, in two loads that overlap, so that neither reads past the pixels.
+static void move_pixel_band(const grid *grid, size_t row) {
+  const sw_vector widen = {0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11};
+  const char *from = grid->from + grid->from_rows[row];
+  const ptrdiff_t *columns = grid->from_columns;
+  char *to[MAX_BAND_ROWS];
+  SW_UNROLLED
+  for (size_t i = 0; i < MAX_BAND_ROWS; i++) to[i] = grid->to + grid->to_rows[row + i];
+  size_t last = grid->columns - 4;
+  SW_ROLLED
+  for (size_t column = 0;; column = sw_next_block(column, 4, last)) {
+    sw_vector block[MAX_BAND_ROWS];
+    SW_UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+      const char *pixels = sw_opaque(from + columns[column + i]);
+      block[i] = sw_swizzle(sw_load(pixels), widen);
+      block[4 + i] = sw_swizzle(sw_load(pixels + 8), widen + 4);
+    }
+    sw_riffle(block, 4, 4, 4);
+    sw_riffle(block + 4, 4, 4, 4);
+    SW_UNROLLED
+    for (size_t i = 0; i < MAX_BAND_ROWS; i++) {
+      sw_store_twelve(sw_opaque(to[i] + 3 * column), sw_three_of_four(block[i], 1));
+    }
+    if (column == last) break;
+  }
+}
+
+static void move_pixels(const grid *grid) {
+  size_t last = grid->rows - MAX_BAND_ROWS;
+  for (size_t row = 0;; row = sw_next_block(row, MAX_BAND_ROWS, last)) {
+    move_pixel_band(grid, row);
+    if (row == last) break;
+  }
+}
+
 static void move_grid(const grid *grid) {
   switch (grid->width) {
     case 1: move_bands(*grid, 1); break;
     case 2: move_bands(*grid, 2); break;
+    case 3: move_pixels(grid); break;
     case 4: move_bands(*grid, 4); break;
     default: move_bands(*grid, 8); break;
   }
@@ -140,7 +178,7 @@ void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   const sw_tile *tile = &route->tile;
   size_t width = (size_t)route->width;
   if (patch->columns * width < SW_VECTOR_BYTES ||
-      patch->rows * width < (width == 1 ? block_rows(1) : SW_VECTOR_BYTES)) {
+      patch->rows < (width % 2 == 1 ? MAX_BAND_ROWS : SW_VECTOR_BYTES / width)) {
     sw_copy_tile(route, patch);
     return;
   }

@@ -51,7 +51,7 @@ static void check_copy(const char *kernel, int64_t width, sw_layout to, sw_layou
 }
 
 static const char *transposer(int64_t width) {
-  return width == 3 || width > 8 ? "tiles" : "transpose";
+  return width > 4 && width != 8 ? "tiles" : "transpose";
 }
 
 // Makes a view dense.
@@ -192,8 +192,20 @@ static void transposes_of_groups_of_short_dims(void) {
 
 static void rotated_pixels_of_odd_widths(void) {
   EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 40) EACH(n, 20, 21, 22, 23, 64, 257) {
-    check_view("tiles", 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
-    check_view("tiles", 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+    check_view(transposer(width), 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
+    check_view(transposer(width), 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
+  }
+}
+
+static void rgb_pixels_at_every_band_edge(void) {
+  for (int64_t rows = 5; rows < 26; rows++) {
+    EACH(columns, 17, 18, 19, 20, 259, 261) {
+      check_view("transpose", 1, SW_INTS(rows, columns, 3), SW_INTS(3, 3 * rows, 1));
+      check_view("transpose", 1, SW_INTS(columns, rows + 7, 3), SW_INTS(-3, -3 * columns, 1));
+    }
+  }
+  EACH(batch, 2, 17) {
+    check_view("transpose", 1, SW_INTS(batch, 16, 32, 3), SW_INTS(1536, 3, 48, 1));
   }
 }
 
@@ -346,6 +358,7 @@ int main(void) {
   RUN(transposes_in_groups_and_bundles);
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
+  RUN(rgb_pixels_at_every_band_edge);
   RUN(batches_of_tiny_transposes);
   RUN(batches_of_small_transposes);
   RUN(odd_widths_spill_only_onto_their_neighbours);
