@@ -47,6 +47,7 @@ STACK_BYTES := 1048576
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
 	@$(EMCC) -Oz $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
 	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
+	  -sBINARYEN_EXTRA_PASSES=--traps-never-happen,-Oz \
 	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $^ -o $@
 build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
 	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
