@@ -15,14 +15,30 @@ const USAGE = `usage: node demo/node/image.js IMAGE [OUT.npy] [--crop ROWS,COLUM
   --crop   as in "10:200, 50:-50"; by default an eighth goes from each side`;
 
 /**
+ * The file as pngjs needs it. It refuses the bytes that some programs leave after the last chunk,
+ * and it blackens the pixels of a colour that a file without a palette names as transparent.
+ * @param {Buffer} file
+ */
+function tidyPng(file) {
+  const hasPalette = file[25] === 3;
+  const parts = [file.subarray(0, 8)];
+  for (let at = 8; at + 12 <= file.length; ) {
+    const type = file.toString("latin1", at + 4, at + 8);
+    const end = at + 12 + file.readUInt32BE(at);
+    if (type !== "tRNS" || hasPalette) parts.push(file.subarray(at, end));
+    if (type === "IEND") return Buffer.concat(parts);
+    at = end;
+  }
+  throw new Error("the PNG is cut short");
+}
+
+/**
  * pngjs always gives RGBA, so a view picks out the channels that the file has.
  * @param {Buffer} file
  */
 function decodePng(file) {
-  // pngjs refuses the bytes that some programs leave after the last chunk.
-  const end = file.lastIndexOf("\0\0\0\0IEND") + 12;
   const is16Bit = file[24] === 16;
-  const png = PNG.sync.read(file.subarray(0, end), { skipRescale: is16Bit });
+  const png = PNG.sync.read(tidyPng(file), { skipRescale: is16Bit });
   const rgba = sw.tensor(png.data, { shape: [png.height, png.width, 4] });
   if (png.color) return rgba.slice(png.alpha ? "..." : "..., :3");
   return rgba.slice(png.alpha ? "..., ::3" : "..., :1");
@@ -33,6 +49,7 @@ function readImage(path) {
   const file = readFileSync(path);
   const image = file.toString("latin1", 1, 4) === "PNG" ? decodePng(file) : readNpy(file);
   if (image.ndim < 2) throw new Error(`shape [${image.shape}] has no height and width`);
+  if (image.dtype.startsWith("complex")) throw new Error(`float32 cannot hold ${image.dtype}`);
   return image.ndim === 2 ? image.unsqueeze(-1) : image;
 }
 

@@ -192,6 +192,9 @@ def write_images() -> None:
     images = {mode: rgba.convert(mode) for mode in ("RGBA", "RGB", "LA", "L", "1")}
     images["P"] = images["RGB"].quantize(8)
     images["I16"] = Image.fromarray(pixels.view("<u2")[..., 0])
+    for mode in ("RGB", "L"):
+        keyed = images[f"{mode}-keyed"] = images[mode].copy()
+        keyed.info["transparency"] = keyed.getpixel((4, 4))
     results = {}
     for name, image in images.items():
         image.save(FIXTURES / "images" / f"{name}.png")

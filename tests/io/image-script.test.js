@@ -42,7 +42,15 @@ scopedTest("a .npy may be one plane or a batch", (context) => {
 
 scopedTest("what is no image gets one line, and no output", (context) => {
   const path = tempFolder(context);
-  const { status, stderr } = run(path(), fixturePath("vector.npy"));
-  assert.deepEqual([status, stderr], [1, "shape [24] has no height and width\n"]);
-  assert.deepEqual(readdirSync(path()), []);
+  writeFileSync(path("cut.png"), fixture("images/RGB.png").subarray(0, 100));
+  save(path("waves.npy"), counting(2, 2).to("complex64"));
+  for (const [input, message] of [
+    [fixturePath("vector.npy"), "shape [24] has no height and width\n"],
+    ["cut.png", "the PNG is cut short\n"],
+    ["waves.npy", "float32 cannot hold complex64\n"],
+  ]) {
+    const { status, stderr } = run(path(), input);
+    assert.deepEqual([status, stderr], [1, message]);
+  }
+  assert.deepEqual(readdirSync(path()).sort(), ["cut.png", "waves.npy"]);
 });
