@@ -46,7 +46,12 @@ static void write_index(sw_text *text, sw_ints parts) {
   SW_WRITE(text, "\"");
 }
 
-// The integers that the layout beside the step does not already show.
+static sw_ints ints_from(sw_ints ints, int start) {
+  return (sw_ints){ints.values + start, ints.count - start};
+}
+
+// The integers as a caller writes them, less the dtypes, devices and addresses that the layout
+// beside the step shows.
 static void write_ints(sw_text *text, const sw_call *call) {
   const sw_op *op = call->op;
   sw_ints ints = call->ints;
@@ -54,10 +59,24 @@ static void write_ints(sw_text *text, const sw_call *call) {
   if (op->view == sw_layout_slice || strcmp(op->name, "set") == 0) {
     SW_WRITE(text, comma);
     write_index(text, ints);
+    return;
+  }
+  if (op->family == SW_FAMILY_CREATE) {
+    ints = ints_from(ints, 2);
   } else if (op->family == SW_FAMILY_REDUCE) {
-    if (ints.count > 1) SW_WRITE(text, ", {}", ((sw_ints){ints.values + 1, ints.count - 1}));
-  } else if (ints.count > 0 && op->family != SW_FAMILY_STATE && !op->perform &&
-             !(op->flags & (SW_OP_SETS_DEVICE | SW_OP_ADDRESSES))) {
+    ints = ints_from(ints, 1);
+  } else if (op->view == sw_layout_movedim) {
+    SW_WRITE(text, ", {}", ((sw_ints){ints.values + 1, ints.count / 2}));
+    ints = ints_from(ints, 1 + ints.count / 2);
+  } else if (op->family == SW_FAMILY_STATE || op->perform ||
+             (op->flags & (SW_OP_SETS_DEVICE | SW_OP_ADDRESSES)) ||
+             strcmp(op->name, "view(dtype)") == 0) {
+    return;
+  }
+  if (op->min_ints == op->max_ints) {
+    for (int i = 0; i < ints.count; i++, comma = ", ")
+      SW_WRITE(text, "{}{}", comma, ints.values[i]);
+  } else if (ints.count > 0) {
     SW_WRITE(text, "{}{}", comma, ints);
   }
 }

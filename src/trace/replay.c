@@ -14,7 +14,7 @@ static sw_status wrong_input(sw_status status, int index, const sw_port *port,
   return SW_FAIL(status, "input {} must be {}, but is {} {}; {}", index + 1, wanted,
                  sw_dtype_name(given->dtype), sw_shape_of(&given->layout),
                  status == SW_ERR_DTYPE ? "convert it with to()"
-                                        : "to take any size, save the program with a null dim");
+                                        : "reshape it, or save the program for that shape");
 }
 
 static sw_status check_input(int index, const sw_port *port, const sw_array *given) {

@@ -1,13 +1,19 @@
 // The saved form: files of version 1 keep loading, and any other bytes are refused cleanly.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { crc32 } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import * as sw from "stridewise";
 import { forAll, throwsCode, withRoomFor } from "../support/index.js";
 import { attempt } from "../support/observe.js";
 import { defineSampleOp, makeSample, SAMPLE_SPECS } from "./sample-program.js";
 import { load, trace, tracedTest } from "./traced-test.js";
+
+/** zlib's checksum, which a gzip stream has in its trailer. */
+function crc32(bytes) {
+  const stream = gzipSync(bytes, { level: 0 });
+  return stream.readUInt32LE(stream.length - 8);
+}
 
 const FILE = new Uint8Array(readFileSync(new URL("fixtures/version-1.swp", import.meta.url)));
 const WORD = 8;
