@@ -39,6 +39,19 @@ scopedTest("pixels go both ways, through any view", () => {
   assertSame(fromImageData(image), turned);
 });
 
+scopedTest("float16 pixels keep their bits", () => {
+  // Older engines have no Float16Array; the adapter knows one by its tag.
+  class Halves extends Uint16Array {
+    get [Symbol.toStringTag]() {
+      return "Float16Array";
+    }
+  }
+  const { buffer } = Uint16Array.of(0, 0x3800, 0x4000, 0x3c00);
+  const data = new (globalThis.Float16Array ?? Halves)(buffer);
+  const pixels = fromImageData({ data, width: 1, height: 1 });
+  assert.deepEqual([pixels.dtype, pixels.toArray()], ["float16", [[[0, 0.5, 2, 1]]]]);
+});
+
 scopedTest("gray, gray with alpha and RGB become RGBA", () => {
   const rgba = (tensor) => [...toImageData(tensor).data];
   assert.deepEqual(rgba(bytes(1, 2)), [0, 0, 0, 255, 1, 1, 1, 255]);

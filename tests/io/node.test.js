@@ -156,3 +156,9 @@ scopedTest("a pipe can be loaded", (context) => {
   spawn("cp", [fixturePath("zip64.npz"), pipe], { stdio: "ignore" });
   assert.deepEqual(load(pipe).get("a").shape, [2, 3, 4]);
 });
+
+scopedTest("an archive given to save is told from a record of tensors", (context) => {
+  const path = tempFolder(context);
+  save(path("a.npz"), { names: counting(2), get: counting(3) });
+  throwsCode(() => save(path("b.npz"), load(path("a.npz"))), "ARGUMENT", /is an archive/);
+});

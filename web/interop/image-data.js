@@ -16,7 +16,8 @@ export function fromImageData(image) {
   const { data, width, height } = fieldsOf(op, image, "{data, width, height}");
   const shape = [integer(op, "the height", height), integer(op, "the width", width), 4];
   const dtype = isTypedArray(data) && PIXEL_DTYPES[data[Symbol.toStringTag]];
-  if (!dtype) throw badArgument(op, "the data", "a Uint8ClampedArray or a Uint8Array", data);
+  if (!dtype)
+    throw badArgument(op, "the data", "a Uint8ClampedArray, Uint8Array or Float16Array", data);
   if (shape[0] < 0 || shape[1] < 0 || data.length !== shape[0] * shape[1] * 4) {
     const message = `${op}: ${data.length} values are not ${width} by ${height} RGBA pixels; for other channels, use tensor(data, {shape})`;
     throw new StridewiseError("SHAPE", message);

@@ -88,6 +88,10 @@ export function unicodeText(op, what, value) {
  * @returns {Map<string, Outgoing>}
  */
 export function outgoingMembers(op, record) {
+  if (isPlainObject(record) && Array.isArray(record.names) && typeof record.get === "function") {
+    const message = `${op}: this is an archive, not its tensors; pass new Map(archive.names.map((name) => [name, archive.get(name)]))`;
+    throw new StridewiseError("ARGUMENT", message);
+  }
   const entries = entriesOf(op, "the record", "tensors", record);
   if (entries.length > MOST_MEMBERS) {
     const message = `${op}: ${entries.length} members are over the limit of ${MOST_MEMBERS}; stack them, or write several files`;

@@ -4,7 +4,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { badArgument } from "../core/error.js";
+import { badArgument, StridewiseError } from "../core/error.js";
 import { broken, memorySource } from "../io/source.js";
 
 /**
@@ -77,7 +77,9 @@ export function fileSource(op, path) {
   return withOpenFile(path, (descriptor, stats) => {
     // The path is made absolute so that a later chdir() does no harm.
     if (stats.isFile()) return seekable(op, resolve(path), stats);
-    if (stats.isDirectory()) throw badArgument(op, "the path", "a file, not a folder", path);
+    if (stats.isDirectory()) {
+      throw new StridewiseError("ARGUMENT", `${op}: give a file, not a folder`);
+    }
     // A pipe can be read only once, and in order.
     return { source: memorySource(op, readFileSync(descriptor)), withSource: (read) => read() };
   });
