@@ -7,6 +7,7 @@ import {
   integer,
   isComplex,
   isPlainObject,
+  noMore,
   optionsOf,
 } from "./core/arguments.js";
 import { badArgument } from "./core/error.js";
@@ -33,7 +34,7 @@ export function creationOptions(name, options) {
  * The dtype that a value has when none is given.
  * @param {unknown} value
  */
-export function defaultDtype(value) {
+function defaultDtype(value) {
   if (typeof value === "bigint") return "int64";
   if (typeof value === "boolean") return "bool";
   return isComplex(value) ? "complex64" : "float32";
@@ -82,6 +83,7 @@ const byShape =
   (name) =>
   (...args) => {
     const [sizes, options] = splitOptions(args);
+    if (Array.isArray(sizes[0])) noMore(name, sizes[1], 'write options as in {dtype: "int32"}');
     return create(name, [], sizes.length > 1 ? sizes : sizes[0], options);
   };
 
@@ -132,7 +134,12 @@ export function arange(...args) {
 
 /** @type {(start: number, end: number, steps: number, options?: unknown) => Tensor} */
 export const linspace = (start, end, steps, options) =>
-  create("linspace", checkReal("linspace", [start, end]), [steps], options);
+  create(
+    "linspace",
+    checkReal("linspace", [start, end]),
+    integer("linspace", "the count of steps", steps),
+    options,
+  );
 
 /** @param {unknown[]} args */
 export function eye(...args) {

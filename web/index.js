@@ -1,4 +1,7 @@
+// These add methods to Tensor, as do the other modules of that folder, which are exported below.
 import "./methods/reads.js";
+import "./methods/views.js";
+import "./methods/writes.js";
 
 export { StridewiseError } from "./core/error.js";
 export { Tensor } from "./core/handle.js";

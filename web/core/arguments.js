@@ -150,17 +150,16 @@ export function bytesOf(op, value) {
 }
 
 /**
- * Refuses options after an op's last argument, which it would otherwise ignore.
+ * Refuses what follows an op's last argument, which it would otherwise ignore.
  * @param {string} op
  * @param {unknown} extra
  */
-export function noOptions(op, extra) {
-  if (extra === undefined || !isPlainObject(extra)) return;
-  const given = Object.keys(extra).join(", ");
-  throw new StridewiseError(
-    "ARGUMENT",
-    `${op}: it takes no options, but got {${given}}; use another op for that`,
-  );
+export function noMore(op, extra, wayOut = "use another op for that") {
+  if (extra === undefined) return;
+  const problem = isPlainObject(extra)
+    ? `it takes no options, but got {${Object.keys(extra).join(", ")}}`
+    : `${show(extra)} is one argument too many`;
+  throw new StridewiseError("ARGUMENT", `${op}: ${problem}; ${wayOut}`);
 }
 
 /**

@@ -2,6 +2,9 @@
 import { integer } from "./arguments.js";
 import { badArgument } from "./error.js";
 
+/** The way out for a caller who gave an index's parts one by one. */
+export const ONE_INDEX = 'write the parts as one index, as in "1:3, 0" or [[1, 3], 0]';
+
 /**
  * @param {string} op
  * @param {unknown} value

@@ -5,8 +5,8 @@ import { dtypeOfArray } from "./elements.js";
 import { badArgument, StridewiseError, show } from "./error.js";
 import { scratch } from "./wasm.js";
 
-/** Past this, an engine ends the process instead of throwing. */
-const MOST_VALUES = 2 ** 26;
+/** Past this many entries in arrays, an engine ends the process instead of throwing. */
+export const MOST_ARRAY_ENTRIES = 2 ** 26;
 
 /**
  * @param {unknown} value
@@ -20,14 +20,13 @@ const isList = (value) => Array.isArray(value) || isTypedArray(value);
  */
 function probe(data) {
   const shape = [];
-
   for (let level = data; isList(level); level = level[0]) {
     if (shape.push(level.length) > scratch.maxRank) {
       const message = `tensor: the arrays nest more than ${scratch.maxRank} deep, or contain themselves; flatten some`;
       throw new StridewiseError("SHAPE", message);
     }
   }
-  if (shape.reduce((count, size) => count * Math.max(size, 1), 1) > MOST_VALUES) {
+  if (shape.reduce((count, size) => count * Math.max(size, 1), 1) > MOST_ARRAY_ENTRIES) {
     const message = `tensor: shape [${shape.join(", ")}] is too large to come as nested arrays; pass a typed array`;
     throw new StridewiseError("OUT_OF_MEMORY", message);
   }

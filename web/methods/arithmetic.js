@@ -1,29 +1,19 @@
 // These methods are made from the op table, so a new row needs no code here.
 /** @import { Operand, OpInfo, Tensor } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
-import { flag, isPlainObject, noOptions, optionsOf } from "../core/arguments.js";
+/** @import { Method } from "./forms.js" */
+import { flag, isPlainObject, optionsOf } from "../core/arguments.js";
 import { defineMethods, wrap } from "../core/handle.js";
 import { putInt, putInts } from "../core/marshal.js";
-import { derive, op, ops, run, runOnPair } from "../core/ops.js";
-import { takingNothing } from "./views.js";
-import { changingAlone, changingBy } from "./writes.js";
-
-/** @typedef {(this: Tensor, ...args: unknown[]) => Tensor} Method */
-
-/** @type {(row: Op) => Method} */
-const takingOne = (row) =>
-  function (other, extra) {
-    noOptions(row.name, extra);
-    return wrap(runOnPair(row, this, other));
-  };
-
-/** @type {(row: Op) => Method} */
-const takingTwo = (row) =>
-  function (second, third, extra) {
-    noOptions(row.name, extra);
-    const handle = run(row, [this, second, third]);
-    return handle ? wrap(handle) : this;
-  };
+import { derive, op, ops, run } from "../core/ops.js";
+import {
+  changingAlone,
+  changingBy,
+  takingEach,
+  takingNothing,
+  takingOne,
+  takingTwo,
+} from "./forms.js";
 
 /** @type {(row: Op) => Method} */
 const reducing = (row) =>
@@ -35,21 +25,13 @@ const reducing = (row) =>
     return derive(row, this, all ? 1 : putInts(row.name, "a dim", 1, dims));
   };
 
-/** @type {(row: Op) => Method} */
-const along = (row) =>
-  function (dim, extra) {
-    noOptions(row.name, extra);
-    putInt(row.name, "the dim", 0, dim);
-    return derive(row, this, 1);
-  };
-
 /**
  * @param {OpInfo} info
  * @returns {[string, Method][]}
  */
 function methodsFor({ name, inPlaceName, family, operands }) {
   if (family === "reduce") return [[name, reducing(op[name])]];
-  if (family === "along") return [[name, along(op[name])]];
+  if (family === "along") return [[name, takingEach(op[name], "the dim")]];
   if (family === "matmul") return [[name, takingOne(op[name])]];
   if (inPlaceName === null) return [];
   const [fresh, inPlace] = [

@@ -5,6 +5,7 @@ import {
   flag,
   integers,
   isTypedArray,
+  noMore,
   optionsOf,
 } from "../core/arguments.js";
 import { badArgument } from "../core/error.js";
@@ -14,7 +15,7 @@ import { derive, op, run, runOnPair } from "../core/ops.js";
 import { scope } from "../core/scope.js";
 import { devices } from "../core/wasm.js";
 import { tensor } from "../from-data.js";
-import { takingInts, takingNothing } from "./views.js";
+import { takingInts, takingNothing, takingOne } from "./forms.js";
 
 const TO_OPTIONS = ["dtype", "device", "contiguous"];
 
@@ -28,7 +29,8 @@ function targetOf(target) {
 /** @type {CopyMethods & ThisType<Tensor>} */
 const copies = {
   reshape: takingInts(op.reshape, "a size"),
-  flatten(start = 0, end = -1) {
+  flatten(start = 0, end = -1, /** @type {unknown} */ extra = undefined) {
+    noMore("flatten", extra);
     putInt("flatten", "the start", 0, start);
     putInt("flatten", "the end", 1, end);
     return derive(op.flatten, this, 2);
@@ -56,9 +58,7 @@ const copies = {
     putInt("indexSelect", "the dim", 0, dim);
     return wrap(runOnPair(op.indexSelect, this, index, 1));
   },
-  maskedSelect(mask) {
-    return wrap(runOnPair(op.maskedSelect, this, mask));
-  },
+  maskedSelect: takingOne(op.maskedSelect),
 };
 defineMethods(copies);
 

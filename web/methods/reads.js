@@ -1,14 +1,18 @@
-/** @import { DType, NestedArray, ReadMethods,  Tensor } from "../index.js" */
-import { flag, optionsOf, synchronousFunction, synchronousResult } from "../core/arguments.js";
+/** @import { DType, NestedArray, ReadMethods, Tensor } from "../index.js" */
+import {
+  flag,
+  noMore,
+  optionsOf,
+  synchronousFunction,
+  synchronousResult,
+} from "../core/arguments.js";
 import { addressOf, arrayTypes, readBytes } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, isTensor } from "../core/handle.js";
 import { putInts, scalarFrom } from "../core/marshal.js";
+import { MOST_ARRAY_ENTRIES } from "../core/nested.js";
 import { check, core, memory } from "../core/wasm.js";
 import { describeTensor } from "../print/tensor.js";
-
-/** Past this, an engine ends the process instead of throwing. */
-const MOST_ARRAY_ENTRIES = 2 ** 26;
 
 /** @type {Partial<Record<DType, DType>>} */
 const READ_AS = { bool: "uint8", float16: "float32", bfloat16: "float32" };
@@ -62,7 +66,8 @@ const reads = {
     };
     return nest(0);
   },
-  toTypedArray() {
+  toTypedArray(/** @type {unknown} */ extra = undefined) {
+    noMore("toTypedArray", extra, "convert with to() first");
     return readElements("toTypedArray", this);
   },
   toBytes() {

@@ -1,36 +1,11 @@
 /** @import { Tensor, ViewMethods } from "../index.js" */
-/** @import { Op } from "../core/ops.js" */
-import { dtypeCode, integer, integers, isTypedArray, noOptions } from "../core/arguments.js";
-import { StridewiseError } from "../core/error.js";
+import { dtypeCode, integer, integers, isTypedArray, noMore } from "../core/arguments.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
-import { indexText } from "../core/index-text.js";
+import { indexText, ONE_INDEX } from "../core/index-text.js";
 import { putInt, putInts, putOperand, putRest, putText } from "../core/marshal.js";
 import { derive, op } from "../core/ops.js";
 import { check, core, heap, scratch, takeRecords, withBlock } from "../core/wasm.js";
-
-/**
- * A method that takes a list of integers, as an array or one by one.
- * @param {Op} row
- * @param {string} what what one of them is
- * @returns {(this: Tensor, ...ints: unknown[]) => Tensor}
- */
-export function takingInts(row, what) {
-  return function (...ints) {
-    return derive(row, this, putRest(row.name, what, ints));
-  };
-}
-
-/**
- * A method with no arguments.
- * @param {Op} row
- * @returns {(this: Tensor) => Tensor}
- */
-export function takingNothing(row) {
-  return function (/** @type {unknown} */ extra = undefined) {
-    noOptions(row.name, extra);
-    return derive(row, this);
-  };
-}
+import { takingEach, takingInts, takingNothing } from "./forms.js";
 
 /**
  * The tensors that a call handed over.
@@ -44,33 +19,16 @@ function pieces(answer) {
 /** @type {ViewMethods & ThisType<Tensor>} */
 const views = {
   slice(index, /** @type {unknown} */ extra = undefined) {
-    if (extra !== undefined) {
-      const message = 'slice: it takes one index; write the parts as in "1:3, 0" or [[1, 3], 0]';
-      throw new StridewiseError("ARGUMENT", message);
-    }
+    noMore("slice", extra, ONE_INDEX);
     const length = putText("slice", indexText("slice", index));
     putOperand("slice", scratch.operands, this);
     return wrap(check(core.apply_indexed(op.slice.id, 1, length)));
   },
-  select(dim, index) {
-    putInt("select", "the dim", 0, dim);
-    putInt("select", "the index", 1, index);
-    return derive(op.select, this, 2);
-  },
-  narrow(dim, start, length) {
-    putInt("narrow", "the dim", 0, dim);
-    putInt("narrow", "the start", 1, start);
-    putInt("narrow", "the length", 2, length);
-    return derive(op.narrow, this, 3);
-  },
+  select: takingEach(op.select, "the dim", "the index"),
+  narrow: takingEach(op.narrow, "the dim", "the start", "the length"),
   permute: takingInts(op.permute, "a dim"),
   transpose(dim0, dim1, /** @type {unknown} */ extra = undefined) {
-    if (extra !== undefined) {
-      throw new StridewiseError(
-        "ARGUMENT",
-        "transpose: it swaps two dims; to reorder more, use permute()",
-      );
-    }
+    noMore("transpose", extra, "to reorder more than two dims, use permute()");
     putInt("transpose", "the first dim", 0, dim0);
     putInt("transpose", "the second dim", 1, dim1);
     return derive(op.transpose, this, 2);
@@ -97,11 +55,9 @@ const views = {
     const count = putRest("squeeze", "a dim", dims);
     return derive(count > 0 ? op.squeeze : op.alias, this, count);
   },
-  unsqueeze(dim) {
-    putInt("unsqueeze", "the dim", 0, dim);
-    return derive(op.unsqueeze, this, 1);
-  },
-  unflatten(dim, sizes) {
+  unsqueeze: takingEach(op.unsqueeze, "the dim"),
+  unflatten(dim, sizes, /** @type {unknown} */ extra = undefined) {
+    noMore("unflatten", extra, "give the sizes as an array");
     putInt("unflatten", "the dim", 0, dim);
     return derive(op.unflatten, this, putInts("unflatten", "a size", 1, sizes));
   },
@@ -113,12 +69,7 @@ const views = {
     putInt("diagonal", "the second dim", 2, dim2);
     return derive(op.diagonal, this, 3);
   },
-  unfold(dim, size, step) {
-    putInt("unfold", "the dim", 0, dim);
-    putInt("unfold", "the size", 1, size);
-    putInt("unfold", "the step", 2, step);
-    return derive(op.unfold, this, 3);
-  },
+  unfold: takingEach(op.unfold, "the dim", "the size", "the step"),
   asStrided(shape, strides, offset) {
     const afterShape = putInts("asStrided", "a size", 2, shape);
     let count = putInts("asStrided", "a stride", afterShape, strides);

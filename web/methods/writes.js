@@ -1,42 +1,17 @@
 /** @import { Tensor, WriteMethods } from "../index.js" */
-/** @import { Op } from "../core/ops.js" */
-import { noOptions } from "../core/arguments.js";
+import { noMore } from "../core/arguments.js";
 import { defineMethods } from "../core/handle.js";
-import { indexText } from "../core/index-text.js";
+import { indexText, ONE_INDEX } from "../core/index-text.js";
 import { OPERAND_BYTES, putOperand, putText } from "../core/marshal.js";
-import { op, run, runOn, runOnPair } from "../core/ops.js";
+import { op, runOnPair } from "../core/ops.js";
 import { check, core, scratch } from "../core/wasm.js";
-
-/**
- * A method that changes `this`, and takes no argument.
- * @param {Op} row
- * @returns {(this: Tensor) => Tensor}
- */
-export function changingAlone(row) {
-  return function (/** @type {unknown} */ extra = undefined) {
-    noOptions(row.name, extra);
-    runOn(row, this);
-    return this;
-  };
-}
-
-/**
- * A method that changes `this` by one operand.
- * @param {Op} row
- * @returns {(this: Tensor, other: unknown) => Tensor}
- */
-export function changingBy(row) {
-  return function (other, /** @type {unknown} */ extra = undefined) {
-    noOptions(row.name, extra);
-    runOnPair(row, this, other);
-    return this;
-  };
-}
+import { changingAlone, changingBy, takingTwo } from "./forms.js";
 
 /** @type {WriteMethods & ThisType<Tensor>} */
 const writes = {
   copy_: changingBy(op.copy_),
-  set(index, value) {
+  set(index, value, /** @type {unknown} */ extra = undefined) {
+    noMore("set", extra, ONE_INDEX);
     const length = putText("set", indexText("set", index));
     putOperand("set", scratch.operands, this);
     putOperand("set", scratch.operands + OPERAND_BYTES, value);
@@ -45,10 +20,7 @@ const writes = {
   },
   fill_: changingBy(op.fill_),
   zero_: changingAlone(op.zero_),
-  maskedFill_(mask, value) {
-    run(op.maskedFill_, [this, mask, value]);
-    return this;
-  },
+  maskedFill_: takingTwo(op.maskedFill_),
   bumpVersion: changingAlone(op.bumpVersion),
   inplaceAssign: changingBy(op.inplaceAssign),
   shareBufferTo(destination) {
