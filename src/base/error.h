@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-void sw_error_describe(const sw_piece *pieces);
+void sw_error_describe(const char *format, uint32_t kinds, const sw_piece *pieces);
 // Adds to the message of the latest failure.
 void sw_error_append(const char *advice);
 // Names the op of the latest failure. The outermost caller wins; `op` is copied.

@@ -84,18 +84,20 @@ static void append_list(sw_text *text, sw_ints list) {
   append_string(text, "]");
 }
 
-void sw_text_format(sw_text *text, const sw_piece *pieces) {
-  for (const char *next = pieces->string; *next; next++) {
-    if (next[0] != '{' || next[1] != '}') {
+void sw_text_format(sw_text *text, const char *format, uint32_t kinds, const sw_piece *pieces) {
+  for (const char *next = format; *next; next++) {
+    if (next[0] != '{' || next[1] != '}' || !pieces) {
       sw_text_append(text, next, 1);
       continue;
     }
     next++;
-    switch ((++pieces)->kind) {
+    switch (kinds % 4) {
       case SW_PIECE_STRING: append_string(text, pieces->string); break;
       case SW_PIECE_INT: append_int(text, pieces->integer); break;
       case SW_PIECE_LIST: append_list(text, pieces->list); break;
-      case SW_PIECE_SCALAR: append_scalar(text, pieces->scalar); break;
+      default: append_scalar(text, pieces->scalar);
     }
+    kinds /= 4;
+    pieces++;
   }
 }

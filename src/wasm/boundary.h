@@ -49,7 +49,7 @@ void sw_give_operand(const sw_operand *from, sw_js_operand *out);
 
 // Hands JavaScript one record, as JSON that is formatted as by SW_WRITE. A string goes by address.
 #define SW_EMIT(...) sw_emit(SW_PIECES(__VA_ARGS__))
-void sw_emit(const sw_piece *pieces);
+void sw_emit(const char *format, uint32_t kinds, const sw_piece *pieces);
 // Hands JavaScript a reference to a tensor.
 void SW_IMPORT(emit_tensor)(sw_tensor *tensor);
 // Hands over the tensors and frees the list, or fails.
