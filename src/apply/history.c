@@ -108,6 +108,8 @@ static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *r
   if (sw_current_region) sw_region_enrol(node, sw_call_digest(call));
   for (int i = 0; i < call->count; i++) {
     bool wanted = (saves & SW_SAVES_ALL) || (i < SW_MAX_FIXED_OPERANDS && (saves >> i & 1));
+    // A number has no version, but backward spends it like a tensor, as PyTorch's does.
+    node->slots[i].saved = wanted;
     if (!wanted || !call->operands[i].tensor) continue;
     const sw_array *value = sw_input(call, i);
     SW_TRY(writes && i == 0 ? save_private_copy(&node->slots[i], value)

@@ -23,6 +23,21 @@ leakFreeTest("a second backward needs retainGraph, and its refusal changes no gr
   assert.deepEqual(x.grad.toArray(), [1]);
 });
 
+leakFreeTest(
+  "as in PyTorch, backward spends a factor that is a number, and a sum needs none",
+  () => {
+    const x = leaf([1]);
+    for (const y of [x.mul(2), x.div(2)]) {
+      y.backward();
+      throwsCode(() => y.backward(), "AUTOGRAD", /retainGraph/);
+    }
+    const y = x.add(2);
+    y.backward();
+    y.backward();
+    assert.deepEqual(x.grad.toArray(), [4.5]);
+  },
+);
+
 leakFreeTest("backward frees what the graph saved, unless it is retained", () => {
   const x = sw.ones([1000], { requiresGrad: true });
   const loss = sw.scope(() => x.exp().sum());
