@@ -33,3 +33,12 @@ scopedTest("an argument too many is refused, and nothing is written", () => {
 scopedTest("a trailing undefined is no argument", () => {
   assert.equal(counting(2, 3).select(0, 1, undefined).add(1, undefined).get(0), 4);
 });
+
+scopedTest(
+  "an op that nowhere takes an operand ignores one, so that ops can be called by name",
+  () => {
+    const x = counting(2);
+    for (const name of ["add_", "neg_"]) x[name](2);
+    assert.deepEqual(x.abs(x).toArray(), [2, 3]);
+  },
+);

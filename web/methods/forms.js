@@ -1,17 +1,27 @@
 // The forms that most methods take: each of these makes one from a row of the op table.
 /** @import { Tensor } from "../index.js" */
 /** @import { Op } from "../core/ops.js" */
-import { noMore } from "../core/arguments.js";
+import { isPlainObject, noMore } from "../core/arguments.js";
 import { wrap } from "../core/handle.js";
 import { putInt, putRest } from "../core/marshal.js";
 import { derive, run, runOn, runOnPair } from "../core/ops.js";
 
 /** @typedef {(this: Tensor, ...args: unknown[]) => Tensor} Method */
 
+/**
+ * Code that calls ops by name may pass each one operand. That is an error only where the op takes an
+ * argument in NumPy or PyTorch, and ignoring it would mislead.
+ * @type {(row: Op, extra: unknown) => void}
+ */
+const takeNothing = ({ name }, extra) => {
+  if (extra === undefined) return;
+  if (isPlainObject(extra) || /^(round|contiguous|clone)/.test(name)) noMore(name, extra);
+};
+
 /** @type {(row: Op) => Method} */
 export const takingNothing = (row) =>
   function (extra) {
-    noMore(row.name, extra);
+    takeNothing(row, extra);
     return derive(row, this);
   };
 
@@ -62,7 +72,7 @@ export const takingTwo = (row) =>
  */
 export const changingAlone = (row) =>
   function (extra) {
-    noMore(row.name, extra);
+    takeNothing(row, extra);
     runOn(row, this);
     return this;
   };
