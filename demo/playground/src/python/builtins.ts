@@ -45,6 +45,7 @@ export class PyType extends PyObject {
 export function isInstance(value: Value, types: Value): boolean {
   return (sequenceOf(types) ?? [types]).some((type) => {
     if (!(type instanceof PyType)) throw typeError(`'${typeName(type)}' object is not a class`);
+    if (value instanceof PyObject && value.inherits) return value.inherits(type);
     return (
       type.name === typeName(value) || (type.name === "Exception" && value instanceof Exception)
     );

@@ -1,6 +1,10 @@
-import { PyError, suggestion } from "./errors.ts";
+import { PyError, suggestion, unsupported } from "./errors.ts";
 import type { Syntax } from "./syntax.ts";
 import { PyObject, type Value } from "./values.ts";
+
+/** Builtins that Python has and the playground lacks, so that a use is no NameError. */
+const ABSENT =
+  /^(staticmethod|classmethod|property|(get|set|has)attr|dict|set|bytes|filter|iter|next|pow|bin|dir|open|input)$/;
 
 /** What the interpreter needs from the program around it. */
 export interface Host {
@@ -39,6 +43,7 @@ export class Scope extends PyObject {
       const value = scope.variables.get(name);
       if (value !== undefined) return value;
     }
+    if (ABSENT.test(name)) throw unsupported(`Python's ${name}`);
     const known = this.chain.flatMap((scope) => [...scope.variables.keys()]);
     throw new PyError(
       "NameError",

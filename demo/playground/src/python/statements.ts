@@ -1,4 +1,5 @@
 import { isInstance } from "./builtins.ts";
+import { classOf } from "./classes.ts";
 import { Halt, PyError, typeError, unsupported } from "./errors.ts";
 import {
   assign,
@@ -15,7 +16,7 @@ import { spendOperations } from "./limits.ts";
 import { attribute } from "./members.ts";
 import { call } from "./natives.ts";
 import { update } from "./operators.ts";
-import type { Scope } from "./scope.ts";
+import { Scope } from "./scope.ts";
 import { inside, type Syntax, splitAt } from "./syntax.ts";
 import { Exception, iterate, PyObject, truth, typeName, type Value } from "./values.ts";
 
@@ -109,8 +110,13 @@ const OTHERS: Record<string, (node: Syntax, scope: Scope) => Jump> = {
   PrintStatement: () => {
     throw new Halt("SyntaxError", "print needs parentheses, as in print(x)");
   },
-  ClassDefinition: () => {
-    throw unsupported("classes", "Write the forward pass as a function or as plain lines.");
+  ClassDefinition: (node, scope) => {
+    const [{ header, body }] = clausesOf(node);
+    const [name, list] = header;
+    const bases = splitAt(list ? inside(list) : [], ",").map((base) => evaluateList(base, scope));
+    const members = new Scope(scope.host, scope);
+    executeAll(body, members);
+    return void scope.set(name.text, classOf(name.text, bases, members));
   },
 };
 

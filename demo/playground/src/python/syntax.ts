@@ -78,6 +78,8 @@ function bindNotTightly(node: Syntax): Syntax {
   };
 }
 
+const BLOCK_WITHOUT_COLON = /^\s*(if|elif|else|for|while|def|class|with|try|except)\b.*(?<!:)$/;
+
 function syntaxError(source: string, node: SyntaxNode, lineAt: (at: number) => number): Halt {
   const open = openBracket(node);
   const found = source.slice(node.from).match(/^[^\S\n]*(\S{1,12})/)?.[1];
@@ -86,7 +88,9 @@ function syntaxError(source: string, node: SyntaxNode, lineAt: (at: number) => n
     ? `this '${open.name}' is never closed, or a comma or value is missing inside it`
     : found
       ? `Python cannot read this line from '${found}' on${startsLine ? "; check its indentation" : ""}`
-      : "this line is unfinished";
+      : BLOCK_WITHOUT_COLON.test(source.slice(0, node.from).trimEnd().split("\n").at(-1) ?? "")
+        ? "this line is unfinished; it must end in ':'"
+        : "this line is unfinished";
   const at = open?.from ?? (found ? node.from : source.slice(0, node.from).trimEnd().length);
   return Object.assign(new Halt("SyntaxError", message), { line: lineAt(at) });
 }

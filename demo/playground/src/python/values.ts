@@ -22,6 +22,8 @@ export abstract class PyObject {
   update?(operator: string, other: Value): void;
   /** Runs the body of a `with` statement. */
   within?<T>(body: () => T): T;
+  /** Whether its class is `type`, or derives from it. */
+  inherits?(type: PyObject): boolean;
   /** The values that it keeps alive. */
   children?(): Iterable<Value>;
   repr?(): string;

@@ -1,5 +1,6 @@
 import * as stridewise from "stridewise";
 import { builtins, math } from "../python/builtins.ts";
+import { OBJECT } from "../python/classes.ts";
 import { PyError } from "../python/errors.ts";
 import { resetOperations } from "../python/limits.ts";
 import { attribute } from "../python/members.ts";
@@ -42,7 +43,17 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   // Pasted fragments rarely bring their imports.
   const nn = attribute(torch, "nn");
   const preset = new Scope(recorder);
-  const names = { ...builtins(recorder), torch, np, sw, math, nn, F: attribute(nn, "functional") };
+  const names = {
+    ...builtins(recorder),
+    object: OBJECT,
+    torch,
+    np,
+    sw,
+    math,
+    nn,
+    optim: attribute(torch, "optim"),
+    F: attribute(nn, "functional"),
+  };
   for (const [name, value] of Object.entries(names)) preset.set(name, value);
 
   resetOperations();

@@ -2,7 +2,7 @@
 import { scope as freeing, type Tensor } from "stridewise";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
-import { Layer } from "../tensors/layers.ts";
+import { partsOf } from "../tensors/layers.ts";
 import type { Session } from "../tensors/session.ts";
 import { PyTensor } from "../tensors/tensor.ts";
 import type { Contents, StorageState, TensorState } from "./model.ts";
@@ -16,11 +16,17 @@ export interface Named {
   role: TensorState["role"];
 }
 
-/** A tensor, a layer's parameters, or the first few tensors in a list or tuple. */
-export function namedIn(name: string, value: Value, role: Named["role"]): Named[] {
+/** A tensor, those inside a layer or an object, or the first few tensors in a list or tuple. */
+export function namedIn(
+  name: string,
+  value: Value,
+  role: Named["role"],
+  seen?: Set<Value>,
+): Named[] {
   if (value instanceof PyTensor) return [{ name, tensor: value, role }];
-  if (value instanceof Layer)
-    return value.parameters.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));
+  const parts = partsOf(value, seen);
+  if (parts.length > 0)
+    return parts.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));
   return (sequenceOf(value)?.slice(0, MAX_ITEMS) ?? []).flatMap((tensor, at) =>
     tensor instanceof PyTensor
       ? [{ name: `${name}[${at}]`, tensor, role: role === "result" ? role : "part" }]
@@ -31,7 +37,9 @@ export function namedIn(name: string, value: Value, role: Named["role"]): Named[
 /** The tensors that have a name in `scope`, and their gradients. */
 export function namedTensors(session: Session, scope: Scope): Named[] {
   const variables = new Map(scope.chain.slice(1).flatMap(({ variables }) => [...variables]));
-  const named = [...variables].flatMap(([name, value]) => namedIn(name, value, "variable"));
+  // Inside a method, `self` would show its tensors a second time.
+  const seen = new Set<Value>();
+  const named = [...variables].flatMap(([name, value]) => namedIn(name, value, "variable", seen));
   return named.slice(-MAX_SHOWN).flatMap((entry): Named[] => {
     const grad = entry.tensor.handle.requiresGrad && entry.tensor.handle.grad;
     if (!grad) return [entry];

@@ -1,10 +1,9 @@
-// PyTorch's autograd surface: backward, no_grad and plain SGD.
-import type { Tensor } from "stridewise";
-import { PyError, unsupported } from "../python/errors.ts";
-import { boundMethod, call, methodsOf, Native, type Table } from "../python/natives.ts";
+// PyTorch's autograd surface: backward, gradients and no_grad.
+import { unsupported } from "../python/errors.ts";
+import { call, Native, type Table } from "../python/natives.ts";
 import { PyObject, Token, truth, type Value } from "../python/values.ts";
 import { differences } from "./differences.ts";
-import { onRefusal, rebind, samePlace, write } from "./moves.ts";
+import { onRefusal, rebind, samePlace } from "./moves.ts";
 import { backwardName } from "./print.ts";
 import type { Session } from "./session.ts";
 import { type Library, type PyTensor, tensorOf } from "./tensor.ts";
@@ -97,39 +96,3 @@ export class NoGrad extends PyObject {
     return new Native("no_grad", (...args) => this.within(() => call(fn, ...args)), fn);
   }
 }
-
-export class Sgd extends PyObject {
-  readonly typeName = "SGD";
-  constructor(
-    readonly parameters: PyTensor[],
-    readonly rate: number,
-  ) {
-    super();
-    if (!parameters.every(({ handle }) => handle.isLeaf)) {
-      throw new PyError("ValueError", "an optimizer can only update leaves");
-    }
-  }
-  override attribute = (name: string): Value | undefined =>
-    boundMethod(sgdMethods, this as Sgd, name);
-  override children = () => this.parameters;
-
-  /** Visits each parameter that has a gradient, with gradients off. */
-  each(visit: (parameter: PyTensor, grad: Tensor) => void): undefined {
-    for (const parameter of this.parameters) {
-      parameter.guard(() => {
-        const { grad } = parameter.handle;
-        if (grad) new NoGrad(parameter.session).within(() => visit(parameter, grad));
-      });
-    }
-  }
-}
-
-const sgdMethods = methodsOf<Sgd>({
-  "step()": (sgd) =>
-    sgd.each((p, grad) => write(p, p.handle, [], () => p.handle.sub_(grad.mul(sgd.rate)))),
-  "zero_grad(set_to_none?)": (sgd, drop) =>
-    sgd.each((p, grad) => {
-      if (truth(drop ?? true)) p.handle.grad = null;
-      else write(p, grad, [], () => grad.zero_());
-    }),
-});

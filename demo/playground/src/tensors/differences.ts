@@ -11,6 +11,8 @@ export const differences = {
     "The source overlaps the destination. PyTorch refuses this or silently smears values. Here, as in NumPy, the source is read first.",
   selfOverlap:
     "Several elements of the destination share a slot. The real library may write anyway, with a result that depends on its loop order.",
+  piece:
+    "PyTorch refuses a write to a piece from split, chunk, unbind or a for loop when it requires grad. Here autograd follows it, as through any view.",
   unchecked: "NumPy does not check these bounds: it would read whatever lies beyond the buffer.",
   metaBounds: "PyTorch does not check bounds on a meta tensor.",
   random: "The random values differ from the real library's. Shapes and strides do not.",

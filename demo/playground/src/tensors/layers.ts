@@ -1,20 +1,32 @@
 // The few `torch.nn` layers that questions about in-place errors are asked with.
-import { typeError } from "../python/errors.ts";
-import { attribute, item } from "../python/members.ts";
-import { boundMethod, call, methodsOf, type Table } from "../python/natives.ts";
+import { Instance, OBJECT, PyClass } from "../python/classes.ts";
+import { typeError, unsupported } from "../python/errors.ts";
+import { attribute, item, setAttribute } from "../python/members.ts";
+import { boundMethod, call, methodsOf, Native, type Table } from "../python/natives.ts";
 import { binary } from "../python/operators.ts";
-import { int, type Keywords, listOf, PyObject, truth, type Value } from "../python/values.ts";
+import {
+  int,
+  type Keywords,
+  listOf,
+  PyObject,
+  Tuple,
+  text,
+  truth,
+  type Value,
+} from "../python/values.ts";
 import type { Maker } from "./create.ts";
 import { differences } from "./differences.ts";
-import { type PyTensor, tensorOf } from "./tensor.ts";
+import { PyTensor, tensorOf } from "./tensor.ts";
 
-export class Layer extends PyObject {
+/** A tensor, and the path to it from what holds it, such as `.weight` or `[0].bias`. */
+type Part = [string, PyTensor];
+
+class Layer extends PyObject {
   constructor(
     readonly typeName: string,
     private readonly forward: (...inputs: Value[]) => Value,
-    /** Its parameters, by their paths from it, such as `.weight` or `[0].bias`. */
-    readonly parameters: [string, PyTensor][] = [],
-    private readonly inner: Layer[] = [],
+    /** Its parameters and inner layers, by their paths. */
+    readonly parts: [string, Value][] = [],
   ) {
     super();
   }
@@ -27,20 +39,87 @@ export class Layer extends PyObject {
   }
 
   override attribute = (name: string): Value | undefined =>
-    this.parameters.find(([path]) => path === `.${name}`)?.[1] ??
-    boundMethod(layerMethods, this as Layer, name);
-  override item = (key: Value): Value => item(this.inner, key);
-  override children = () => this.parameters.map(([, parameter]) => parameter);
+    this.parts.find(([path]) => path === `.${name}`)?.[1] ??
+    boundMethod(moduleMethods, this as Value, name);
+  override children = () => this.parts.map(([, part]) => part);
 }
 
-const layerMethods = methodsOf<Layer>({
-  "parameters()": (layer) => layer.children(),
-  "zero_grad()": (layer) => {
-    for (const parameter of layer.children()) parameter.setAttribute("grad", null);
+/** A layer that holds others in order. */
+class LayerList extends Layer {
+  constructor(typeName: string, layers: Value[], forward: (input: Value) => Value) {
+    super(
+      typeName,
+      forward,
+      layers.map((layer, at) => [`[${at}]`, layer]),
+    );
+  }
+  override iterate = () => this.children();
+  override length = () => this.parts.length;
+  override item = (key: Value): Value => item(this.children(), key);
+}
+
+/** The tensors inside a layer or an object. Holders in `seen` are skipped, and the rest join it. */
+export function partsOf(holder: Value, seen = new Set<Value>()): Part[] {
+  if (!(holder instanceof Layer || holder instanceof Instance) || seen.has(holder)) return [];
+  seen.add(holder);
+  const members: [string, Value][] =
+    holder instanceof Layer
+      ? holder.parts
+      : [...holder.fields].map(([name, value]) => [`.${name}`, value]);
+  return members.flatMap(([path, member]): Part[] =>
+    member instanceof PyTensor
+      ? [[path, member]]
+      : partsOf(member, seen).map(([rest, tensor]) => [path + rest, tensor]),
+  );
+}
+
+export const asParameter = (tensor: PyTensor) => Object.assign(tensor, { isParameter: true });
+
+/** A parameter that two layers share is listed once. */
+const parametersOf = (module: Value) =>
+  partsOf(module).filter(
+    ([, tensor], at, all) =>
+      tensor.isParameter && all.findIndex(([, other]) => other === tensor) === at,
+  );
+
+const moduleMethods = methodsOf<Value>({
+  "parameters()": (module) => parametersOf(module).map(([, parameter]) => parameter),
+  "named_parameters()": (module) =>
+    parametersOf(module).map(
+      ([path, parameter]) => new Tuple([path.replace(/\[(\d+)\]/g, ".$1").slice(1), parameter]),
+    ),
+  "zero_grad()": (module) => {
+    for (const [, parameter] of parametersOf(module)) parameter.setAttribute("grad", null);
     return null;
   },
-  "train|eval()": (layer) => layer,
+  "register_buffer(name, tensor)": (module, name, tensor) =>
+    void setAttribute(module, text(name), tensor),
+  "to(device)": (module, device) => {
+    for (const [, tensor] of partsOf(module)) {
+      if (call(tensor.attribute("to"), [device]) !== tensor)
+        throw unsupported("a change of a module's dtype, or a move to meta");
+    }
+    return module;
+  },
+  "train|eval|cpu()": (module) => module,
 });
+
+/** `nn.Module`, the base of a script's own. */
+export const MODULE = new PyClass(
+  "torch.nn.Module",
+  OBJECT,
+  new Map(
+    [
+      new Native("__call__", ([self, ...args], keywords) =>
+        call(attribute(self, "forward"), args, keywords),
+      ),
+      ...[...moduleMethods].map(
+        ([name, body]) =>
+          new Native(name, ([self, ...args], keywords) => body(self, args, keywords)),
+      ),
+    ].map((native) => [native.name, native]),
+  ),
+);
 
 const method = (input: Value, name: string) => call(tensorOf(input).attribute(name), []);
 
@@ -54,13 +133,15 @@ function linear({ session, sw }: Maker, inputs: Value, outputs: Value, biased: V
   session.note(differences.random);
   const bound = 1 / Math.sqrt(int(inputs) || 1);
   const parameter = (shape: number[]) =>
-    session.adopt(
-      sw
-        .rand(shape)
-        .mul(2 * bound)
-        .sub(bound)
-        .requiresGrad_(),
-      "torch",
+    asParameter(
+      session.adopt(
+        sw
+          .rand(shape)
+          .mul(2 * bound)
+          .sub(bound)
+          .requiresGrad_(),
+        "torch",
+      ),
     );
   const weight = parameter([int(outputs), int(inputs)]);
   const product = (input: Value) => binary("@", input, attribute(weight, "T"));
@@ -73,18 +154,11 @@ function linear({ session, sw }: Maker, inputs: Value, outputs: Value, biased: V
 }
 
 function sequential(items: Value): Layer {
-  const layers = listOf(items).map((layer) => {
-    if (layer instanceof Layer) return layer;
+  const layers = listOf(items);
+  if (!layers.every((layer) => layer instanceof Layer || layer instanceof Instance))
     throw typeError("Sequential takes layers");
-  });
-  const parameters = layers.flatMap((layer, at) =>
-    layer.parameters.map(([path, tensor]): [string, PyTensor] => [`[${at}]${path}`, tensor]),
-  );
-  return new Layer(
-    "Sequential",
-    (input) => layers.reduce((value, layer) => call(layer, [value]), input),
-    parameters,
-    layers,
+  return new LayerList("Sequential", layers, (input) =>
+    layers.reduce((value: Value, layer) => call(layer, [value]), input),
   );
 }
 
@@ -94,5 +168,9 @@ export const layers: Table<Maker> = {
   "Sigmoid()": () => new Layer("Sigmoid", (input) => method(input, "sigmoid")),
   "Tanh()": () => new Layer("Tanh", (input) => method(input, "tanh")),
   "MSELoss()": () => new Layer("MSELoss", meanSquaredError),
+  "ModuleList(modules)": (_, items) =>
+    new LayerList("ModuleList", listOf(items), () => {
+      throw typeError("a ModuleList cannot be called; call its layers");
+    }),
   "Sequential(*layers)": (_, items) => sequential(items),
 };

@@ -110,6 +110,8 @@ export function write(
   const smears = (source: Operand) =>
     isHandle(source) && source.overlaps(target) && !samePlace(source, target);
   if (tensor.isTorch && sources.some(smears)) session.note(differences.overlap);
+  if (tensor.isPiece && session.gradEnabled && tensor.handle.requiresGrad)
+    session.note(differences.piece);
   onRefusal("SELF_OVERLAP", op, () => {
     if (!tensor.isTorch || !target.strides.includes(0)) session.note(differences.selfOverlap);
   });

@@ -28,6 +28,10 @@ export class PyTensor extends PyObject {
   /** The tensor that owns the storage, if this one is a view. */
   base: PyTensor | null = null;
   writeable = true;
+  /** Whether a module that holds it lists it in `parameters()`. */
+  isParameter = false;
+  /** Whether it is, or is a view of, one of the several views that one op made. */
+  isPiece = false;
   /** Shared along a chain of recorded ops: whether a backward has been through it and freed it. */
   history = { spent: false };
 
@@ -56,6 +60,7 @@ export class PyTensor extends PyObject {
     if (handle.storage.id === this.handle.storage.id) {
       result.base = this.base ?? this;
       result.writeable = this.writeable;
+      result.isPiece = this.isPiece;
     }
     return result;
   }
@@ -105,8 +110,12 @@ export class PyTensor extends PyObject {
     return this.handle.shape[0];
   }
 
-  override *iterate() {
-    for (let i = 0; i < this.length(); i++) yield this.item(BigInt(i));
+  override *iterate(): Iterable<Value> {
+    for (let i = 0; i < this.length(); i++) {
+      const item = this.item(BigInt(i));
+      if (item instanceof PyTensor) item.isPiece = true;
+      yield item;
+    }
   }
 }
 

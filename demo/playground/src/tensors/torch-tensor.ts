@@ -163,7 +163,7 @@ function pieces(
 ): Tuple {
   const dim = intOr(along, 0);
   tensor.session.makeRoomFor(count(tensor.handle.shape.at(dim) ?? 0));
-  return new Tuple(cut(dim).map((piece) => tensor.derive(piece)));
+  return new Tuple(cut(dim).map((piece) => Object.assign(tensor.derive(piece), { isPiece: true })));
 }
 
 const shapeOf = (other: Value) => tensorOf(other).handle.shape;

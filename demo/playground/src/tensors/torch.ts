@@ -3,7 +3,6 @@ import { constants, PyType } from "../python/builtins.ts";
 import { str } from "../python/format.ts";
 import { Module, methodsOf, Native, type Table } from "../python/natives.ts";
 import {
-  float,
   int,
   ints,
   intTuple,
@@ -14,13 +13,14 @@ import {
   type Value,
 } from "../python/values.ts";
 import { where } from "./arithmetic.ts";
-import { detached, NoGrad, Sgd } from "./autograd.ts";
+import { detached, NoGrad } from "./autograd.ts";
 import { guarded, moduleFunctions } from "./common.ts";
 import { FILLS, isMeta, Maker, OPTIONS } from "./create.ts";
 import { differences } from "./differences.ts";
 import { DTYPES, Kind, optionalDType } from "./dtypes.ts";
-import { layers, meanSquaredError, relu } from "./layers.ts";
+import { asParameter, layers, MODULE, meanSquaredError, relu } from "./layers.ts";
 import { cast, clone } from "./moves.ts";
+import { optimizers } from "./optimizers.ts";
 import type { Session } from "./session.ts";
 import { PyTensor, tensorOf } from "./tensor.ts";
 import { Device, memoryFormats } from "./torch-tensor.ts";
@@ -98,14 +98,15 @@ function legacyConstructor(maker: Maker, dtype: "float32" | "int64"): Native {
   );
 }
 
+function leaf(data: Value, grad: Value): PyTensor {
+  const tensor = detached(tensorOf(data));
+  tensor.handle.requiresGrad_(truth(grad));
+  return tensor;
+}
+
 const training = methodsOf<Maker>({
-  "Parameter(data, requires_grad?)": (_, data, grad) => {
-    const parameter = detached(tensorOf(data));
-    parameter.handle.requiresGrad_(truth(grad ?? true));
-    return parameter;
-  },
-  "SGD(params, lr?)": (_, parameters, rate) =>
-    new Sgd(listOf(parameters).map(tensorOf), float(rate ?? 1e-3)),
+  "Parameter(data, requires_grad?)": (_, data, grad) => asParameter(leaf(data, grad ?? true)),
+  "Variable(data, requires_grad?)": (_, data, grad) => leaf(data, grad),
   "relu(input, inplace?)": (_, input, inPlace) => relu(input, inPlace),
   "mse_loss(input, target)": (_, input, target) => meanSquaredError(input, target),
   "set_detect_anomaly(mode)": (m) =>
@@ -115,7 +116,7 @@ const training = methodsOf<Maker>({
 export function torchModule(session: Session): Module {
   const maker = new Maker(session, "torch");
   const members = moduleFunctions(maker, functions);
-  const { Parameter, SGD, relu, mse_loss, set_detect_anomaly } = guarded(maker, training);
+  const { Parameter, Variable, relu, mse_loss, set_detect_anomaly } = guarded(maker, training);
   const { softmax, log_softmax, sigmoid, tanh } = members;
   const functional = new Module("torch.nn.functional", {
     relu,
@@ -133,9 +134,14 @@ export function torchModule(session: Session): Module {
     Tensor: new PyType("torch.Tensor", legacyConstructor(maker, "float32")),
     FloatTensor: legacyConstructor(maker, "float32"),
     LongTensor: legacyConstructor(maker, "int64"),
-    nn: new Module("torch.nn", { ...guarded(maker, methodsOf(layers)), Parameter, functional }),
-    autograd: new Module("torch.autograd", { set_detect_anomaly }),
-    optim: new Module("torch.optim", { SGD }),
+    nn: new Module("torch.nn", {
+      ...guarded(maker, methodsOf(layers)),
+      Module: MODULE,
+      Parameter,
+      functional,
+    }),
+    autograd: new Module("torch.autograd", { set_detect_anomaly, Variable }),
+    optim: new Module("torch.optim", guarded(maker, methodsOf(optimizers))),
     cuda: new Module("torch.cuda", { is_available: new Native("is_available", () => false) }),
   });
 }
