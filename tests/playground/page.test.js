@@ -81,6 +81,37 @@ test("sliders rewrite the script, and draw what falls outside", async (t) => {
   assert.deepEqual(await textsOf(page, '[data-tensor="t"] .cell'), ["1", "5", "9", "0", "4", "8"]);
 });
 
+test("on a phone, the sliders leave their card in sight", async (t) => {
+  const page = await visit(t, "", { viewport: { width: 375, height: 740 } });
+  await page.getByRole("button", { name: "Sliders" }).click();
+  const inSight = () => {
+    const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+    const { top, bottom } = box('[data-tensor="t"]');
+    return top >= box(".stage-head").bottom && bottom <= box(".dock").top;
+  };
+  await page.waitForFunction(inSight);
+  await page.getByRole("slider", { name: "offset" }).press("ArrowRight");
+  await sees(page, ".explanation", "outside its storage");
+  await page.waitForFunction(inSight);
+});
+
+test("on a phone, a module's error is traced, and no word of the timeline is cut", async (t) => {
+  const page = await visit(t, "", { viewport: { width: 375, height: 740 } });
+  await example(page, "The same error in a module");
+  await sees(page, ".conflict", /line 10.*line 11.*line 16/);
+  await sees(page, ".picture", "…fc.weight");
+  const cut = await page.locator(".ticks span").evaluateAll(
+    (ticks) =>
+      ticks.filter((tick) => {
+        const range = new Range();
+        range.selectNodeContents(tick);
+        const [word, box] = [range, tick].map((each) => each.getBoundingClientRect());
+        return word.top < box.bottom && word.width > box.width;
+      }).length,
+  );
+  assert.equal(cut, 0);
+});
+
 test("refusals, copies, high ranks, mixed dtypes and large tensors are drawn", async (t) => {
   const page = await visit(t);
   await example(page, "A view that is refused");

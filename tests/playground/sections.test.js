@@ -14,6 +14,15 @@ const inPlayground = (path) =>
   fileURLToPath(new URL(`../../demo/playground/${path}`, import.meta.url));
 const press = (page, name) => page.getByRole("button", { name }).press("Enter");
 
+const coveredHeadings = (page) =>
+  page
+    .locator(".storage-heading")
+    .evaluateAll((headings) =>
+      headings
+        .filter(({ children: [words, badge] }) => words.getBBox().width > badge.getBBox().x)
+        .map(({ textContent }) => textContent),
+    );
+
 test("each lesson can be finished by keyboard", async (t) => {
   const page = await visit(t, `#lesson=${lessons[0].id}`);
   for (const lesson of lessons) {
@@ -23,6 +32,7 @@ test("each lesson can be finished by keyboard", async (t) => {
       .nth(lesson.choices.findIndex(({ right }) => right))
       .press("Enter");
     await sees(page, ".verdict", "Right.");
+    assert.deepEqual(await coveredHeadings(page), [], lesson.id);
     await press(page, "Try it yourself");
     await sees(page, ".verdict", "Not yet.");
     await replaceScript(page, playground.solved(lesson));

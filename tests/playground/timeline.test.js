@@ -157,3 +157,49 @@ test("sliders rewrite the line that made a view, or add one", () => {
   ).tensors[1];
   assert.deepEqual({ shape, strides, offset }, layout);
 });
+
+test("an in-place error inside a module is traced to the lines of its forward", () => {
+  const { steps } = runScript(`class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.w = nn.Parameter(torch.zeros(1))
+    def forward(self):
+        out = self.w.exp()
+        out += 1
+        return out
+net = Net()
+net().backward()`);
+  const { savedAt, overwrittenAt, wrongGradients } = steps.at(-1).refusal;
+  assert.deepEqual([steps[savedAt].line, steps[overwrittenAt].line], [6, 7]);
+  assert.deepEqual(wrongGradients, [{ leaf: "net.w", values: "[2.]" }]);
+  assert.deepEqual(
+    steps[savedAt].tensors.map(({ name }) => name),
+    ["net.w", "out"],
+  );
+});
+
+test("a write to a piece that requires grad notes that PyTorch refuses it", () => {
+  const notes = (line) =>
+    lastStep(`y = torch.ones(2, 2, requires_grad=True).clone()\n${line}`).notes;
+  for (const line of ["y.chunk(2)[0].add_(1)", "y.unbind()[0][0] = 1", "for row in y: row += 1"])
+    assert.match(notes(line).join(), /PyTorch refuses a write to a piece/, line);
+  for (const line of [
+    "y[0] += 1",
+    "y.detach().chunk(2)[0].add_(1)",
+    "y.chunk(2)[0].clone().add_(1)",
+  ])
+    assert.deepEqual(notes(line), [], line);
+});
+
+test("a picture that must scroll starts with what the refusal is about", () => {
+  const crowd = "a = torch.ones(8, 8)\nx = torch.ones(8, 8, requires_grad=True)\n";
+  for (const lines of [
+    "y = x.T\ny.view(-1)",
+    "y = x.as_strided((9, 8), (8, 1))",
+    "y = x.exp()\ny += 1\ny.sum().backward()",
+  ]) {
+    const { steps, contents } = runScript(crowd + lines);
+    const { panels } = playground.fitScene(steps.at(-1), contents, 700, 200);
+    assert.equal(panels[0].cards[0].tensor.name, "y", lines);
+  }
+});

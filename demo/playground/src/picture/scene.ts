@@ -1,12 +1,11 @@
 // The whole picture: a panel for each storage, with its tensors' cards above its strip.
 import type { Contents, Step } from "../run/model.ts";
 import { type Box, type CardLayout, layoutCard } from "./card-layout.ts";
-import { layoutStrip, type StripLayout } from "./strip-layout.ts";
+import { headingOf, layoutStrip, type StripLayout } from "./strip-layout.ts";
 
 export const MARGIN = 12;
 const GAP = 10;
 const HEADER = 30;
-const MIN_PANEL = 184;
 const MIN_SIDE_STRIP = 300;
 
 export interface Panel extends Box {
@@ -63,7 +62,7 @@ function layoutScene(step: Step, contents: Contents, width: number, sideways: bo
     const cards = tensors.map((tensor) => layoutCard(tensor, contents, room));
     const stripAt = (inner: number) => layoutStrip(storage, tensors, step.copy, contents, inner);
     const wanted = Math.max(
-      MIN_PANEL - 2 * MARGIN,
+      headingOf(storage).width,
       totalWidth(cards),
       Math.min(stripAt(room).roomyWidth * 0.8, room),
     );
@@ -116,11 +115,31 @@ const ARRANGEMENTS = [
   [0.76, true],
 ] as const;
 
+const withFirst = <T>(items: T[], isFirst: (item: T) => boolean) =>
+  items.toSorted((a, b) => Number(isFirst(b)) - Number(isFirst(a)));
+
+/** Moves what a refusal is about to the top, so that it shows below the explanation. */
+function culpritFirst(step: Step): Step {
+  const { refusal, storages, tensors } = step;
+  if (!refusal) return step;
+  const { storage, name } =
+    refusal.kind === "version"
+      ? { storage: refusal.storage, name: null }
+      : refusal.kind === "view"
+        ? refusal.source
+        : refusal.wanted;
+  return {
+    ...step,
+    storages: withFirst(storages, ({ number }) => number === storage),
+    tensors: withFirst(tensors, (tensor) => tensor.name === name),
+  };
+}
+
 /** The first arrangement that needs no scrolling. If none does, small print would gain nothing. */
 export function fitScene(step: Step, contents: Contents, width: number, height: number): Scene {
   for (const [zoom, sideways] of ARRANGEMENTS) {
     const scene = layoutScene(step, contents, Math.round(width / zoom), sideways);
     if (scene.height * zoom <= height) return scene;
   }
-  return layoutScene(step, contents, Math.round(width / 0.88), true);
+  return layoutScene(culpritFirst(step), contents, Math.round(width / 0.88), true);
 }

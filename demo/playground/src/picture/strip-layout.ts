@@ -3,7 +3,7 @@ import { type DType, itemSizes } from "stridewise";
 import type { Contents, Copy, StorageState, TensorState } from "../run/model.ts";
 import { type Box, CHAR } from "./card-layout.ts";
 import { addresses, countOf, indexAt, type Reader, readerOf } from "./elements.ts";
-import { clipped } from "./words.ts";
+import { bytes, clipped, clippedPath } from "./words.ts";
 
 export const RULER = 15;
 export const SLOT = 30;
@@ -69,6 +69,17 @@ export function slotText(
   return byBytes && text ? Number(text).toString(16).padStart(2, "0") : text;
 }
 
+/** The words above a strip, with the width of the version's badge and of them all. */
+export function headingOf({ number, meta, nbytes, version }: StorageState) {
+  const words = {
+    name: `storage ${number}`,
+    size: meta ? "no data" : bytes(nbytes),
+    version: `version ${version}`,
+  };
+  const badge = words.version.length * 11 * CHAR + 16;
+  return { ...words, badge, width: `${words.name} ${words.size}`.length * 12 * CHAR + 4 + badge };
+}
+
 export function layoutStrip(
   storage: StorageState,
   tensors: TensorState[],
@@ -83,7 +94,7 @@ export function layoutStrip(
   const spanOf = (other: DType) => itemSizes[other] / itemSizes[dtype];
   const lanes = tensors.map(
     (tensor): Lane => ({
-      label: clipped(tensor.name, 10),
+      label: (tensor.role === "part" ? clippedPath : clipped)(tensor.name, 10),
       tensor,
       span: spanOf(tensor.dtype),
       slots: addresses(tensor),

@@ -18,5 +18,9 @@ export const plural = (count: number, noun: string) =>
 export const clipped = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
+/** Keeps the end, which is what tells `net.fc.weight` from `net.fc.bias`. */
+export const clippedPath = (path: string, length: number) =>
+  path.length > length ? `…${path.slice(1 - length)}` : path;
+
 export const elementName = (name: string, index: readonly number[]) =>
   index.length > 0 ? `${name}[${index.join(", ")}]` : name;

@@ -4,9 +4,9 @@ export const welcome: Omit<Link, "embed"> = {
   code: `import torch
 
 x = torch.arange(12).view(3, 4)
-t = x.T            # swaps the strides
-col = x[:, 1]      # every 4th slot
-col[2] = 99        # all three see it
+t = x.T        # swaps the strides
+col = x[:, 1]  # every 4th slot
+col[2] = 99    # all three see it
 `,
   step: null,
   selection: { tensor: "t", index: [1, 2] },
@@ -30,6 +30,23 @@ dense = x.T.contiguous()
 w = torch.tensor([0., 1.], requires_grad=True)
 y = w.exp()
 y += 1             # try y = y + 1
+y.sum().backward()
+`,
+  "The same error in a module": `import torch
+from torch import nn
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.fc = nn.Linear(2, 2)
+
+    def forward(self, x):
+        out = self.fc(x).relu()
+        out += x   # try out = out + x
+        return out
+
+net = Block()
+y = net(torch.ones(2))
 y.sum().backward()
 `,
   "NumPy, in bytes": `import numpy as np

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { TensorState } from "../run/model.ts";
 import type { Adjustment } from "../state/adjust.ts";
 import { adjust, adjustable, adjusting, colourOf } from "../state/workbench.ts";
@@ -35,6 +35,12 @@ function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment
       [shape, strides].map((values) => Math.max(8, ...values.map((value) => 2 * Math.abs(value)))),
     [tensor.storage, shape.length],
   );
+  // On a phone the sliders would otherwise cover the card that they change, as would a refusal.
+  useEffect(() => {
+    document
+      .querySelector(`[data-tensor="${CSS.escape(tensor.name)}"]`)
+      ?.scrollIntoView({ block: "center" });
+  }, [tensor.name, tensor.role]);
   return (
     <div class={`slider-grid ${colourOf(tensor.name)}`}>
       {shape.flatMap((size, dim) => [

@@ -42,7 +42,7 @@ export function Timeline() {
               key={index}
               class={`tag-${tag} ${index === at ? "now" : index > at ? "later" : ""}`}
             >
-              {ticks.length <= 8 && (tag ?? `line ${line}`)}
+              {tag ?? `line ${line}`}
             </span>
           ))}
         </div>

@@ -7,6 +7,7 @@ import { countOf, reachOf, spanOf, touches } from "../../picture/elements.ts";
 import { heatImage, type Plane, stretchMeans, valueRange } from "../../picture/heat.ts";
 import {
   chipsOf,
+  headingOf,
   LANE,
   type Lane,
   RULER,
@@ -15,7 +16,7 @@ import {
   slotBox,
   slotText,
 } from "../../picture/strip-layout.ts";
-import { bytes, plural } from "../../picture/words.ts";
+import { plural } from "../../picture/words.ts";
 import { colourOf, focus, selection, step } from "../../state/workbench.ts";
 import { classes, cornerFlag, sharesOf, wasWritten } from "./marks.ts";
 
@@ -221,17 +222,15 @@ function Band({ strip }: Props) {
 }
 
 export function StripHeading({ strip: { storage, x, y, width, byBytes } }: Props) {
-  const version = `version ${storage.version}`;
-  const badge = version.length * 11 * CHAR + 16;
+  const { name, size, version, badge } = headingOf(storage);
   const now = step.value;
   const moved =
     now?.writes.some((write) => write.storage === storage.number) ||
     (now?.refusal?.kind === "version" && now.refusal.storage === storage.number);
-  const size = storage.meta ? "no data" : bytes(storage.nbytes);
   return (
     <g class="storage-heading" transform={`translate(${x} ${y - 12})`}>
       <text>
-        <tspan class="storage-name">storage {storage.number}</tspan>{" "}
+        <tspan class="storage-name">{name}</tspan>{" "}
         <tspan class="label" dx={3}>
           {size}
           {byBytes && width > 280 && ", byte by byte"}
