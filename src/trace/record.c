@@ -88,20 +88,30 @@ static sw_status admit(sw_tensor *real, origin from, sw_tensor **out) {
 
 static sw_status record(const sw_call *call, sw_tensor **out);
 
-// A real tensor that the function made from data: each replay starts from a clone of it.
-// NOLINTNEXTLINE(misc-no-recursion): the clone's operand is held, so it is not a constant again
+// A real tensor that the function made from data: each replay starts from a copy of it, with the
+// very same layout.
+// NOLINTNEXTLINE(misc-no-recursion): the copy's operand is held, so it is not a constant again
 static sw_status admit_constant(sw_tensor *real, sw_tensor **out) {
-  sw_array snapshot;
-  SW_TRY(sw_array_snapshot(&real->array, &snapshot));
-  sw_operand constant = {0};
-  sw_status status = sw_tensor_wrap(&snapshot, &constant.tensor);
-  sw_array_release(&snapshot);
+  sw_operand constant = SW_TENSOR(real);
+  sw_call copy = {.operands = &constant, .count = 1, .ints = SW_INTS(true)};
+  sw_find_op("isolate", &copy);
+  sw_tensor *snapshot;
+  sw_mode mode = sw_suspend_mode();
+  sw_status status = sw_apply_call(&copy, &snapshot);
+  sw_restore_mode(mode);
   SW_TRY(status);
-  constant.tensor->held = true;
-  sw_call clone = {.operands = &constant, .count = 1};
-  sw_find_op("clone", &clone);
-  status = record(&clone, out);
-  sw_release(constant.tensor);
+  snapshot->held = true;
+  constant.tensor = snapshot;
+  // Most constants are plain, and then a listing reads better with the op that everyone knows.
+  sw_layout cloned = *sw_layout_of(real);
+  sw_layout_make_like(&cloned);
+  if (sw_layout_equal(&cloned, sw_layout_of(real)) &&
+      sw_layout_numel(&cloned) * sw_item_size(real->array.dtype) == real->array.storage->nbytes) {
+    sw_find_op("clone", &copy);
+    copy.ints = SW_NO_INTS;
+  }
+  status = record(&copy, out);
+  sw_release(snapshot);
   return status == SW_OK ? add_pair(real, *out) : status;
 }
 

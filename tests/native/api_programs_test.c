@@ -22,6 +22,18 @@ static void records_without_running(void) {
   sw_program_release(program);
 }
 
+static void keeps_the_layout_of_a_constant(void) {
+  sw_tensor *x = VECTOR(0);
+  begin_trace(x, false);
+  sw_tensor *constant = VECTOR(1, 2, 3, 4);
+  constant->array.layout = (sw_layout){.ndim = 2, .offset = 3, .shape = {1, 2}, .strides = {5, -2}};
+  sw_program *program = end_trace(constant);
+  sw_tensor *replayed = MADE(run_program, program, x);
+  CHECK(same_ints(sw_strides(replayed), SW_INTS(5, -2)) && sw_offset(replayed) == 3);
+  CHECK_VALUES(replayed, 4, 2);
+  sw_program_release(program);
+}
+
 static void checks_inputs(void) {
   sw_tensor *x = counting(SW_INTS(2, 2));
   sw_program *program = end_trace(sum_of(begin_trace(x, false)));
@@ -194,6 +206,7 @@ static void runs_each_op_from_a_file_as_it_runs_plainly(void) {
 int main(void) {
   times = define_times();
   RUN_CLEAN(records_without_running);
+  RUN_CLEAN(keeps_the_layout_of_a_constant);
   RUN_CLEAN(checks_inputs);
   RUN_CLEAN(copies_what_a_functional_program_writes);
   RUN_CLEAN(replays_backward_but_does_not_save_it);
