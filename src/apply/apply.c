@@ -146,7 +146,8 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
 
 bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
   const sw_op *op = call->op;
-  if (!(op->flags & SW_OP_IN_STEP) || call->in_place || op->check || sw_current_region ||
+  sw_tensor *spare = call->operands[0].tensor;
+  if (!spare || !(op->flags & SW_OP_IN_STEP) || call->in_place || op->check || sw_current_region ||
       sw_factory_depth > 0 || outcome->device != SW_CPU) {
     return false;
   }
@@ -154,7 +155,6 @@ bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
     const sw_tensor *tensor = call->operands[i].tensor;
     if (tensor && (sw_is_tracked(tensor) || sw_array_is_meta(&tensor->array))) return false;
   }
-  sw_tensor *spare = call->operands[0].tensor;
   sw_array *array = &spare->array;
   if (spare->references > 1 || array->storage->references > 1 || array->dtype != outcome->dtype ||
       !sw_layout_equal(&array->layout, &outcome->layout)) {
