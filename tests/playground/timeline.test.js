@@ -98,8 +98,6 @@ test("a line at which the real library differs says so", () => {
     "x[:, 1:] = x[:, :-1]": /overlaps/,
     "x[0].unfold(0, 2, 1).add_(1)": /share a slot/,
     "x.as_strided((2,), (-1,), 1)": /negative strides/,
-    "y = torch.ones(1, requires_grad=True) * 2\ny.sum().backward()\ny.sum().backward()":
-      /retain_graph/,
     "torch.rand(2)": /random values differ/,
     "np.lib.stride_tricks.as_strided(np.ones(2), (3,), (8,))": /does not check/,
   };

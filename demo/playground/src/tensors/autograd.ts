@@ -10,11 +10,7 @@ import { type Library, type PyTensor, tensorOf } from "./tensor.ts";
 
 export const detached = (tensor: PyTensor) => tensor.session.adopt(tensor.handle.detach(), "torch");
 
-function backward(
-  { handle: root, session, history }: PyTensor,
-  seed: Value,
-  retain: Value,
-): undefined {
+function backward({ handle: root, session }: PyTensor, seed: Value, retain: Value): undefined {
   const gradient = seed === null ? null : tensorOf(seed).handle;
   // The graph holds no more than is in memory, and backward passes over that about once.
   session.spend(session.liveBytes / 4);
@@ -27,8 +23,6 @@ function backward(
     session.effects.trouble = { kind: "version", error, root, gradient };
   });
   session.effects.ranBackward = true;
-  if (history.spent) session.note(differences.secondBackward);
-  history.spent ||= !truth(retain) && !root.isLeaf;
 }
 
 export const autogradMethods: Table<PyTensor> = {

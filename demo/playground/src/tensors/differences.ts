@@ -20,8 +20,6 @@ export const differences = {
   relayout:
     "PyTorch also moves the version counter when it changes a layout in place. Here a rebind is no write.",
   device: "There is no GPU here, so the tensor stays where it is. A real move to a GPU copies.",
-  secondBackward:
-    "A backward has been through this graph before. PyTorch may refuse without retain_graph=True, since it saves and frees even the 2 of x * 2. Here nothing was saved.",
   conjugate: "PyTorch's conj is a view with a flag. Here it is a copy.",
   nonLeafGrad: "Only leaves collect a gradient, so this one is None. PyTorch warns about it too.",
 };

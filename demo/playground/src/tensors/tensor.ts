@@ -32,8 +32,6 @@ export class PyTensor extends PyObject {
   isParameter = false;
   /** Whether it is, or is a view of, one of the several views that one op made. */
   isPiece = false;
-  /** Shared along a chain of recorded ops: whether a backward has been through it and freed it. */
-  history = { spent: false };
 
   constructor(
     readonly session: Session,
@@ -56,7 +54,6 @@ export class PyTensor extends PyObject {
   /** Wraps the result of an op on this tensor. */
   derive(handle: Tensor): PyTensor {
     const result = this.session.adopt(handle, this.library.name);
-    if (!this.handle.isLeaf && !handle.isLeaf) result.history = this.history;
     if (handle.storage.id === this.handle.storage.id) {
       result.base = this.base ?? this;
       result.writeable = this.writeable;
