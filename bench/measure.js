@@ -1,14 +1,16 @@
 // Times contenders in turns, so that a slow spell of the machine falls on all of them.
 /** @import { AnyLibrary, Contender, Times } from "./types.js" */
 
-const TURNS = 5;
+const TURNS = 3;
 /** Long enough for a browser's clock, and short enough that most samples run uninterrupted. */
 const SAMPLE_MS = 0.15;
-const TURN_MS = 4;
+const TURN_MS = 6;
+/** The last-level cache can take a dozen runs to let go of another contender's data. */
+const SETTLING = { runs: 16, milliseconds: 25 };
 const WARM_UP_MS = 12;
 /** A library's way is dropped after the warm-up if it has another this many times as fast. */
 const HOPELESS = 2;
-/** A contender whose one run takes longer than this sits out every other turn. */
+/** A contender whose one run takes longer than this gets only one round of warm-up. */
 const SLOW_MS = 20;
 
 /** @param {number[]} values */
@@ -59,7 +61,10 @@ export async function race(contenders) {
   );
   for (let turn = 0; turn < TURNS; turn++) {
     for (const { contender, times, best, samples } of entries) {
-      if (best > SLOW_MS && turn % 2 === 1) continue;
+      await millisecondsOf(
+        contender,
+        Math.min(SETTLING.runs, Math.floor(SETTLING.milliseconds / best)),
+      );
       for (let spent = 0; spent < TURN_MS; spent += best * times) {
         const elapsed = await millisecondsOf(contender, times);
         samples.push((elapsed * 1e6) / times);
