@@ -118,14 +118,14 @@ static sw_status dispatch_in_region(const sw_call *call, const sw_outcome *outco
   for (int i = 0; i < call->count; i++) {
     if (call->operands[i].tensor) SW_TRY(sw_region_watch(sw_input(call, i)));
   }
+  bool writes = !call->op->perform && outcome->effect == SW_EFFECT_WRITE;
   uint64_t digest = sw_call_digest(call);
   int64_t first_new = sw_storage_next_id();
   uint64_t random_state = sw_random_state;
   SW_TRY(dispatch(call, outcome, out));
   if (sw_random_state != random_state) digest ^= sw_random_state;
   if (*out && (*out)->array.storage->id >= first_new) (*out)->array.storage->provenance = digest;
-  if (!call->op->perform && outcome->effect == SW_EFFECT_WRITE)
-    sw_input(call, 0)->storage->provenance = digest;
+  if (writes) sw_input(call, 0)->storage->provenance = digest;
   return SW_OK;
 }
 

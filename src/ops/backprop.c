@@ -64,7 +64,7 @@ static sw_status unpack(const sw_backprop *b, int index, sw_tensor **out) {
 sw_tensor *sw_saved(sw_backprop *b, int operand) {
   const sw_slot *slot = &b->node->slots[operand];
   if (!slot->is_tensor) return number_tensor(b, &slot->number);
-  sw_tensor *tensor;
+  sw_tensor *tensor = NULL;
   return b->status == SW_OK ? sw_pooled(b, unpack(b, operand, &tensor), &tensor) : NULL;
 }
 
