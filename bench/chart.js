@@ -6,6 +6,7 @@ import { bestPeer, meanOf, overMemcpy, peerOverMemcpy, peersIn, ratiosOf } from 
 const WIDTH = 860;
 const PLOT = { left: 300, right: WIDTH - 130, top: 92 };
 const ROW_HEIGHT = 24;
+const NUMBER_WIDTH = 32;
 
 const STYLE = `
 svg { --paper: #fff; --ink: #1f2328; --faint: #59636e; --rule: #d8dee4; --ours: #0969da; --peer: #bc4c00 }
@@ -84,7 +85,14 @@ export function drawChart(rows) {
         diamond(x(peer), y),
         dot(x(ours), y),
         label(x(ours), y, ours <= peer, `ours ${weight}`, short(ours)),
-        label(x(peer), y, ours > peer, `peer ${weight}`, `${short(peer)} ${peerName}`),
+        // On the left, a winning peer's long label would run into the layout's name.
+        label(
+          ours > peer ? x(ours) + NUMBER_WIDTH : x(peer),
+          y,
+          false,
+          `peer ${weight}`,
+          `${short(peer)} ${peerName}`,
+        ),
       ].join("");
     }),
   ];
