@@ -18,7 +18,8 @@ void sw_engine_copy(sw_span destination, sw_span source) {
   if (destination.dtype != source.dtype) {
     sw_engine_map(NULL, &(sw_map_operand){destination, destination.dtype},
                   &(sw_map_operand){source, source.dtype}, 1);
-  } else if (sw_is_one_run(source.layout) && sw_is_one_run(destination.layout)) {
+  } else if (sw_layout_is_contiguous(source.layout) &&
+             sw_layout_is_contiguous(destination.layout)) {
     sw_move_run(destination.data, source.data, (size_t)(count * sw_item_size(source.dtype)));
   } else {
     sw_route route;

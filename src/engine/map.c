@@ -227,7 +227,7 @@ static __attribute__((noinline)) void map_by_stream(sw_block_kernel kernel,
   bool one_run = true;
   for (int k = 0; k <= in_count; k++) {
     const sw_map_operand *operand = k == SW_TO ? out : &in[k - 1];
-    bool dense = sw_is_one_run(operand->span.layout);
+    bool dense = sw_layout_is_contiguous(operand->span.layout);
     bool repeats = !dense && k != SW_TO && is_one_element(operand->span.layout);
     map.stream.operands[k] = (sw_stream_operand){
         .dtype = operand->span.dtype, .kernel_dtype = operand->kernel_dtype, .repeats = repeats};
@@ -243,7 +243,8 @@ static __attribute__((noinline)) void map_by_stream(sw_block_kernel kernel,
 }
 
 static bool is_ready_for_kernel(const sw_map_operand *operand) {
-  return operand->span.dtype == operand->kernel_dtype && sw_is_one_run(operand->span.layout);
+  return operand->span.dtype == operand->kernel_dtype &&
+         sw_layout_is_contiguous(operand->span.layout);
 }
 
 void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,

@@ -63,14 +63,4 @@ static inline size_t sw_walk_extent(const sw_walk *walk, const sw_nest *nest, in
   return (size_t)sw_smaller(loop->step, loop->size - (int64_t)walk->indices[d]);
 }
 
-// Whether a layout is dense in logical order.
-static inline bool sw_is_one_run(const sw_layout *layout) {
-  int64_t expected = 1;
-  for (int d = layout->ndim - 1; d >= 0; d--) {
-    if (layout->shape[d] != 1 && layout->strides[d] != expected) return false;
-    expected *= layout->shape[d];
-  }
-  return true;
-}
-
 #endif
