@@ -38,7 +38,7 @@ static void add_term(equation *e, int64_t step, int64_t most) {
   e->terms[at] = (term){.step = step, .most = most};
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most MAX_TERMS deep
+// The recursion is at most MAX_TERMS deep.
 static sw_overlap search(equation *e, int first, int64_t target) {
   if (first == e->count) return target == 0 ? SW_OVERLAPPING : SW_DISJOINT;
   const term *t = &e->terms[first];

@@ -12,7 +12,7 @@ sw_program *sw_program_new(void) {
   return program;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): a specialised program has none of its own
+// The recursion ends: a specialised program has none of its own.
 void sw_program_release(sw_program *program) {
   if (!program || --program->references > 0) return;
   while (program->steps.count > 0) sw_program_drop_step(program);

@@ -22,7 +22,7 @@ typedef struct {
   sw_pin pin;
   bool copied;          // a functional program writes to it
   sw_tensor *captured;  // borrowed
-  sw_array known;       // what it was when the steps' outcomes were found
+  sw_layout known;      // what it was when the steps' outcomes were found
   sw_device known_device;
 } sw_port;
 

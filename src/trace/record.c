@@ -90,7 +90,7 @@ static sw_status record(const sw_call *call, sw_tensor **out);
 
 // A real tensor that the function made from data: each replay starts from a copy of it, with the
 // very same layout.
-// NOLINTNEXTLINE(misc-no-recursion): the copy's operand is held, so it is not a constant again
+// The recursion ends: the copy's operand is held, so it is not a constant again.
 static sw_status admit_constant(sw_tensor *real, sw_tensor **out) {
   sw_operand constant = SW_TENSOR(real);
   sw_call copy = {.operands = &constant, .count = 1, .ints = SW_INTS(true)};
@@ -115,7 +115,6 @@ static sw_status admit_constant(sw_tensor *real, sw_tensor **out) {
   return status == SW_OK ? add_pair(real, *out) : status;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
   *out = tensor;
   if (!sw_recorder || tensor->recording == current->id) return SW_OK;
@@ -174,7 +173,6 @@ static sw_status record_step(const sw_call *call, sw_tensor **out) {
   return SW_OK;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static sw_status record(const sw_call *call, sw_tensor **out) {
   sw_operand *operands = sw_heap_alloc((uint64_t)call->count * sizeof *operands);
   sw_status status = operands ? SW_OK : SW_ERR_OUT_OF_MEMORY;

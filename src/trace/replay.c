@@ -59,11 +59,11 @@ static void choose_inference(replay *r) {
     sw_port *port = sw_port_at(program, i);
     const sw_array *given = &r->values[i]->array;
     if (same && port->known_device == given->storage->stands_for &&
-        sw_layout_equal(&port->known.layout, &given->layout)) {
+        sw_layout_equal(&port->known, &given->layout)) {
       continue;
     }
     same = false;
-    sw_array_describe(&port->known, given->dtype, &given->layout);
+    sw_layout_assign(&port->known, &given->layout);
     port->known_device = given->storage->stands_for;
   }
   program->outcomes_known = same;
