@@ -78,6 +78,20 @@ uintptr_t SW_EXPORT(plan_copy)(const sw_tensor *destination, const sw_tensor *so
   return 0;
 }
 
+// The range of elements that a layout reaches, with no storage to bound it. The integers are the
+// offset, the shape and the strides.
+uintptr_t SW_EXPORT(describe_reach)(int rank) {
+  sw_status status = sw_check_rank(rank);
+  if (status != SW_OK) return sw_failure(status);
+  sw_layout layout = {.ndim = rank};
+  sw_take_ints(sw_scratch.ints, 1, &layout.offset);
+  sw_take_ints(sw_scratch.ints + 1, rank, layout.shape);
+  sw_take_ints(sw_scratch.ints + 1 + rank, rank, layout.strides);
+  sw_reach reach = sw_layout_reach(&layout);
+  SW_EMIT("{\"start\":{},\"end\":{}}", reach.low, reach.high + 1);
+  return 0;
+}
+
 // The integers are the offset, the shape and the strides.
 uintptr_t SW_EXPORT(addresses)(int rank, int int_count) {
   int64_t ints[SW_MAX_INTS];

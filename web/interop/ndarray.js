@@ -3,6 +3,8 @@
 import { integer, isTypedArray } from "../core/arguments.js";
 import { badArgument, StridewiseError } from "../core/error.js";
 import { handleOf } from "../core/handle.js";
+import { putInt, putInts } from "../core/marshal.js";
+import { check, core, takeRecords } from "../core/wasm.js";
 import { empty, scope, tensor } from "../index.js";
 import { fieldsOf, integers } from "./fields.js";
 
@@ -16,11 +18,10 @@ const FROM = "fromNdarray";
  */
 function reachOf(shape, strides, offset) {
   if (shape.includes(0)) return { start: 0, end: 0 };
-  const spans = strides.map((stride, dim) => stride * (shape[dim] - 1));
-  return {
-    start: spans.reduce((low, span) => low + Math.min(span, 0), offset),
-    end: spans.reduce((high, span) => high + Math.max(span, 0), offset) + 1,
-  };
+  putInt(FROM, "the offset", 0, offset);
+  putInts(FROM, "a stride", putInts(FROM, "a size", 1, shape), strides);
+  check(core.describe_reach(shape.length), FROM);
+  return /** @type {{start: number, end: number}[]} */ (takeRecords())[0];
 }
 
 /**
