@@ -2,6 +2,8 @@
 /** @import { AnyLibrary, Contender, Times } from "./types.js" */
 
 const TURNS = 3;
+/** The two fastest, and any within this factor of the second, decide a row. They take more turns. */
+const FINAL = { turns: 10, factor: 2 };
 /** Long enough for a browser's clock, and short enough that most samples run uninterrupted. */
 const SAMPLE_MS = 0.15;
 const TURN_MS = 6;
@@ -46,6 +48,26 @@ async function warmUp(contender) {
 }
 
 /**
+ * Adds to the samples of each entry, in nanoseconds.
+ * @param {Awaited<ReturnType<typeof warmUp>>[]} entries
+ * @param {number} turns
+ */
+async function takeTurns(entries, turns) {
+  for (let turn = 0; turn < turns; turn++) {
+    for (const { contender, times, best, samples } of entries) {
+      await millisecondsOf(
+        contender,
+        Math.min(SETTLING.runs, Math.floor(SETTLING.milliseconds / best)),
+      );
+      for (let spent = 0; spent < TURN_MS; spent += best * times) {
+        const elapsed = await millisecondsOf(contender, times);
+        samples.push((elapsed * 1e6) / times);
+      }
+    }
+  }
+}
+
+/**
  * The median nanoseconds of each contender. Of those that share a name, the fastest counts.
  * @param {Contender[]} contenders
  * @returns {Promise<Times>}
@@ -59,18 +81,13 @@ export async function race(contenders) {
       (other) => other.contender.name !== contender.name || best <= other.best * HOPELESS,
     ),
   );
-  for (let turn = 0; turn < TURNS; turn++) {
-    for (const { contender, times, best, samples } of entries) {
-      await millisecondsOf(
-        contender,
-        Math.min(SETTLING.runs, Math.floor(SETTLING.milliseconds / best)),
-      );
-      for (let spent = 0; spent < TURN_MS; spent += best * times) {
-        const elapsed = await millisecondsOf(contender, times);
-        samples.push((elapsed * 1e6) / times);
-      }
-    }
-  }
+  await takeTurns(entries, TURNS);
+  const ranking = entries.map(({ samples }) => median(samples)).sort((a, b) => a - b);
+  const bar = FINAL.factor * (ranking[1] ?? ranking[0]);
+  await takeTurns(
+    entries.filter(({ samples }) => median(samples) <= bar),
+    FINAL.turns,
+  );
   /** @type {Times} */
   const result = {};
   for (const { contender, samples } of entries) {
