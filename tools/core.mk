@@ -42,12 +42,16 @@ run-%: build/sanitized/% build/wasi/%.wasm
 	build/sanitized/$*
 	node --no-warnings tools/run-wasi.js build/wasi/$*.wasm
 
+# Binaryen copies a vector constant to each of its uses, where newer engines spend four instructions
+# on it. It does so at -Oz, and after inlining into a function. So it runs at -Os, as the last level
+# named holds for all its passes, and leaves the kernels' loops where they are.
+BINARYEN_PASSES := --traps-never-happen,--one-caller-inline-max-function-size=100,flatten,rereloop,-Os,-Os
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
 	@$(EMCC) -Oz $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
 	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
-	  -sBINARYEN_EXTRA_PASSES=--traps-never-happen,-Oz \
+	  -sBINARYEN_EXTRA_PASSES=$(BINARYEN_PASSES) \
 	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $^ -o $@
 build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
 	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
@@ -58,7 +62,7 @@ build/emscripten/unpack.wasm: src/wasm/boot/unpack.c
 	  $< -o $@
 build/wasi/unpack.wasm: build/wasi/src/wasm/boot/unpack.o
 	@$(CLANG) $(WASI) -nostdlib -Wl,--no-entry,--strip-all $< -o $@
-build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm tools/embed-wasm.js
+build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm tools/embed-wasm.js tools/join-data.js
 	@node tools/embed-wasm.js $(filter %.wasm,$^) $@
 
 # Refreshes the module that the package ships.
