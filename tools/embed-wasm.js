@@ -3,12 +3,13 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { unpack } from "../web/core/unpack.js";
+import { joinData } from "./join-data.js";
 import { sourceDigest } from "./source-digest.js";
 
 const [corePath, unpackerPath, output] = process.argv.slice(2);
 if (!output) throw new Error("usage: embed-wasm.js CORE.wasm UNPACKER.wasm OUT.js");
 
-const wasm = readFileSync(corePath);
+const wasm = joinData(readFileSync(corePath));
 const settings = "--lzma1=preset=9e,dict=1MiB,nice=273,lc=3,lp=0,pb=0";
 const packed = execFileSync("xz", ["--format=raw", settings], { input: wasm }).toString("base64");
 const unpacker = readFileSync(unpackerPath, "base64");

@@ -13,8 +13,9 @@ export function sourceDigest() {
       (name) => `${folder}/${name.replaceAll("\\", "/")}`,
     ),
   );
+  const tools = ["core.mk", "embed-wasm.js", "join-data.js"].map((name) => `tools/${name}`);
   const hash = createHash("sha256");
-  for (const path of [...sources.sort(), "tools/core.mk", "tools/embed-wasm.js"]) {
+  for (const path of [...sources.sort(), ...tools]) {
     const file = new URL(path, root);
     if (statSync(file).isFile()) hash.update(`${path}\0`).update(readFileSync(file));
   }
