@@ -3,7 +3,7 @@
 // columns, its rows, and for a batch the matrices. Blocks follow each other along the long one.
 //
 // A block loads and stores whole vectors. What it reads or writes in excess lies in the next step
-// of the long loop, so the last step moves one element at a time.
+// of the long loop, so the last step may have to move one element at a time.
 #include "engine/move.h"
 #include "engine/route.h"
 
@@ -66,14 +66,19 @@ static void move_row(const sw_blocks *blocks, char *to, const char *from, size_t
 void sw_copy_blocks(const sw_route *route, const sw_patch *patch) {
   const sw_blocks *blocks = &route->blocks;
   size_t width = (size_t)route->width;
-  size_t last = (size_t)route->nest.loops[blocks->long_loop].size - blocks->has_excess;
+  size_t length = (size_t)route->nest.loops[blocks->long_loop].size;
   size_t columns = blocks->long_loop == 0 ? 1 : blocks->columns;
   size_t rows = blocks->long_loop == 1 ? 1 : blocks->rows;
   for (ptrdiff_t i = 0; i < (ptrdiff_t)patch->rows; i++) {
     char *to = patch->to + i * sw_row_stride(route, SW_TO);
     const char *from = patch->from + i * sw_row_stride(route, SW_FROM);
+    const char *highest = from + ((ptrdiff_t)length - 1) * blocks->from_stride;
+    if (blocks->column_stride > 0) highest += ((ptrdiff_t)columns - 1) * blocks->column_stride;
+    bool has_excess =
+        blocks->writes_excess || (blocks->reads_excess && !sw_can_overread(patch, highest));
+    size_t last = length - has_excess;
     move_row(blocks, to, from, last, width);
-    if (!blocks->has_excess) continue;
+    if (!has_excess) continue;
     to += (ptrdiff_t)last * blocks->to_stride;
     from += (ptrdiff_t)last * blocks->from_stride;
     for (size_t row = 0; row < rows; row++) {
@@ -101,7 +106,7 @@ bool sw_blocks_prepare(sw_route *route) {
   if (long_loop == 1) step = rows = columns > 8 ? 8 : vector;
   int64_t least = width == 4 ? 3 : 5;
   if (columns < least || rows < least || (long_loop == 0 && rows > most_rows)) return false;
-  if (along->size <= (long_loop == 2 ? 8 : 3 * step)) return false;
+  if (along->size <= (long_loop == 2 ? 8 : step)) return false;
 
   bool fills_rows = columns * width == 8 || columns * width % SW_VECTOR_BYTES == 0;
   bool is_packed = loops[1].strides[SW_TO] == columns * width &&
@@ -114,7 +119,8 @@ bool sw_blocks_prepare(sw_route *route) {
       .rows = (size_t)rows,
       .column_stride = (ptrdiff_t)loops[0].strides[SW_FROM],
       .row_stride = (ptrdiff_t)loops[1].strides[SW_TO],
-      .has_excess = !fills_rows || read_in_excess > 0,
+      .reads_excess = read_in_excess > 0,
+      .writes_excess = !fills_rows,
       .long_loop = long_loop,
       .step = (size_t)step,
       .to_stride = (ptrdiff_t)along->strides[SW_TO],

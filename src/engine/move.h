@@ -18,18 +18,29 @@ SW_TEMPLATE size_t sw_span_of(int grip) {
   return grip >= 0 ? (size_t)grip : -grip < SW_VECTOR_BYTES ? (size_t)(-2 * grip) : 0;
 }
 
+// Moves `bytes`, a constant, from `at` bytes into an element.
+SW_TEMPLATE void sw_move_piece(char *to, const char *from, size_t at, size_t bytes) {
+  if (bytes <= SW_VECTOR_BYTES) {
+    memcpy(to + at, from + at, bytes);
+    return;
+  }
+  to = sw_opaque(to + at);
+  from = sw_opaque(from + at);
+  SW_EACH(i, bytes / SW_VECTOR_BYTES)
+    sw_store(to + i * SW_VECTOR_BYTES, sw_load(from + i * SW_VECTOR_BYTES));
+}
+
+// An element of more than a cache line.
 SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
+  enum { HALF = SW_CACHE_LINE / 2 };
   size_t at = 0;
   SW_ROLLED
-  for (; at + 64 <= width; at += 64) {
-    char *target = sw_opaque(to + at);
-    const char *source = sw_opaque(from + at);
-    SW_UNROLLED
-    for (size_t i = 0; i < 64; i += 16) sw_store(target + i, sw_load(source + i));
-  }
-  SW_ROLLED
-  for (; at + 16 <= width; at += 16) sw_store(to + at, sw_load(from + at));
-  if (at < width) sw_store(to + width - 16, sw_load(from + width - 16));
+  do {
+    sw_move_piece(to, from, at, SW_CACHE_LINE);
+    at += SW_CACHE_LINE;
+  } while (at <= width - SW_CACHE_LINE);
+  if (width - at > HALF) sw_move_piece(to, from, at, HALF);
+  if (width > at) sw_move_piece(to, from, width - HALF, HALF);
 }
 
 SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
@@ -37,8 +48,8 @@ SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
     memcpy(to, from, (size_t)grip);
   } else if (grip < 0) {
     size_t piece = (size_t)-grip;
-    memcpy(to, from, piece);
-    memcpy(to + width - piece, from + width - piece, piece);
+    sw_move_piece(to, from, 0, piece);
+    sw_move_piece(to, from, width - piece, piece);
   } else if (width < SW_LONG_RUN) {
     sw_move_vectors(to, from, width);
   } else {
@@ -49,7 +60,8 @@ SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
 // Calls `body(..., grip)` with the constant grip that suits `width`, which is not 0.
 // clang-format off
 #define SW_WITH_GRIP(width, body, ...)              \
-  ((width) > 32    ? body(__VA_ARGS__, SW_GRIP_VECTORS) \
+  ((width) > 64    ? body(__VA_ARGS__, SW_GRIP_VECTORS) \
+   : (width) > 32  ? body(__VA_ARGS__, -32)         \
    : (width) > 16  ? body(__VA_ARGS__, -16)         \
    : (width) == 16 ? body(__VA_ARGS__, 16)          \
    : (width) > 8   ? body(__VA_ARGS__, -8)          \

@@ -6,6 +6,8 @@ enum {
   FEW_ELEMENTS = 64,   // up to this many, preparing a kernel takes longer than the copy
   SMALL_PATCH = 32,    // elements; a kernel call for fewer takes longer than moving them one by one
   WIDE_ELEMENT = 128,  // from this many bytes on, elements fill cache lines without tiling
+  LONG_COLUMNS = 256,  // bytes; a run of the destination that is written at full speed
+  FEW_STREAMS = 16,    // read in turn, so few are fast wherever they lie
   STRIP_BYTES = 4096,  // of the source, that the rows of a patch read in turn
 };
 
@@ -119,10 +121,10 @@ static bool plan_scatter(sw_route *route) {
 
 static bool plan_shuffle(sw_route *route) {
   sw_nest *nest = &route->nest;
-  // The group is as many dense inner loops as fit in a vector.
+  // The group is as many dense inner loops as a step can make.
   int along = -1;
   int64_t bytes = route->width;
-  while (along + 1 < nest->depth && bytes <= SW_VECTOR_BYTES &&
+  while (along + 1 < nest->depth && bytes <= SW_MAX_GROUP_BYTES &&
          nest->loops[along + 1].strides[SW_TO] == bytes) {
     bytes = sw_times(bytes, nest->loops[++along].size);
   }
@@ -231,20 +233,28 @@ static bool plan_transpose(sw_route *route) {
   if (rows.length < sw_smaller(8, SW_VECTOR_BYTES / width) ||
       columns.length * width < SW_VECTOR_BYTES)
     return false;
-  route->tile.run_rows = 0;
-  if (is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width)) {
-    // A batch of small matrices makes one tall tile.
-    int64_t run = rows.length;
-    if (grow_side(route, &rows, &taken, false)) route->tile.run_rows = (size_t)run;
-  }
+  // A batch of small matrices makes one tall tile.
+  bool is_small = is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width);
+  route->tile.is_one_run = !(is_small && grow_side(route, &rows, &taken, false));
   if (columns.length * rows.length < SMALL_PATCH) return false;
   take_tile(route, &columns, &rows);
+  sw_transpose_prepare(route);
   choose(route, "transpose", sw_copy_transpose, true);
   return true;
 }
 
+// How many columns a tile may have, if each of its rows reads them all.
+static int64_t most_crossed_columns(const sw_loop *inner, int64_t width) {
+  // Addresses a multiple of a large power of two apart compete for a few sets of the cache.
+  size_t stride = (size_t)inner->strides[SW_FROM] | SW_CACHE_BYTES / FEW_STREAMS;
+  int64_t most = sw_smaller((int64_t)(SW_CACHE_BYTES / (stride & -stride)), SW_MAX_TILE_SIDE / 2);
+  // Further loops help only columns that are short.
+  return inner->size < most && inner->size * width >= LONG_COLUMNS ? inner->size : most;
+}
+
 static void plan_tile(sw_route *route, bool crosses) {
-  side columns = new_side(SW_TO, SW_MAX_TILE_SIDE);
+  side columns = new_side(
+      SW_TO, crosses ? most_crossed_columns(route->nest.loops, route->width) : SW_MAX_TILE_SIDE);
   side rows = new_side(SW_FROM, crosses ? SW_MAX_TILE_SIDE : 1);
   grow_sides(route, &columns, &rows, false);
   take_tile(route, &columns, &rows);

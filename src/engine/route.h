@@ -8,40 +8,50 @@
 #include "engine/nest.h"
 #include "engine/simd.h"
 
-enum { SW_MAX_TILE_SIDE = 256, SW_MAX_SHUFFLE_LOADS = 4 };
+enum { SW_MAX_TILE_SIDE = 512, SW_MAX_SHUFFLE_LOADS = 4, SW_MAX_GROUP_BYTES = 64 };
 
 // Where each column or row of a tile lies, in bytes from the tile's first element.
 typedef struct {
   ptrdiff_t to[SW_MAX_TILE_SIDE];
   ptrdiff_t from[SW_MAX_TILE_SIDE];
+  size_t count;
 } sw_tile_side;
 
 typedef struct {
   sw_tile_side columns, rows;
   bool dense_columns;  // the columns are one run of the destination
   ptrdiff_t reach;     // the highest of the columns' offsets in the source
-  size_t run_rows;     // of a transpose: the rows in each run of the source, or 0 for a single run
+  // Of a transpose:
+  bool is_one_run;  // the rows are one run of the source, not a batch of short ones
+  bool is_staged;
+  size_t strip;  // the columns that are finished before the next begin
 } sw_tile;
 
-// How to make one vector of the destination. A group is the bytes after which the pattern repeats,
-// such as a pixel; a vector holds whole groups, then bytes that the next vector overwrites.
+// How to make one vector of the destination.
 typedef struct {
   sw_vector picks[SW_MAX_SHUFFLE_LOADS];
   ptrdiff_t load_offsets[SW_MAX_SHUFFLE_LOADS];
-  ptrdiff_t byte_offsets[SW_VECTOR_BYTES];  // where each byte comes from
-  ptrdiff_t group_stride;                   // in the source
+  size_t store_offset;
+} sw_recipe;
+
+// A group is the bytes after which the pattern repeats, such as a pixel. One step makes a vector of
+// whole groups, then bytes that the next step overwrites; or it makes a few vectors of one group.
+typedef struct {
+  sw_recipe recipes[SW_MAX_GROUP_BYTES / SW_VECTOR_BYTES];
+  ptrdiff_t byte_offsets[SW_MAX_GROUP_BYTES];  // where each byte of a step comes from
+  ptrdiff_t group_stride;                      // in the source
   size_t group_bytes;
-  size_t groups;  // in one vector
-  size_t margin;  // the groups that must follow a vector, to keep its accesses inside the row
-  int loads;
+  size_t groups, vectors;  // in one step
+  size_t margin;  // the groups that must follow a step, to keep its accesses inside the row
+  size_t loads;   // for each vector
 } sw_shuffle;
 
 // A block of a thin or tiny transpose, and the long loop along which such blocks follow each other.
 typedef struct {
   size_t columns, rows;
-  ptrdiff_t column_stride;  // in the source
-  ptrdiff_t row_stride;     // in the destination
-  bool has_excess;          // whether its vectors reach past its elements
+  ptrdiff_t column_stride;           // in the source
+  ptrdiff_t row_stride;              // in the destination
+  bool reads_excess, writes_excess;  // whether its vectors reach past its elements
   int long_loop;
   size_t step;                       // the indices of the long loop that a block takes
   ptrdiff_t to_stride, from_stride;  // of the long loop
@@ -114,10 +124,12 @@ sw_copy_kernel sw_copy_scatter;
 // tile.c. Fills the tables from the steps of the column and row loops.
 void sw_tile_prepare(sw_route *route);
 sw_copy_kernel sw_copy_tile;
-// Moves the elements of a patch from a given column on, one at a time.
-void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t first_column);
+// Moves the elements of a patch from a given row on, one at a time.
+void sw_copy_tile_from(const sw_route *route, const sw_patch *patch, size_t first_row);
 
-// transpose.c: a tile with dense columns, and rows that are runs of the source.
+// transpose.c: a tile with dense columns, and rows that are runs of the source. It is prepared
+// after the tile.
+void sw_transpose_prepare(sw_route *route);
 sw_copy_kernel sw_copy_transpose;
 
 #endif

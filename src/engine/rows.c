@@ -19,15 +19,17 @@ SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, 
     bool spills = to_stride == (ptrdiff_t)width &&
                   (from_stride >= (ptrdiff_t)width || sw_can_overread(&patch, highest));
     ptrdiff_t spanned = grip > 0 ? columns : span && spills ? columns - 1 : 0;
-    ptrdiff_t i = 0;
+    ptrdiff_t left = columns;
     SW_ROLLED
-    for (; span && i + 4 <= spanned; i += 4) {
-      SW_UNROLLED
-      for (int j = 0; j < 4; j++)
-        memcpy(to + (i + j) * to_stride, from + (i + j) * from_stride, span);
+    for (; span && spanned >= 4; spanned -= 4, left -= 4) {
+      SW_EACH(i, 4) {
+        memcpy(to, from, span);
+        to = sw_opaque(to + to_stride);
+        from = sw_opaque(from + from_stride);
+      }
     }
     SW_ROLLED
-    for (; i < columns; i++) sw_move(to + i * to_stride, from + i * from_stride, width, grip);
+    for (; left > 0; left--, to += to_stride, from += from_stride) sw_move(to, from, width, grip);
   }
 }
 

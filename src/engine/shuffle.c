@@ -3,7 +3,12 @@
 // few channels, at every width.
 #include "engine/route.h"
 
-// The source offset of each byte of one vector's groups.
+// The steps that one recipe takes before the next has its turn, while their bytes are in the cache.
+enum { STEPS_PER_TURN = 64 };
+// The steps in one round of a loop, where each is too short to repay the loop.
+enum { BATCH = 4 };
+
+// The source offset of each byte of one step's groups.
 static void trace_bytes(const sw_route *route, int group_loops, int64_t *offsets) {
   size_t count = (size_t)route->width;
   SW_ROLLED
@@ -17,10 +22,10 @@ static void trace_bytes(const sw_route *route, int group_loops, int64_t *offsets
   }
 }
 
-// Covers the offsets with loads. Each starts at the first byte not yet covered, in the direction of
-// travel, so that what it reads in excess lies towards the groups still to come.
-static bool cover_with_loads(sw_shuffle *shuffle, const int64_t *offsets, int64_t group_stride) {
-  size_t count = shuffle->groups * shuffle->group_bytes;
+// Covers a vector's offsets with loads. Each starts at the first byte not yet covered, in the
+// direction of travel, so that what it reads in excess lies towards the groups still to come.
+static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64_t *offsets,
+                             size_t count, int64_t group_stride) {
   int64_t direction = group_stride < 0 ? -1 : 1;
   int64_t farthest = INT64_MIN;
   SW_ROLLED
@@ -28,44 +33,56 @@ static bool cover_with_loads(sw_shuffle *shuffle, const int64_t *offsets, int64_
     if (offsets[i] * direction > farthest) farthest = offsets[i] * direction;
   }
   int64_t covered = INT64_MIN;
-  for (shuffle->loads = 0; covered < farthest; shuffle->loads++) {
-    if (shuffle->loads == SW_MAX_SHUFFLE_LOADS) return false;
-    int64_t first = shuffle->loads > 0 ? farthest - 15 : farthest;
-    SW_ROLLED
-    for (size_t i = 0; i < count; i++) {
-      if (offsets[i] * direction > covered) first = sw_smaller(first, offsets[i] * direction);
+  for (size_t load = 0; load < SW_MAX_SHUFFLE_LOADS; load++) {
+    // Another recipe may need more loads. This one then repeats its last.
+    if (covered < farthest) {
+      int64_t first = load > 0 ? farthest - 15 : farthest;
+      SW_ROLLED
+      for (size_t i = 0; i < count; i++) {
+        if (offsets[i] * direction > covered) first = sw_smaller(first, offsets[i] * direction);
+      }
+      covered = first + 15;
+      if (load >= shuffle->loads) shuffle->loads = load + 1;
     }
-    covered = first + 15;
-    int64_t start = direction > 0 ? first : -covered;
-    uint8_t picks[SW_VECTOR_BYTES];
+    int64_t start = direction > 0 ? covered - 15 : -covered;
+    uint8_t *picks = (uint8_t *)&recipe->picks[load];
     SW_ROLLED
     for (size_t i = 0; i < SW_VECTOR_BYTES; i++) {
       picks[i] = i < count && (uint64_t)(offsets[i] - start) < 16 ? offsets[i] - start : 0xff;
     }
-    shuffle->picks[shuffle->loads] = sw_load(picks);
-    shuffle->load_offsets[shuffle->loads] = (ptrdiff_t)start;
+    recipe->load_offsets[load] = (ptrdiff_t)start;
   }
-  shuffle->margin = count < SW_VECTOR_BYTES ? (15 - count) / shuffle->group_bytes + 1 : 0;
   if (covered > farthest) {
     size_t for_loads = (size_t)((covered - farthest - 1) / (group_stride * direction)) + 1;
     if (for_loads > shuffle->margin) shuffle->margin = for_loads;
   }
-  return true;
+  return covered >= farthest;
 }
 
 // The time of one vector, in units of about one element moved on its own.
-static size_t cost_of(int loads) { return 1 + (size_t)loads; }
+static size_t cost_of(size_t loads) { return 1 + loads; }
 
 static bool try_groups(sw_route *route, int group_loops, size_t groups) {
   sw_shuffle *shuffle = &route->shuffle;
   const sw_loop *along = &route->nest.loops[group_loops];
-  int64_t offsets[SW_VECTOR_BYTES] = {0};
+  int64_t offsets[SW_MAX_GROUP_BYTES];
   if (along->size < (int64_t)groups) return false;
+  size_t bytes = groups * shuffle->group_bytes;
+  size_t count = bytes < SW_VECTOR_BYTES ? bytes : SW_VECTOR_BYTES;
   shuffle->groups = groups;
+  shuffle->loads = shuffle->vectors = 0;
+  shuffle->margin = bytes < SW_VECTOR_BYTES ? (15 - bytes) / shuffle->group_bytes + 1 : 0;
   trace_bytes(route, group_loops, offsets);
-  for (size_t i = 0; i < SW_VECTOR_BYTES; i++) shuffle->byte_offsets[i] = (ptrdiff_t)offsets[i];
-  return cover_with_loads(shuffle, offsets, along->strides[SW_FROM]) &&
-         (uint64_t)along->size >= groups + 2 * (uint64_t)shuffle->margin;
+  SW_ROLLED
+  for (size_t i = 0; i < bytes; i++) shuffle->byte_offsets[i] = (ptrdiff_t)offsets[i];
+  for (size_t at = 0; at < bytes; at += SW_VECTOR_BYTES) {
+    sw_recipe *recipe = &shuffle->recipes[shuffle->vectors++];
+    recipe->store_offset = at < bytes - count ? at : bytes - count;
+    if (!cover_with_loads(shuffle, recipe, offsets + recipe->store_offset, count,
+                          along->strides[SW_FROM]))
+      return false;
+  }
+  return (uint64_t)along->size >= groups + 2 * (uint64_t)shuffle->margin;
 }
 
 bool sw_shuffle_prepare(sw_route *route, int group_loops) {
@@ -77,31 +94,57 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   shuffle->group_stride = (ptrdiff_t)along->strides[SW_FROM];
 
   // A full vector is best, unless nearly as many groups come from a single load.
-  size_t groups = SW_VECTOR_BYTES / shuffle->group_bytes;
+  size_t groups =
+      shuffle->group_bytes < SW_VECTOR_BYTES ? SW_VECTOR_BYTES / shuffle->group_bytes : 1;
   size_t in_one_load = (size_t)(SW_VECTOR_BYTES / sw_distance(along, SW_FROM));
   bool prefers_one_load = in_one_load < groups && in_one_load * cost_of(2) > groups * cost_of(1);
   if (!try_groups(route, group_loops, prefers_one_load ? in_one_load : groups)) return false;
 
-  return cost_of(shuffle->loads) * (size_t)route->width <= shuffle->groups * shuffle->group_bytes;
+  size_t cost = shuffle->vectors * cost_of(shuffle->loads);
+  return cost * (size_t)route->width <= shuffle->groups * shuffle->group_bytes;
 }
 
-SW_TEMPLATE void shuffle_vectors(const sw_shuffle *shuffle, char *to, const char *from,
-                                 size_t count, int loads) {
+// Follows a recipe for a whole number of `batch`es of steps.
+SW_TEMPLATE void follow(const sw_shuffle *shuffle, const sw_recipe *recipe, char *to,
+                        const char *from, size_t steps, size_t loads, size_t batch) {
   sw_vector picks[SW_MAX_SHUFFLE_LOADS];
   ptrdiff_t offsets[SW_MAX_SHUFFLE_LOADS];
-  SW_UNROLLED
-  for (int k = 0; k < loads; k++) {
-    picks[k] = shuffle->picks[k];
-    offsets[k] = shuffle->load_offsets[k];
+  SW_EACH(k, loads) {
+    picks[k] = recipe->picks[k];
+    offsets[k] = recipe->load_offsets[k] - recipe->load_offsets[0];
   }
   size_t to_advance = shuffle->groups * shuffle->group_bytes;
   ptrdiff_t from_advance = (ptrdiff_t)shuffle->groups * shuffle->group_stride;
+  from += recipe->load_offsets[0];
+  to += recipe->store_offset;
   SW_ROLLED
-  for (ptrdiff_t at = 0; count > 0; count--, at += from_advance, to += to_advance) {
-    sw_vector result = {0};
-    SW_UNROLLED
-    for (int k = 0; k < loads; k++) result |= sw_swizzle(sw_load(from + offsets[k] + at), picks[k]);
-    sw_store(to, result);
+  for (; steps > 0; steps -= batch) {
+    SW_EACH(i, batch) {
+      sw_vector result = {0};
+      SW_EACH(k, loads) result |= sw_swizzle(sw_load(from + offsets[k]), picks[k]);
+      sw_store(to, result);
+      to = sw_opaque(to + to_advance);
+      from = sw_opaque(from + from_advance);
+    }
+  }
+}
+
+static void take_steps(const sw_shuffle *shuffle, char *to, const char *from, size_t steps) {
+  size_t most = shuffle->vectors > 1 ? STEPS_PER_TURN : steps;
+  for (size_t done = 0, turn; done < steps; done += turn) {
+    turn = steps - done < most ? steps - done : most;
+    if (turn >= BATCH) turn -= turn % BATCH;
+    char *target = to + done * shuffle->groups * shuffle->group_bytes;
+    const char *source = from + (ptrdiff_t)(done * shuffle->groups) * shuffle->group_stride;
+    for (size_t i = 0; i < shuffle->vectors; i++) {
+      const sw_recipe *recipe = &shuffle->recipes[i];
+      switch (turn < BATCH ? SW_MAX_SHUFFLE_LOADS : shuffle->loads) {
+        case 1: follow(shuffle, recipe, target, source, turn, 1, BATCH); break;
+        case 2: follow(shuffle, recipe, target, source, turn, 2, BATCH); break;
+        case 3: follow(shuffle, recipe, target, source, turn, 3, BATCH / 2); break;
+        default: follow(shuffle, recipe, target, source, turn, SW_MAX_SHUFFLE_LOADS, 1); break;
+      }
+    }
   }
 }
 
@@ -114,34 +157,25 @@ static void move_groups(const sw_shuffle *shuffle, char *to, const char *from, s
   }
 }
 
-SW_TEMPLATE void shuffle_rows(const sw_route *route, sw_patch patch, int loads) {
+void sw_copy_shuffle(const sw_route *route, const sw_patch *patch) {
   const sw_shuffle *shuffle = &route->shuffle;
-  size_t groups = patch.columns * (size_t)route->width / shuffle->group_bytes;
-  size_t vectors = groups > shuffle->margin ? (groups - shuffle->margin) / shuffle->groups : 0;
-  size_t done = vectors * shuffle->groups;
-  // Without a margin, one more vector that overlaps the last can finish the row.
-  bool overlaps = shuffle->margin == 0 && vectors > 0;
+  size_t groups = patch->columns * (size_t)route->width / shuffle->group_bytes;
+  size_t steps = groups > shuffle->margin ? (groups - shuffle->margin) / shuffle->groups : 0;
+  size_t done = steps * shuffle->groups;
+  // Without a margin, one more step that overlaps the last can finish the row.
+  bool overlaps = shuffle->margin == 0 && steps > 0;
   size_t tail = overlaps ? groups - shuffle->groups : done;
-  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
-    char *to = patch.to + row * sw_row_stride(route, SW_TO);
-    const char *from = patch.from + row * sw_row_stride(route, SW_FROM);
-    shuffle_vectors(shuffle, to, from, vectors, loads);
+  for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
+    char *to = patch->to + row * sw_row_stride(route, SW_TO);
+    const char *from = patch->from + row * sw_row_stride(route, SW_FROM);
+    take_steps(shuffle, to, from, steps);
     if (done == groups) continue;
     to += tail * shuffle->group_bytes;
     from += (ptrdiff_t)tail * shuffle->group_stride;
     if (overlaps) {
-      shuffle_vectors(shuffle, to, from, 1, loads);
+      take_steps(shuffle, to, from, 1);
     } else {
       move_groups(shuffle, to, from, groups - done);
     }
-  }
-}
-
-void sw_copy_shuffle(const sw_route *route, const sw_patch *patch) {
-  switch (route->shuffle.loads) {
-    case 1: shuffle_rows(route, *patch, 1); break;
-    case 2: shuffle_rows(route, *patch, 2); break;
-    case 3: shuffle_rows(route, *patch, 3); break;
-    default: shuffle_rows(route, *patch, 4); break;
   }
 }

@@ -25,7 +25,13 @@
 #define SW_ROLLED
 #endif
 
-enum { SW_VECTOR_BYTES = 16, SW_CACHE_LINE = 64, SW_MAX_RIFFLE = 8 };
+enum { SW_VECTOR_BYTES = 16, SW_MAX_RIFFLE = 8 };
+// The shape of a common first-level cache.
+enum { SW_CACHE_BYTES = 32768, SW_CACHE_WAYS = 8, SW_CACHE_LINE = 64 };
+
+// An unrolled loop over up to SW_MAX_RIFFLE vectors. With `count` as its bound, LLVM may unroll it
+// too late to keep them in registers.
+#define SW_EACH(i, count) SW_UNROLLED for (size_t i = 0; i < SW_MAX_RIFFLE; i++) if (i < (count))
 
 typedef uint8_t sw_u8x16 __attribute__((vector_size(16)));
 typedef int8_t sw_i8x16 __attribute__((vector_size(16)));
@@ -45,6 +51,11 @@ typedef sw_u8x16 sw_vector;
 SW_TEMPLATE char *sw_opaque(const char *pointer) {
   __asm__("" : "+r"(pointer));
   return (char *)pointer;
+}
+
+// A table from one entry on, for lookups at constant distances.
+SW_TEMPLATE const ptrdiff_t *sw_entries(const ptrdiff_t *table, size_t first) {
+  return (const ptrdiff_t *)sw_opaque((const char *)(table + first));
 }
 
 // The block after the one at `start`. The last block moves back to overlap the one before it.
@@ -116,13 +127,11 @@ SW_TEMPLATE void sw_riffle(sw_vector *vectors, size_t count, size_t width, size_
   SW_UNROLLED
   for (size_t factor = 1; factor < rows; factor *= 2) {
     sw_vector zipped[SW_MAX_RIFFLE];
-    SW_UNROLLED
-    for (size_t i = 0; i < count / 2; i++) {
+    SW_EACH(i, count / 2) {
       zipped[2 * i] = sw_zip_low(vectors[i], vectors[i + count / 2], width);
       zipped[2 * i + 1] = sw_zip_high(vectors[i], vectors[i + count / 2], width);
     }
-    SW_UNROLLED
-    for (size_t i = 0; i < count; i++) vectors[i] = zipped[i];
+    SW_EACH(i, count) vectors[i] = zipped[i];
   }
 }
 

@@ -146,7 +146,7 @@ static void transposes_at_every_block_and_tile_edge(void) {
     EACH(rows, 16, 17, 23, 31, 33) for (int64_t columns = 17; columns < 34; columns++) {
       check_view(transposer(width), width, SW_INTS(rows, columns), SW_INTS(1, rows));
     }
-    EACH(n, 63, 64, 65, 127, 129, 255, 256, 257, 513) {
+    EACH(n, 63, 64, 65, 127, 129, 257, 511, 512, 513, 1025) {
       check_view(transposer(width), width, SW_INTS(n, 19), SW_INTS(-1, n));
       check_view(transposer(width), width, SW_INTS(19, n), SW_INTS(1, -19));
     }
@@ -158,6 +158,37 @@ static void transposes_with_power_of_two_strides(void) {
     check_view(transposer(width), width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
     check_copy(transposer(width), width, strided(SW_INTS(columns, rows), SW_INTS(4096 / width, 1)),
                strided(SW_INTS(columns, rows), SW_INTS(1, columns)));
+  }
+}
+
+// Rows a power of two apart on both sides, with a ragged piece along each side of the stage.
+static void staged_transposes_at_every_piece_edge(void) {
+  EACH(width, 1, 2, 4, 8) {
+    int64_t line = 64 / width;
+    int64_t apart = 8192 / width;
+    EACH(rows, line, line + 1, 2 * line - 1, 65, 128, 129, 200) {
+      EACH(columns, 17, 18, 19, 20, line + 17, 127, 129, 257, 515) {
+        check_copy(
+            "transpose", width, strided(SW_INTS(rows, columns), SW_INTS(apart, 1)),
+            strided(SW_INTS(rows, columns), SW_INTS(1, columns % 2 ? 4096 / width : -apart)));
+      }
+    }
+  }
+}
+
+// The cache holds only some of these columns at once.
+static void transposes_in_strips(void) {
+  EACH(width, 2, 3, 4, 8) EACH(apart, 384, 768, 1536, 3072, 12288) {
+    EACH(columns, 33, 47, 65, 67, 130, 257, 263) {
+      check_view("transpose", 1, SW_INTS(21, columns, width), SW_INTS(width, apart, 1));
+    }
+  }
+}
+
+static void transposes_whose_columns_span_several_dims(void) {
+  EACH(width, 1, 2, 3, 4, 8) EACH(inner, 17, 24, 40) EACH(rows, 18, 67) EACH(apart, 1000, 4096) {
+    check_view("transpose", 1, SW_INTS(rows, 5, inner, width),
+               SW_INTS(width, -41 * apart - 8, apart, 1));
   }
 }
 
@@ -191,7 +222,7 @@ static void transposes_of_groups_of_short_dims(void) {
 }
 
 static void rotated_pixels_of_odd_widths(void) {
-  EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 40) EACH(n, 20, 21, 22, 23, 64, 257) {
+  EACH(width, 3, 5, 6, 7, 9, 12, 15, 24, 33, 64, 65, 97, 127) EACH(n, 20, 21, 22, 23, 64, 257) {
     check_view(transposer(width), 1, SW_INTS(n, 23, width), SW_INTS(-width, n * width, 1));
     check_view(transposer(width), 1, SW_INTS(23, n, width), SW_INTS(width, -23 * width, 1));
   }
@@ -225,6 +256,27 @@ static void batches_of_tiny_transposes(void) {
   }
 }
 
+static void batches_too_narrow_for_a_block(void) {
+  EACH(width, 1, 2) EACH(batch, 9, 63, 64, 65, 66, 67, 200) EACH(order, 1, -1) {
+    EACH(rows, 3, 4) EACH(columns, 6, 7, 8) {
+      int64_t size = rows * columns;
+      check_view("shuffle", width, SW_INTS(batch, rows, columns), SW_INTS(order * size, 1, rows));
+    }
+  }
+  EACH(channels, 6, 7, 11, 16) EACH(n, 20, 67, 131) {
+    check_view("shuffle", 4, SW_INTS(n, channels), SW_INTS(channels, -1));
+  }
+}
+
+static void batches_of_short_thin_transposes(void) {
+  EACH(width, 1, 2) EACH(thin, 5, 6, 7) for (int64_t n = 17; n < 50; n++) {
+    EACH(order, 1, -1) {
+      check_view("blocks", width, SW_INTS(3, thin, n), SW_INTS(order * thin * n, 1, thin));
+      check_view("blocks", width, SW_INTS(3, n, thin), SW_INTS(order * thin * n, 1, n));
+    }
+  }
+}
+
 static void batches_of_small_transposes(void) {
   EACH_WIDTH(width) EACH(vectors, 1, 2, 3, 4) EACH(batch, 9, 31, 65, 200) {
     int64_t rows = vectors * 16 / (width < 8 ? width : 4);
@@ -244,12 +296,12 @@ static void odd_widths_spill_only_onto_their_neighbours(void) {
 }
 
 static void narrow_elements_with_short_gaps(void) {
-  for (int64_t stride = 2; stride <= 4; stride++) {
-    for (int64_t width = 1; width < stride; width++) {
-      for (int64_t n = 65; n < 85; n++) {
-        sw_layout gapped = strided(SW_INTS(2, n, width), SW_INTS(400, stride, 1));
+  EACH(width, 1, 2, 3, 5, 6, 7) {
+    for (int64_t stride = width + 1; stride <= (width < 3 ? 4 : 8); stride++) {
+      for (int64_t n = 65; n < 100; n++) {
+        sw_layout gapped = strided(SW_INTS(2, n, width), SW_INTS(900, stride, 1));
         for (int64_t step = 0; step <= stride; step++) {
-          check_copy("scatter", 1, gapped, strided(SW_INTS(2, n, width), SW_INTS(500, step, 1)));
+          check_copy("scatter", 1, gapped, strided(SW_INTS(2, n, width), SW_INTS(901, step, 1)));
         }
       }
     }
@@ -354,12 +406,17 @@ int main(void) {
   RUN(channels_to_planes_and_back);
   RUN(transposes_at_every_block_and_tile_edge);
   RUN(transposes_with_power_of_two_strides);
+  RUN(staged_transposes_at_every_piece_edge);
+  RUN(transposes_in_strips);
+  RUN(transposes_whose_columns_span_several_dims);
   RUN(transposes_thinner_than_a_block);
   RUN(transposes_in_groups_and_bundles);
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
   RUN(rgb_pixels_at_every_band_edge);
   RUN(batches_of_tiny_transposes);
+  RUN(batches_too_narrow_for_a_block);
+  RUN(batches_of_short_thin_transposes);
   RUN(batches_of_small_transposes);
   RUN(odd_widths_spill_only_onto_their_neighbours);
   RUN(narrow_elements_with_short_gaps);

@@ -4,10 +4,13 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
+import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as sw from "stridewise";
 import { writeNpy } from "stridewise/io";
 import * as vite from "vite";
+import { unpack } from "../../web/core/unpack.js";
+import * as generated from "../../web/core.generated.js";
 import { mainJob } from "./fixtures/app/main-job.js";
 import { linkedApp, MAIN_JOB } from "./support/consumer.js";
 import { attempt, ROOT } from "./support/shell.js";
@@ -40,6 +43,27 @@ test("the core entry imports only its own files, and all of them statically", ()
 test("the core entry names no eval, no Node module and no .wasm file", () => {
   const forbidden = /\beval\(|\bFunction\(|["'`]node:|\.wasm\b|\bimport\(|\bfetch\(/;
   assert.equal(forbidden.exec(bundle)?.[0], undefined);
+});
+
+test("the core entry is at most 100 kB, minified and gzipped", () => {
+  const { outputFiles } = esbuild.buildSync({
+    absWorkingDir: ROOT,
+    entryPoints: ["web/index.js"],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+  });
+  const { length } = gzipSync(outputFiles[0].contents, { level: 9 });
+  assert.ok(length <= 100_000, `it has ${length} bytes`);
+});
+
+// Newer engines would rebuild the picks on every round of the loop.
+test("no swizzle in the core has its picks written out beside it", () => {
+  const code = Buffer.from(unpack(generated)).toString("latin1");
+  const [constant, swizzle] = ["\xfd\x0c", "\xfd\x0e"];
+  assert.ok(code.includes(constant) && code.includes(swizzle));
+  assert.equal(code.search(new RegExp(`${constant}.{16}${swizzle}`, "s")), -1);
 });
 
 test("the core entry runs with eval off, and no host API but text coding", () => {

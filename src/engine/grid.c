@@ -1,0 +1,142 @@
+#include "engine/grid.h"
+
+// How a line finds its columns in the source. Each way takes an instruction more than the last.
+typedef enum { BY_CONSTANTS, BY_STRIDE, BY_TABLE } addressing;
+
+SW_TEMPLATE sw_vector load_column(const char *from, size_t width) {
+  const sw_vector widen = {0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11};
+  return width == 3 ? sw_swizzle(sw_load(from), widen) : sw_load(from);
+}
+
+// Turns a block's columns into rows, and stores each `at` bytes into its row. It `may_spill` onto
+// a block that is still to come.
+SW_TEMPLATE void store_rows(char *const *rows, size_t at, sw_vector *block, size_t width,
+                            bool may_spill) {
+  size_t height = sw_block_rows(width);
+  sw_riffle(block, height, width == 3 ? 4 : width, height);
+  SW_EACH(i, height) {
+    sw_vector row = width == 3 ? sw_three_of_four(block[i], 1) : block[i];
+    if (width == 3 && !may_spill) {
+      sw_store_twelve(rows[i] + at, row);
+    } else {
+      sw_store(rows[i] + at, row);
+    }
+  }
+}
+
+// ---- A block at a time ----
+
+SW_TEMPLATE void move_block(char *to, const ptrdiff_t *rows, const char *from,
+                            const ptrdiff_t *columns, size_t width) {
+  sw_vector block[SW_MAX_RIFFLE];
+  char *targets[SW_MAX_RIFFLE];
+  SW_EACH(i, sw_block_rows(width)) {
+    block[i] = width == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
+                                       sw_load_low(from + columns[i + 8]), 1)
+                          : load_column(from + columns[i], width);
+    targets[i] = to + rows[i];
+  }
+  store_rows(targets, 0, block, width, false);
+}
+
+// For bytes, which the stage takes unless they have few rows.
+static void move_bytes_across(sw_grid grid) {
+  size_t last_column = grid.columns - sw_block_columns(1);
+  size_t last_row = grid.rows - sw_block_rows(1);
+  for (size_t row = 0;; row = sw_next_block(row, sw_block_rows(1), last_row)) {
+    const char *from = grid.from + grid.from_rows[row];
+    ptrdiff_t rows[SW_MAX_RIFFLE];
+    SW_EACH(i, sw_block_rows(1)) rows[i] = sw_entries(grid.to_rows, row)[i];
+    SW_ROLLED
+    for (size_t column = 0;; column = sw_next_block(column, sw_block_columns(1), last_column)) {
+      move_block(grid.to + column, rows, from, sw_entries(grid.from_columns, column), 1);
+      if (column == last_column) break;
+    }
+    if (row == last_row) break;
+  }
+}
+
+// For the few columns that the lines leave, from `first` on.
+SW_TEMPLATE void move_blocks_down(sw_grid grid, size_t first, size_t width) {
+  size_t side = sw_block_columns(width);
+  size_t last_column = grid.columns - side;
+  size_t last_row = grid.rows - side;
+  for (; first < grid.columns; first += side) {
+    size_t column = first < last_column ? first : last_column;
+    char *to = grid.to + column * width;
+    ptrdiff_t columns[SW_MAX_RIFFLE];
+    SW_EACH(i, side) columns[i] = sw_entries(grid.from_columns, column)[i];
+    SW_ROLLED
+    for (size_t row = 0;; row = sw_next_block(row, side, last_row)) {
+      move_block(to, sw_entries(grid.to_rows, row), grid.from + grid.from_rows[row], columns,
+                 width);
+      if (row == last_row) break;
+    }
+  }
+}
+
+// ---- A line at a time ----
+
+// Returns the source of the next line, unless the table gives that.
+SW_TEMPLATE const char *move_line(char *const *rows, const char *from, const ptrdiff_t *columns,
+                                  ptrdiff_t stride, size_t width, addressing addressing) {
+  size_t side = sw_block_columns(width);
+  SW_EACH(k, SW_LINE_BLOCKS) {
+    sw_vector block[SW_MAX_RIFFLE];
+    SW_EACH(i, side) {
+      block[i] = load_column(addressing == BY_TABLE ? from + columns[k * side + i] : from, width);
+      if (addressing == BY_CONSTANTS) from += SW_VECTOR_BYTES;
+      if (addressing == BY_STRIDE) from = sw_opaque(from + stride);
+    }
+    store_rows(rows, k * side * width, block, width, k < SW_LINE_BLOCKS - 1);
+  }
+  return from;
+}
+
+// The first `columns`, which make whole lines.
+SW_TEMPLATE void move_lines(sw_grid grid, size_t columns, size_t width, addressing addressing) {
+  size_t side = sw_block_columns(width);
+  size_t last_row = grid.rows - side;
+  if (addressing != BY_TABLE) grid.from += grid.from_columns[0];
+  for (size_t row = 0;; row = sw_next_block(row, side, last_row)) {
+    const char *from = grid.from + grid.from_rows[row];
+    const ptrdiff_t *offsets = grid.from_columns;
+    char *starts[SW_MAX_RIFFLE];
+    SW_EACH(i, side) starts[i] = grid.to + sw_entries(grid.to_rows, row)[i];
+    size_t at = 0;
+    SW_ROLLED
+    do {
+      char *rows[SW_MAX_RIFFLE];
+      SW_EACH(i, side) rows[i] = sw_opaque(starts[i] + at);
+      if (addressing == BY_TABLE) offsets = sw_entries(offsets, 0);
+      from = move_line(rows, sw_opaque(from), offsets, grid.column_stride, width, addressing);
+      offsets += SW_LINE_BLOCKS * side;
+      at += SW_LINE_BLOCKS * side * width;
+    } while (at < columns * width);
+    if (row == last_row) break;
+  }
+}
+
+SW_TEMPLATE void move_grid(const sw_grid *grid, size_t width) {
+  size_t columns = grid->columns - grid->columns % (SW_LINE_BLOCKS * sw_block_columns(width));
+  if (columns > 0) {
+    if (width == 4 && grid->column_stride == SW_VECTOR_BYTES) {
+      move_lines(*grid, columns, width, BY_CONSTANTS);
+    } else if (grid->column_stride != 0) {
+      move_lines(*grid, columns, width, BY_STRIDE);
+    } else {
+      move_lines(*grid, columns, width, BY_TABLE);
+    }
+  }
+  move_blocks_down(*grid, columns, width);
+}
+
+void sw_move_grid(const sw_grid *grid) {
+  switch (grid->width) {
+    case 1: move_bytes_across(*grid); break;
+    case 2: move_grid(grid, 2); break;
+    case 3: move_grid(grid, 3); break;
+    case 4: move_grid(grid, 4); break;
+    default: move_grid(grid, 8); break;
+  }
+}
