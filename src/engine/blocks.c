@@ -9,7 +9,7 @@
 
 enum { MAX_BLOCK_SIDE = 16 };
 
-SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from, size_t length,
+SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from, size_t steps,
                              size_t width, size_t columns, size_t rows) {
   sw_blocks b = *blocks;
   // Where the matrix has fewer columns than the block, its last is loaded again.
@@ -20,10 +20,9 @@ SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from
   }
   size_t count = columns * rows * width / SW_VECTOR_BYTES;
   size_t row_bytes = columns * width;
-  size_t last = length - b.step;
   SW_ROLLED
-  for (size_t at = 0;; at = sw_next_block(at, b.step, last)) {
-    const char *column = from + (ptrdiff_t)at * b.from_stride;
+  for (;; to += (ptrdiff_t)b.step * b.to_stride, from += (ptrdiff_t)b.step * b.from_stride) {
+    const char *column = from;
     sw_vector vectors[MAX_BLOCK_SIDE];
     SW_UNROLLED
     for (size_t i = 0; i < columns; i++) {
@@ -32,7 +31,7 @@ SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from
       if (i >= count) vectors[i - count] = sw_zip_low(vectors[i - count], vectors[i], width);
     }
     sw_riffle(vectors, count, width, count);
-    char *row = to + (ptrdiff_t)at * b.to_stride;
+    char *row = to;
     SW_UNROLLED
     for (size_t i = 0; i < rows; i++) {
       if (i > 0 && i <= 8 && 2 * i > (rows < 8 ? rows : 8) && i == b.rows) break;
@@ -44,22 +43,22 @@ SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from
         if (row_bytes > SW_VECTOR_BYTES) sw_store(row + SW_VECTOR_BYTES, vectors[2 * i + 1]);
       }
     }
-    if (at == last) break;
+    if (--steps == 0) break;
   }
 }
 
-static void move_row(const sw_blocks *blocks, char *to, const char *from, size_t length,
+static void move_row(const sw_blocks *blocks, char *to, const char *from, size_t steps,
                      size_t width) {
   if (width == 1 && blocks->columns > 8) {
-    move_blocks(blocks, to, from, length, 1, 16, 8);
+    move_blocks(blocks, to, from, steps, 1, 16, 8);
   } else if (width == 1) {
-    move_blocks(blocks, to, from, length, 1, 8, 16);
+    move_blocks(blocks, to, from, steps, 1, 8, 16);
   } else if (width == 2) {
-    move_blocks(blocks, to, from, length, 2, 8, 8);
+    move_blocks(blocks, to, from, steps, 2, 8, 8);
   } else if (blocks->columns > 4) {
-    move_blocks(blocks, to, from, length, 4, 8, 4);
+    move_blocks(blocks, to, from, steps, 4, 8, 4);
   } else {
-    move_blocks(blocks, to, from, length, 4, 4, 4);
+    move_blocks(blocks, to, from, steps, 4, 4, 4);
   }
 }
 
@@ -77,7 +76,11 @@ void sw_copy_blocks(const sw_route *route, const sw_patch *patch) {
     bool has_excess =
         blocks->writes_excess || (blocks->reads_excess && !sw_can_overread(patch, highest));
     size_t last = length - has_excess;
-    move_row(blocks, to, from, last, width);
+    move_row(blocks, to, from, last / blocks->step, width);
+    ptrdiff_t back = (ptrdiff_t)(last - blocks->step);
+    if (last % blocks->step != 0) {
+      move_row(blocks, to + back * blocks->to_stride, from + back * blocks->from_stride, 1, width);
+    }
     if (!has_excess) continue;
     to += (ptrdiff_t)last * blocks->to_stride;
     from += (ptrdiff_t)last * blocks->from_stride;

@@ -16,18 +16,18 @@ SW_TEMPLATE sw_vector reversed(sw_vector v, size_t width) {
   }
 }
 
-// Each block reads BLOCK_BYTES of the source. `lane` is the width of an element, or of a channel.
+// `count` elements, in whole blocks of BLOCK_BYTES of the source.
+// `lane` is the width of an element, or of a channel.
 SW_TEMPLATE void move_blocks(char *to, const char *from, size_t count, pattern pattern,
                              size_t lane) {
   size_t width = pattern == THREE_OF_FOUR ? 3 * lane : lane;
   size_t stride = pattern == THREE_OF_FOUR ? 4 * lane : pattern == EVERY_OTHER ? 2 * lane : lane;
   size_t block = BLOCK_BYTES / stride;
-  size_t last = count - block;
+  if (pattern == REVERSED) from -= (block - 1) * stride;
   SW_ROLLED
-  for (size_t at = 0;; at = sw_next_block(at, block, last)) {
-    const char *source =
-        sw_opaque(pattern == REVERSED ? from - (at + block - 1) * stride : from + at * stride);
-    char *target = sw_opaque(to + at * width);
+  for (;;) {
+    const char *source = sw_opaque(from);
+    char *target = sw_opaque(to);
     sw_vector v[BLOCK_VECTORS];
     SW_UNROLLED
     for (size_t i = 0; i < BLOCK_VECTORS; i++) v[i] = sw_load(source + i * SW_VECTOR_BYTES);
@@ -42,7 +42,10 @@ SW_TEMPLATE void move_blocks(char *to, const char *from, size_t count, pattern p
     } else {
       sw_store_three_of_four(target, v, lane);
     }
-    if (at == last) break;
+    count -= block;
+    if (count == 0) break;
+    to = target + block * width;
+    from = pattern == REVERSED ? source - BLOCK_BYTES : source + BLOCK_BYTES;
   }
 }
 
@@ -78,6 +81,7 @@ bool sw_has_pattern(const sw_loop *loop, int64_t width) {
 void sw_copy_pattern(const sw_route *route, const sw_patch *patch) {
   size_t width = (size_t)route->width;
   ptrdiff_t stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
+  size_t block = BLOCK_BYTES / (size_t)(stride < 0 ? -stride : stride);
   for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
     char *to = patch->to + row * sw_row_stride(route, SW_TO);
     const char *from = patch->from + row * sw_row_stride(route, SW_FROM);
@@ -87,6 +91,9 @@ void sw_copy_pattern(const sw_route *route, const sw_patch *patch) {
       count--;
       sw_move_run(to + count * width, from + count * (size_t)stride, width);
     }
-    move_row(to, from, count, width, stride);
+    for (size_t at = 0, run; at < count; at += run) {
+      run = sw_whole_blocks(&at, count, block);
+      move_row(to + at * width, from + (ptrdiff_t)at * stride, run, width, stride);
+    }
   }
 }

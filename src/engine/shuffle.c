@@ -7,6 +7,10 @@
 enum { STEPS_PER_TURN = 64 };
 // The steps in one round of a loop, where each is too short to repay the loop.
 enum { BATCH = 4 };
+// From this many groups on, a row repays the planning of several vectors.
+enum { LONG_ROW = 128 };
+// The time of one element moved on its own. A vector takes about that for its store and each load.
+enum { COST_OF_A_MOVE = 16 };
 
 // The source offset of each byte of one step's groups.
 static void trace_bytes(const sw_route *route, int group_loops, int64_t *offsets) {
@@ -59,9 +63,6 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
   return covered >= farthest;
 }
 
-// The time of one vector, in units of about one element moved on its own.
-static size_t cost_of(size_t loads) { return 1 + loads; }
-
 static bool try_groups(sw_route *route, int group_loops, size_t groups) {
   sw_shuffle *shuffle = &route->shuffle;
   const sw_loop *along = &route->nest.loops[group_loops];
@@ -93,15 +94,23 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   shuffle->group_bytes = (size_t)along->strides[SW_TO];
   shuffle->group_stride = (ptrdiff_t)along->strides[SW_FROM];
 
-  // A full vector is best, unless nearly as many groups come from a single load.
-  size_t groups =
-      shuffle->group_bytes < SW_VECTOR_BYTES ? SW_VECTOR_BYTES / shuffle->group_bytes : 1;
+  // A step takes the groups that one load brings, that fill one vector, or that fill a few.
+  size_t in_one_vector = SW_VECTOR_BYTES / shuffle->group_bytes;
   size_t in_one_load = (size_t)(SW_VECTOR_BYTES / sw_distance(along, SW_FROM));
-  bool prefers_one_load = in_one_load < groups && in_one_load * cost_of(2) > groups * cost_of(1);
-  if (!try_groups(route, group_loops, prefers_one_load ? in_one_load : groups)) return false;
-
-  size_t cost = shuffle->vectors * cost_of(shuffle->loads);
-  return cost * (size_t)route->width <= shuffle->groups * shuffle->group_bytes;
+  size_t choices[] = {in_one_load < in_one_vector ? in_one_load : 0, in_one_vector,
+                      along->size < LONG_ROW ? 1 : SW_MAX_GROUP_BYTES / shuffle->group_bytes};
+  size_t best = 0;
+  size_t least_cost = COST_OF_A_MOVE * shuffle->group_bytes / (size_t)route->width + 1;
+  SW_ROLLED
+  for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+    if (choices[i] == 0 || !try_groups(route, group_loops, choices[i])) continue;
+    size_t cost = COST_OF_A_MOVE * shuffle->vectors * (1 + shuffle->loads) / choices[i];
+    if (cost >= least_cost) continue;
+    if (i > 0 && shuffle->loads == 1) return true;
+    best = choices[i];
+    least_cost = cost;
+  }
+  return best > 0 && try_groups(route, group_loops, best);
 }
 
 // Follows a recipe for a whole number of `batch`es of steps.

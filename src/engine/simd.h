@@ -63,6 +63,13 @@ SW_TEMPLATE size_t sw_next_block(size_t start, size_t size, size_t last) {
   return start + size < last ? start + size : last;
 }
 
+// The same in runs, for loops too short to bear that test: the length of the whole blocks from
+// `*start` on, or else of one block that moves back. The size is a power of two.
+SW_TEMPLATE size_t sw_whole_blocks(size_t *start, size_t total, size_t size) {
+  if (total - *start < size) *start = total - size;
+  return (total - *start) & -size;
+}
+
 SW_TEMPLATE sw_vector sw_load(const void *from) {
   sw_vector value;
   memcpy(&value, from, sizeof value);

@@ -55,6 +55,7 @@ SW_TEMPLATE void move_rows(const sw_tile *tile, sw_patch patch, size_t row, size
                            int grip) {
   size_t span = sw_span_of(grip);
   if (grip > 0) width = span;
+  if (grip == -2) width = 3;
   // A span wider than the element spills onto the next, so the last column moves singly.
   size_t spanned = patch.columns - (grip < 0);
   bool gathers = span > 0 && tile->dense_columns && spanned >= GATHERED;

@@ -26,7 +26,8 @@ void sw_transpose_prepare(sw_route *route) {
   size_t strip = cacheable(tile->columns.from, tile->columns.count);
   size_t rows = tile->rows.count < ROWS_TO_TEST ? tile->rows.count : ROWS_TO_TEST;
   size_t least = cacheable(tile->rows.to, rows) < rows ? LEAST_CROWDED_LINES * line : line;
-  bool fits = strip == tile->columns.count;
+  // Columns too few for a line go a block at a time, and so many always fit.
+  bool fits = strip == tile->columns.count || tile->columns.count < line;
   // A block of bytes uses only an eighth of each cache line that it reads.
   tile->is_staged = tile->is_one_run && width != 3 && (width == 1 || (!fits && strip < least));
   tile->strip = fits || width == 1 ? SW_MAX_TILE_SIDE : strip < line ? line : strip & -line;
