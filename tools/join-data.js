@@ -1,8 +1,8 @@
 // Binaryen cuts a module's data at every run of zeros. Once compressed, the zeros cost less than
 // the headers of the pieces, so this puts them back.
-const [DATA_SECTION, DATA_COUNT_SECTION] = [11, 12];
+import { HEADER_BYTES, readerOf, SECTION, sectionsOf } from "./wasm-sections.js";
+
 const [I32_CONST, END] = [0x41, 0x0b];
-const HEADER_BYTES = 8;
 
 /**
  * A number that is not negative, as LEB128 that reads the same signed and unsigned.
@@ -10,20 +10,7 @@ const HEADER_BYTES = 8;
  */
 const leb = (number) => (number < 64 ? [number] : [(number & 127) | 128, ...leb(number >>> 7)]);
 
-/** @param {Buffer} bytes */
-function readerOf(bytes) {
-  let at = 0;
-  /** @type {() => number} */
-  const number = () => (bytes[at] < 128 ? bytes[at++] : (bytes[at++] & 127) + 128 * number());
-  const block = () => {
-    const length = number();
-    at += length;
-    return bytes.subarray(at - length, at);
-  };
-  return { number, block, isDone: () => at === bytes.length };
-}
-
-/** @param {Buffer} section */
+/** @param {Uint8Array} section */
 function joinSegments(section) {
   const { number, block } = readerOf(section);
   const segments = Array.from({ length: number() }, () => {
@@ -43,15 +30,13 @@ function joinSegments(section) {
 
 /**
  * The same module with its data in one segment.
- * @param {Buffer} wasm
+ * @param {Uint8Array} wasm
  */
 export function joinData(wasm) {
-  const { number, block, isDone } = readerOf(wasm.subarray(HEADER_BYTES));
   const parts = [wasm.subarray(0, HEADER_BYTES)];
-  while (!isDone()) {
-    const [id, content] = [number(), block()];
-    const section = id === DATA_SECTION ? joinSegments(content) : content;
-    if (id !== DATA_COUNT_SECTION) parts.push(Buffer.from([id, ...leb(section.length)]), section);
+  for (const [id, content] of sectionsOf(wasm)) {
+    const section = id === SECTION.data ? joinSegments(content) : content;
+    if (id !== SECTION.dataCount) parts.push(Buffer.from([id, ...leb(section.length)]), section);
   }
   return Buffer.concat(parts);
 }

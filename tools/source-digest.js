@@ -13,7 +13,9 @@ export function sourceDigest() {
       (name) => `${folder}/${name.replaceAll("\\", "/")}`,
     ),
   );
-  const tools = ["core.mk", "embed-wasm.js", "join-data.js"].map((name) => `tools/${name}`);
+  const tools = ["core.mk", "embed-wasm.js", "join-data.js", "wasm-sections.js"].map(
+    (name) => `tools/${name}`,
+  );
   const hash = createHash("sha256");
   for (const path of [...sources.sort(), ...tools]) {
     const file = new URL(path, root);

@@ -49,7 +49,8 @@ SW_TEMPLATE void move_blocks(char *to, const char *from, size_t count, pattern p
   }
 }
 
-static void move_row(char *to, const char *from, size_t count, size_t width, ptrdiff_t stride) {
+SW_TEMPLATE void move_row(char *to, const char *from, size_t count, size_t width,
+                          ptrdiff_t stride) {
   if (stride < 0) {
     switch (width) {
       case 1: move_blocks(to, from, count, REVERSED, 1); break;

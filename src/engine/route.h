@@ -89,12 +89,12 @@ void sw_route_run(const sw_route *route, char *to, const char *from);
 // ---- The kernels, for the planner ----
 
 // The stride between the rows of a patch that has at most one row loop.
-static inline ptrdiff_t sw_row_stride(const sw_route *route, int operand) {
+SW_TEMPLATE ptrdiff_t sw_row_stride(const sw_route *route, int operand) {
   return route->row_loops ? (ptrdiff_t)route->nest.loops[route->column_loops].strides[operand] : 0;
 }
 
 // Whether a vector loaded from `address`, or from before it, stays inside the source.
-static inline bool sw_can_overread(const sw_patch *patch, const char *address) {
+SW_TEMPLATE bool sw_can_overread(const sw_patch *patch, const char *address) {
   return patch->source_end - address >= SW_VECTOR_BYTES;
 }
 

@@ -12,7 +12,8 @@
 #include <wasm_simd128.h>
 #endif
 
-// Marks a function that each caller specialises by passing constants.
+// Marks a function that each caller specialises by passing constants, or that a hot loop calls.
+// Emscripten does not inline a plain `inline` function when it optimises for size.
 #define SW_TEMPLATE static inline __attribute__((always_inline))
 
 // Before a loop. UNROLLED keeps an array of vectors in registers. ROLLED saves code where the wasm

@@ -56,7 +56,7 @@ COMPLEX_KERNELS(c128)
                 u8_mask is_false = SHUFFLE_BYTES(bools, ONE_LANE_PER_BYTE, sizeof(T)) == 0; \
                 store_u8((T *)out + i, select_u8(is_false, load_u8((const T *)zs + i),      \
                                                  load_u8((const T *)ys + i))))
-static inline u8_vec load_bools(const u8 *from, size_t count) {
+SW_TEMPLATE u8_vec load_bools(const u8 *from, size_t count) {
   if (count == SW_VECTOR_BYTES) return load_u8(from);
   u64 word = 0;
   memcpy(&word, from, count);

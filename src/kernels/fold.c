@@ -86,9 +86,9 @@ SW_TEMPLATE u64_vec upper_half(u64_vec x, size_t bytes) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define SUM(T) \
-  static inline T##_vec sum_##T(T##_vec x, T##_vec y) { return x + y; }
+  SW_TEMPLATE T##_vec sum_##T(T##_vec x, T##_vec y) { return x + y; }
 #define PRODUCT(T) \
-  static inline T##_vec product_##T(T##_vec x, T##_vec y) { return x * y; }
+  SW_TEMPLATE T##_vec product_##T(T##_vec x, T##_vec y) { return x * y; }
 SUM(u32)
 SUM(u64)
 SUM(f32)

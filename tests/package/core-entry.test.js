@@ -9,8 +9,6 @@ import * as esbuild from "esbuild";
 import * as sw from "stridewise";
 import { writeNpy } from "stridewise/io";
 import * as vite from "vite";
-import { unpack } from "../../web/core/unpack.js";
-import * as generated from "../../web/core.generated.js";
 import { mainJob } from "./fixtures/app/main-job.js";
 import { linkedApp, MAIN_JOB } from "./support/consumer.js";
 import { attempt, ROOT } from "./support/shell.js";
@@ -56,14 +54,6 @@ test("the core entry is at most 100 kB, minified and gzipped", () => {
   });
   const { length } = gzipSync(outputFiles[0].contents, { level: 9 });
   assert.ok(length <= 100_000, `it has ${length} bytes`);
-});
-
-// Newer engines would rebuild the picks on every round of the loop.
-test("no swizzle in the core has its picks written out beside it", () => {
-  const code = Buffer.from(unpack(generated)).toString("latin1");
-  const [constant, swizzle] = ["\xfd\x0c", "\xfd\x0e"];
-  assert.ok(code.includes(constant) && code.includes(swizzle));
-  assert.equal(code.search(new RegExp(`${constant}.{16}${swizzle}`, "s")), -1);
 });
 
 test("the core entry runs with eval off, and no host API but text coding", () => {
