@@ -6,6 +6,21 @@
 // with room left for the operands among the 15 registers that V8 has on x64.
 enum { PATCH_ROWS = 4 };
 
+// One element of 4 or 8 bytes in every lane. Clang 14 would load it and then spread it, and the
+// second instruction competes with the arithmetic.
+SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
+  sw_vector lanes;
+#ifdef __wasm_simd128__
+  if (width == 4)
+    __asm__("local.get %1\nv128.load32_splat 0\nlocal.set %0" : "=r"(lanes) : "r"(from));
+  if (width == 8)
+    __asm__("local.get %1\nv128.load64_splat 0\nlocal.set %0" : "=r"(lanes) : "r"(from));
+#else
+  for (size_t at = 0; at < sizeof lanes; at += width) memcpy((char *)&lanes + at, from, width);
+#endif
+  return lanes;
+}
+
 // A patch that hangs over the last row reads that row again, and stores nothing for it.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define MULTIPLY_KERNEL(T)                                                                         \
@@ -13,10 +28,10 @@ enum { PATCH_ROWS = 4 };
                                  ptrdiff_t b_row_stride, size_t depth) {                           \
     T##_vec left[PATCH_ROWS] = {0};                                                                \
     T##_vec right[PATCH_ROWS] = {0};                                                               \
-    SW_ROLLED for (size_t k = 0; k < depth; k++) {                                                 \
-      const char *b_row = sw_opaque(b + (ptrdiff_t)k * b_row_stride);                              \
+    SW_ROLLED for (size_t k = 0; k < depth; k++, b += b_row_stride) {                              \
+      const char *b_row = sw_opaque(b);                                                            \
       SW_UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                           \
-        T##_vec x = splat_##T(((const T *)a[i])[k]);                                               \
+        T##_vec x = (T##_vec)load_splat((const T *)a[i] + k, sizeof(T));                           \
         left[i] += x * load_##T(b_row);                                                            \
         right[i] += x * load_##T(b_row + SW_VECTOR_BYTES);                                         \
       }                                                                                            \
