@@ -11,10 +11,13 @@ C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iin
 WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 WASI := --target=wasm32-wasi $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# Loops over elements say themselves what to inline and unroll. The rest is built for size alone,
-# but for the files that every op passes through.
+# Loops over elements say themselves what to inline and unroll; Emscripten inlines nothing else.
+# The rest is built for size alone, but for the files that every op passes through.
+PLANNERS := $(addprefix src/engine/,cast.c copy.c map.c nest.c route.c transpose.c) \
+  $(addprefix src/kernels/,reduce.c tiling.c)
+LOOPS := $(filter-out $(PLANNERS),$(filter src/engine/% src/kernels/%,$(CORE_SOURCES)))
 HOT := src/apply/apply.c src/ops/elementwise.c src/trace/replay.c
-OPTIMIZE = $(if $(filter src/engine/% src/kernels/%,$<),-Os,$(if $(filter $(HOT),$<),-Os,-Oz) -flto)
+OPTIMIZE = $(if $(filter $(LOOPS),$<),-Os,$(if $(filter $(HOT),$<),-Os,-Oz) -flto)
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))
@@ -44,8 +47,9 @@ run-%: build/sanitized/% build/wasi/%.wasm
 
 # Binaryen copies a vector constant to each of its uses, where newer engines spend four instructions
 # on it. It does so at -Oz, and after inlining into a function. So it runs at -Os, as the last level
-# named holds for all its passes, and leaves the kernels' loops where they are.
-BINARYEN_PASSES := --traps-never-happen,--one-caller-inline-max-function-size=100,flatten,rereloop,-Os,-Os
+# named holds for all its passes, and kernels with a swizzle leave it nothing to inline.
+SHRINK := flatten,rereloop,-Os
+BINARYEN_PASSES := --traps-never-happen,--always-inline-max-function-size=5,$(SHRINK),$(SHRINK),-Os
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
@@ -56,13 +60,14 @@ build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
 build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
 	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
 	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $^ -o $@
-build/emscripten/unpack.wasm: src/wasm/boot/unpack.c
+build/emscripten/unpack.wasm: src/wasm/boot/unpack.c tools/core.mk
 	@mkdir -p $(@D)
-	@$(EMCC) $(C_FLAGS) -Os --no-entry -sSTANDALONE_WASM -sINITIAL_MEMORY=2MB -sTOTAL_STACK=65536 \
+	@$(EMCC) $(C_FLAGS) -Oz --no-entry -sSTANDALONE_WASM -sINITIAL_MEMORY=2MB -sTOTAL_STACK=65536 \
 	  $< -o $@
 build/wasi/unpack.wasm: build/wasi/src/wasm/boot/unpack.o
 	@$(CLANG) $(WASI) -nostdlib -Wl,--no-entry,--strip-all $< -o $@
-build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm tools/embed-wasm.js tools/join-data.js
+build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm \
+  $(addprefix tools/,embed-wasm.js join-data.js wasm-sections.js)
 	@node tools/embed-wasm.js $(filter %.wasm,$^) $@
 
 # Refreshes the module that the package ships.

@@ -40,7 +40,7 @@ SW_TEMPLATE void move_block(char *to, const ptrdiff_t *rows, const char *from,
 }
 
 // For bytes, which the stage takes unless they have few rows.
-static void move_bytes_across(sw_grid grid) {
+SW_TEMPLATE void move_bytes_across(sw_grid grid) {
   size_t last_column = grid.columns - sw_block_columns(1);
   size_t last_row = grid.rows - sw_block_rows(1);
   for (size_t row = 0;; row = sw_next_block(row, sw_block_rows(1), last_row)) {
@@ -117,12 +117,15 @@ SW_TEMPLATE void move_lines(sw_grid grid, size_t columns, size_t width, addressi
   }
 }
 
+// To save code, a width has only the addressings that pay: RGB pixels come in plain images, and
+// wide elements wait for memory anyway.
 SW_TEMPLATE void move_grid(const sw_grid *grid, size_t width) {
   size_t columns = grid->columns - grid->columns % (SW_LINE_BLOCKS * sw_block_columns(width));
+  if (width == 3 && grid->column_stride == 0) columns = 0;
   if (columns > 0) {
     if (width == 4 && grid->column_stride == SW_VECTOR_BYTES) {
       move_lines(*grid, columns, width, BY_CONSTANTS);
-    } else if (grid->column_stride != 0) {
+    } else if (width < 8 && grid->column_stride != 0) {
       move_lines(*grid, columns, width, BY_STRIDE);
     } else {
       move_lines(*grid, columns, width, BY_TABLE);

@@ -38,17 +38,20 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
   }
   int64_t covered = INT64_MIN;
   for (size_t load = 0; load < SW_MAX_SHUFFLE_LOADS; load++) {
-    // Another recipe may need more loads. This one then repeats its last.
-    if (covered < farthest) {
-      int64_t first = load > 0 ? farthest - 15 : farthest;
-      SW_ROLLED
-      for (size_t i = 0; i < count; i++) {
-        if (offsets[i] * direction > covered) first = sw_smaller(first, offsets[i] * direction);
-      }
-      covered = first + 15;
-      if (load >= shuffle->loads) shuffle->loads = load + 1;
+    if (covered >= farthest) {
+      // Another recipe may need more loads. This one then repeats its last.
+      recipe->picks[load] = recipe->picks[load - 1];
+      recipe->load_offsets[load] = recipe->load_offsets[load - 1];
+      continue;
     }
-    int64_t start = direction > 0 ? covered - 15 : -covered;
+    int64_t first = load > 0 ? farthest - 15 : farthest;
+    SW_ROLLED
+    for (size_t i = 0; i < count; i++) {
+      if (offsets[i] * direction > covered) first = sw_smaller(first, offsets[i] * direction);
+    }
+    covered = first + 15;
+    if (load >= shuffle->loads) shuffle->loads = load + 1;
+    int64_t start = direction > 0 ? first : -covered;
     uint8_t *picks = (uint8_t *)&recipe->picks[load];
     SW_ROLLED
     for (size_t i = 0; i < SW_VECTOR_BYTES; i++) {
@@ -97,8 +100,10 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   // A step takes the groups that one load brings, that fill one vector, or that fill a few.
   size_t in_one_vector = SW_VECTOR_BYTES / shuffle->group_bytes;
   size_t in_one_load = (size_t)(SW_VECTOR_BYTES / sw_distance(along, SW_FROM));
-  size_t choices[] = {in_one_load < in_one_vector ? in_one_load : 0, in_one_vector,
-                      along->size < LONG_ROW ? 1 : SW_MAX_GROUP_BYTES / shuffle->group_bytes};
+  bool one_load_pays = in_one_load < in_one_vector && 2 * in_one_load > in_one_vector;
+  size_t choices[] = {
+      one_load_pays ? in_one_load : 0, in_one_vector,
+      along->size < LONG_ROW ? in_one_vector == 0 : SW_MAX_GROUP_BYTES / shuffle->group_bytes};
   size_t best = 0;
   size_t least_cost = COST_OF_A_MOVE * shuffle->group_bytes / (size_t)route->width + 1;
   SW_ROLLED
@@ -106,11 +111,11 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
     if (choices[i] == 0 || !try_groups(route, group_loops, choices[i])) continue;
     size_t cost = COST_OF_A_MOVE * shuffle->vectors * (1 + shuffle->loads) / choices[i];
     if (cost >= least_cost) continue;
-    if (i > 0 && shuffle->loads == 1) return true;
     best = choices[i];
     least_cost = cost;
+    if (i > 0 && shuffle->loads == 1) break;
   }
-  return best > 0 && try_groups(route, group_loops, best);
+  return best > 0 && (best == shuffle->groups || try_groups(route, group_loops, best));
 }
 
 // Follows a recipe for a whole number of `batch`es of steps.
