@@ -15,7 +15,7 @@
                 T##_vec x = VECTOR_AT(T, xs, i);                                     \
                 T##_vec y = VECTOR_AT(T, ys, i); u8_vec mask = (u8_vec)(expression); \
                 u8_vec bools = -SHUFFLE_BYTES(mask, ONE_BYTE_PER_LANE, sizeof(T));   \
-                memcpy((u8 *)out + i, &bools, LANES(T)))
+                memcpy((u8 *)results + i, &bools, LANES(T)))
 
 #define MIRRORED(op, T, mirror)                                                   \
   static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
@@ -54,8 +54,8 @@ COMPLEX_KERNELS(c128)
   VECTOR_KERNEL(where_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), 1, sizeof(T), sizeof(T)),   \
                 u8_vec bools = load_bools((const u8 *)xs + i, LANES(T));                    \
                 u8_mask is_false = SHUFFLE_BYTES(bools, ONE_LANE_PER_BYTE, sizeof(T)) == 0; \
-                store_u8((T *)out + i, select_u8(is_false, load_u8((const T *)zs + i),      \
-                                                 load_u8((const T *)ys + i))))
+                store_u8((T *)results + i, select_u8(is_false, load_u8((const T *)zs + i),  \
+                                                     load_u8((const T *)ys + i))))
 SW_TEMPLATE u8_vec load_bools(const u8 *from, size_t count) {
   if (count == SW_VECTOR_BYTES) return load_u8(from);
   u64 word = 0;

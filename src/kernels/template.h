@@ -16,19 +16,30 @@ enum { MAX_STEP_VECTORS = 4 };
 void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_block_kernel kernel,
                           size_t step, uint32_t item_sizes);
 
+// Where element `first` lies in a run whose item size is the low byte of `item_sizes`. A step of
+// several vectors reaches them at constant distances from there.
+SW_TEMPLATE void *step_start(const void *run, size_t first, uint32_t item_sizes, size_t vectors) {
+  if (item_sizes == 0) return NULL;
+  char *start = (char *)run + first * (item_sizes & 0xff);
+  return vectors > 1 ? sw_opaque(start) : start;
+}
+
 // The frame of every vector kernel. The statements handle LANES(T) elements from index i of
-// `out`, `xs`, `ys` and `zs`; each step repeats them for `vectors` vectors.
+// `results`, `xs`, `ys` and `zs`; each step repeats them for `vectors` vectors.
 #define VECTOR_KERNEL(name, T, vectors, item_sizes, ...)                            \
   static void name(void *out, const void *const *in, size_t count) {                \
     enum { STEP = (vectors)*LANES(T) };                                             \
-    __attribute__((unused)) const void *xs = in[0];                                 \
-    __attribute__((unused)) const void *ys = (item_sizes) >> 16 ? in[1] : NULL;     \
-    __attribute__((unused)) const void *zs = (item_sizes) >> 24 ? in[2] : NULL;     \
+    const void *runs[] = {in[0], (item_sizes) >> 16 ? in[1] : NULL,                 \
+                          (item_sizes) >> 24 ? in[2] : NULL};                       \
     SW_ROLLED for (size_t first = 0; first < count / STEP * STEP; first += STEP) {  \
-      SW_UNROLLED for (size_t lane = 0; lane < STEP; lane += LANES(T)) {            \
-        size_t i = first + lane;                                                    \
-        __VA_ARGS__;                                                                \
-      }                                                                             \
+      void *results = step_start(out, first, item_sizes, vectors);                  \
+      __attribute__((unused)) const void *xs =                                      \
+          step_start(runs[0], first, (item_sizes) >> 8, vectors);                   \
+      __attribute__((unused)) const void *ys =                                      \
+          step_start(runs[1], first, (item_sizes) >> 16, vectors);                  \
+      __attribute__((unused)) const void *zs =                                      \
+          step_start(runs[2], first, (item_sizes) >> 24, vectors);                  \
+      SW_UNROLLED for (size_t i = 0; i < STEP; i += LANES(T)) { __VA_ARGS__; }      \
     }                                                                               \
     if (count % STEP) sw_kernel_finish_run(out, in, count, name, STEP, item_sizes); \
   }
@@ -38,17 +49,17 @@ void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_blo
 #define UNARY(op, T, expression)                                                 \
   VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), sizeof(T), 0, 0), \
                 T##_vec x = VECTOR_AT(T, xs, i);                                 \
-                store_##T((T *)out + i, expression))
+                store_##T((T *)results + i, expression))
 #define BINARY(op, T, expression) UNROLLED_BINARY(op, T, 1, expression)
 #define UNROLLED_BINARY(op, T, vectors, expression)                                            \
   VECTOR_KERNEL(op##_##T##_kernel, T, vectors, ITEM_SIZES(sizeof(T), sizeof(T), sizeof(T), 0), \
                 T##_vec x = VECTOR_AT(T, xs, i);                                               \
-                T##_vec y = VECTOR_AT(T, ys, i); store_##T((T *)out + i, expression))
+                T##_vec y = VECTOR_AT(T, ys, i); store_##T((T *)results + i, expression))
 #define TERNARY(op, T, expression)                                                               \
   VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(sizeof(T), sizeof(T), sizeof(T), sizeof(T)), \
                 T##_vec x = VECTOR_AT(T, xs, i);                                                 \
                 T##_vec y = VECTOR_AT(T, ys, i); T##_vec z = VECTOR_AT(T, zs, i);                \
-                store_##T((T *)out + i, expression))
+                store_##T((T *)results + i, expression))
 
 // The same from an expression on single elements, which gives a `Result`.
 #define SCALAR_UNARY(op, T, Result, expression)                                   \
