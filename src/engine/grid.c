@@ -24,54 +24,43 @@ SW_TEMPLATE void store_rows(char *const *rows, size_t at, sw_vector *block, size
   }
 }
 
-// ---- A block at a time ----
+// ---- A band at a time ----
 
-SW_TEMPLATE void move_block(char *to, const ptrdiff_t *rows, const char *from,
+// Moves the blocks that lie above each other in a band, after reading all of them.
+SW_TEMPLATE void move_stack(char *const *rows, size_t at, const char *from,
                             const ptrdiff_t *columns, size_t width) {
-  sw_vector block[SW_MAX_RIFFLE];
-  char *targets[SW_MAX_RIFFLE];
-  SW_EACH(i, sw_block_rows(width)) {
-    block[i] = width == 1 ? sw_zip_low(sw_load_low(from + columns[i]),
-                                       sw_load_low(from + columns[i + 8]), 1)
-                          : load_column(from + columns[i], width);
-    targets[i] = to + rows[i];
+  size_t height = sw_block_rows(width);
+  sw_vector stack[SW_BAND_ROWS];
+  SW_EACH(i, SW_BAND_ROWS) {
+    const char *column = sw_opaque(from + columns[i % height]);
+    stack[i] = width == 1 ? sw_zip_low(sw_load_low(column), sw_load_low(from + columns[i + 8]), 1)
+                          : sw_load(column + i / height * SW_VECTOR_BYTES);
   }
-  store_rows(targets, 0, block, width, false);
+  SW_EACH(k, SW_BAND_ROWS / height)
+    store_rows(rows + k * height, at, stack + k * height, width, false);
 }
 
-// For bytes, which the stage takes unless they have few rows.
-SW_TEMPLATE void move_bytes_across(sw_grid grid) {
-  size_t last_column = grid.columns - sw_block_columns(1);
-  size_t last_row = grid.rows - sw_block_rows(1);
-  for (size_t row = 0;; row = sw_next_block(row, sw_block_rows(1), last_row)) {
+SW_TEMPLATE void move_bands(sw_grid grid, size_t width) {
+  size_t last_column = grid.columns - sw_block_columns(width);
+  size_t last_row = grid.rows - SW_BAND_ROWS;
+  for (size_t row = 0;; row = sw_next_block(row, SW_BAND_ROWS, last_row)) {
     const char *from = grid.from + grid.from_rows[row];
-    ptrdiff_t rows[SW_MAX_RIFFLE];
-    SW_EACH(i, sw_block_rows(1)) rows[i] = sw_entries(grid.to_rows, row)[i];
+    char *rows[SW_BAND_ROWS];
+    SW_EACH(i, SW_BAND_ROWS) rows[i] = grid.to + sw_entries(grid.to_rows, row)[i];
     SW_ROLLED
-    for (size_t column = 0;; column = sw_next_block(column, sw_block_columns(1), last_column)) {
-      move_block(grid.to + column, rows, from, sw_entries(grid.from_columns, column), 1);
+    for (size_t column = 0;; column = sw_next_block(column, sw_block_columns(width), last_column)) {
+      move_stack(rows, column * width, from, sw_entries(grid.from_columns, column), width);
       if (column == last_column) break;
     }
     if (row == last_row) break;
   }
 }
 
-// For the few columns that the lines leave, from `first` on.
-SW_TEMPLATE void move_blocks_down(sw_grid grid, size_t first, size_t width) {
-  size_t side = sw_block_columns(width);
-  size_t last_column = grid.columns - side;
-  size_t last_row = grid.rows - side;
-  for (; first < grid.columns; first += side) {
-    size_t column = first < last_column ? first : last_column;
-    char *to = grid.to + column * width;
-    ptrdiff_t columns[SW_MAX_RIFFLE];
-    SW_EACH(i, side) columns[i] = sw_entries(grid.from_columns, column)[i];
-    SW_ROLLED
-    for (size_t row = 0;; row = sw_next_block(row, side, last_row)) {
-      move_block(to, sw_entries(grid.to_rows, row), grid.from + grid.from_rows[row], columns,
-                 width);
-      if (row == last_row) break;
-    }
+void sw_move_bands(const sw_grid *grid) {
+  switch (grid->width) {
+    case 1: move_bands(*grid, 1); break;
+    case 4: move_bands(*grid, 4); break;
+    default: move_bands(*grid, 8); break;
   }
 }
 
@@ -117,26 +106,48 @@ SW_TEMPLATE void move_lines(sw_grid grid, size_t columns, size_t width, addressi
   }
 }
 
-// To save code, a width has only the addressings that pay: RGB pixels come in plain images, and
-// wide elements wait for memory anyway.
+// The few columns from `first` on, which the lines leave: a block at a time, down all the rows.
+SW_TEMPLATE void move_blocks(sw_grid grid, size_t first, size_t width) {
+  size_t side = sw_block_columns(width);
+  size_t last_column = grid.columns - side;
+  size_t last_row = grid.rows - side;
+  for (; first < grid.columns; first += side) {
+    size_t column = first < last_column ? first : last_column;
+    char *to = grid.to + column * width;
+    const char *columns[SW_MAX_RIFFLE];
+    SW_EACH(i, side) columns[i] = grid.from + sw_entries(grid.from_columns, column)[i];
+    SW_ROLLED
+    for (size_t row = 0;; row = sw_next_block(row, side, last_row)) {
+      sw_vector block[SW_MAX_RIFFLE];
+      char *rows[SW_MAX_RIFFLE];
+      SW_EACH(i, side) {
+        block[i] = load_column(columns[i] + grid.from_rows[row], width);
+        rows[i] = to + sw_entries(grid.to_rows, row)[i];
+      }
+      store_rows(rows, 0, block, width, false);
+      if (row == last_row) break;
+    }
+  }
+}
+
+// To save code, only the common widths have lines for columns that lie unevenly.
 SW_TEMPLATE void move_grid(const sw_grid *grid, size_t width) {
   size_t columns = grid->columns - grid->columns % (SW_LINE_BLOCKS * sw_block_columns(width));
-  if (width == 3 && grid->column_stride == 0) columns = 0;
+  if (grid->column_stride == 0 && width != 2 && width != 4) columns = 0;
   if (columns > 0) {
     if (width == 4 && grid->column_stride == SW_VECTOR_BYTES) {
       move_lines(*grid, columns, width, BY_CONSTANTS);
-    } else if (width < 8 && grid->column_stride != 0) {
+    } else if (grid->column_stride != 0) {
       move_lines(*grid, columns, width, BY_STRIDE);
     } else {
       move_lines(*grid, columns, width, BY_TABLE);
     }
   }
-  move_blocks_down(*grid, columns, width);
+  move_blocks(*grid, columns, width);
 }
 
-void sw_move_grid(const sw_grid *grid) {
+void sw_move_lines(const sw_grid *grid) {
   switch (grid->width) {
-    case 1: move_bytes_across(*grid); break;
     case 2: move_grid(grid, 2); break;
     case 3: move_grid(grid, 3); break;
     case 4: move_grid(grid, 4); break;

@@ -17,6 +17,7 @@ typedef struct {
 
 // A block is one vector wide, and a line is four blocks side by side.
 enum { SW_LINE_BLOCKS = SW_CACHE_LINE / SW_VECTOR_BYTES };
+enum { SW_BAND_ROWS = 8 };
 
 // Pixels of three bytes are widened to four in the registers.
 SW_TEMPLATE size_t sw_block_columns(size_t width) {
@@ -24,13 +25,19 @@ SW_TEMPLATE size_t sw_block_columns(size_t width) {
 }
 
 // A block is square, except that 16 rows of bytes would not fit the registers.
-SW_TEMPLATE size_t sw_block_rows(size_t width) { return width == 1 ? 8 : sw_block_columns(width); }
+SW_TEMPLATE size_t sw_block_rows(size_t width) {
+  return width == 1 ? SW_BAND_ROWS : sw_block_columns(width);
+}
 
-// Straight from the source to the destination, a few rows at a time.
-void sw_move_grid(const sw_grid *grid);
+// Writes a cache line of a few rows at a time, in the fewest instructions. Not for bytes.
+void sw_move_lines(const sw_grid *grid);
+
+// Writes a vector of each row of a band at a time, and so reads more of a cache line at once. The
+// width is 1, 4 or 8, and the rows of any band are neighbours.
+void sw_move_bands(const sw_grid *grid);
 
 // stage.c: by way of a buffer, so that each cache line is read or written whole, and only once.
-// The rows are one run of at least a cache line, and the width is not 3.
-void sw_move_grid_staged(const sw_grid *grid);
+// The width is 1, 2 or 4, and the rows are one run of at least a cache line.
+void sw_move_staged(const sw_grid *grid);
 
 #endif

@@ -220,7 +220,7 @@ static side new_side(int operand, int64_t limit) {
 }
 
 static bool is_few_whole_vectors(const side *side, int64_t width) {
-  return side->length <= SMALL_PATCH && side->length * width % SW_VECTOR_BYTES == 0;
+  return width != 3 && side->length <= SMALL_PATCH && side->length * width % SW_VECTOR_BYTES == 0;
 }
 
 static bool plan_transpose(sw_route *route) {

@@ -23,8 +23,9 @@ typedef struct {
   ptrdiff_t reach;     // the highest of the columns' offsets in the source
   // Of a transpose:
   bool is_one_run;  // the rows are one run of the source, not a batch of short ones
-  bool is_staged;
-  size_t strip;  // the columns that are finished before the next begin
+  bool is_staged;   // where it has rows enough
+  bool in_bands;    // or else in lines
+  size_t strip;     // the columns that are finished before the next begin
 } sw_tile;
 
 // How to make one vector of the destination.

@@ -185,6 +185,12 @@ static void transposes_in_strips(void) {
   }
 }
 
+static void large_transposes_go_in_long_strips(void) {
+  EACH(width, 4, 8) EACH(rows, 1024, 1029) {
+    check_view("transpose", width, SW_INTS(rows, 4352 / width + 1), SW_INTS(1, 1536));
+  }
+}
+
 static void transposes_whose_columns_span_several_dims(void) {
   EACH(width, 1, 2, 3, 4, 8) EACH(inner, 17, 24, 40) EACH(rows, 18, 67) EACH(apart, 1000, 4096) {
     check_view("transpose", 1, SW_INTS(rows, 5, inner, width),
@@ -237,6 +243,7 @@ static void rgb_pixels_at_every_band_edge(void) {
   }
   EACH(batch, 2, 17) {
     check_view("transpose", 1, SW_INTS(batch, 16, 32, 3), SW_INTS(1536, 3, 48, 1));
+    check_view("transpose", 1, SW_INTS(batch, 16, 32, 3), SW_INTS(3, 3, 100, 1));
   }
 }
 
@@ -408,6 +415,7 @@ int main(void) {
   RUN(transposes_with_power_of_two_strides);
   RUN(staged_transposes_at_every_piece_edge);
   RUN(transposes_in_strips);
+  RUN(large_transposes_go_in_long_strips);
   RUN(transposes_whose_columns_span_several_dims);
   RUN(transposes_thinner_than_a_block);
   RUN(transposes_in_groups_and_bundles);
