@@ -68,13 +68,14 @@ void sw_copy_blocks(const sw_route *route, const sw_patch *patch) {
   size_t length = (size_t)route->nest.loops[blocks->long_loop].size;
   size_t columns = blocks->long_loop == 0 ? 1 : blocks->columns;
   size_t rows = blocks->long_loop == 1 ? 1 : blocks->rows;
+  bool rows_adjoin = sw_row_stride(route, SW_TO) == (ptrdiff_t)length * blocks->to_stride;
   for (ptrdiff_t i = 0; i < (ptrdiff_t)patch->rows; i++) {
     char *to = patch->to + i * sw_row_stride(route, SW_TO);
     const char *from = patch->from + i * sw_row_stride(route, SW_FROM);
     const char *highest = from + ((ptrdiff_t)length - 1) * blocks->from_stride;
     if (blocks->column_stride > 0) highest += ((ptrdiff_t)columns - 1) * blocks->column_stride;
-    bool has_excess =
-        blocks->writes_excess || (blocks->reads_excess && !sw_can_overread(patch, highest));
+    bool overwrites = blocks->writes_excess && !(rows_adjoin && i + 1 < (ptrdiff_t)patch->rows);
+    bool has_excess = overwrites || (blocks->reads_excess && !sw_can_overread(patch, highest));
     size_t last = length - has_excess;
     move_row(blocks, to, from, last / blocks->step, width);
     ptrdiff_t back = (ptrdiff_t)(last - blocks->step);

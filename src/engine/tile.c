@@ -41,13 +41,20 @@ void sw_tile_prepare(sw_route *route) {
 // Moves dense columns eight at a time, each in one load and store.
 SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, size_t columns,
                         size_t width, size_t span) {
-  size_t last = columns - GATHERED;
-  SW_ROLLED
-  for (size_t column = 0;; column = sw_next_block(column, GATHERED, last)) {
-    char *run = sw_opaque(to + column * width);
-    const ptrdiff_t *eight = sw_entries(offsets, column);
-    SW_EACH(i, GATHERED) memcpy(run + i * width, from + eight[i], span);
-    if (column == last) break;
+  for (size_t column = 0, count; column < columns; column += count) {
+    count = sw_whole_blocks(&column, columns, GATHERED);
+    char *run = to + column * width;
+    const ptrdiff_t *eight = offsets + column;
+    SW_ROLLED
+    do {
+      run = sw_opaque(run);
+      eight = sw_entries(eight, 0);
+      SW_EACH(i, GATHERED) {
+        memcpy(run, from + eight[i], span);
+        run = width == span ? run + span : sw_opaque(run + width);
+      }
+      eight += GATHERED;
+    } while (eight < offsets + column + count);
   }
 }
 

@@ -280,6 +280,8 @@ static void batches_of_short_thin_transposes(void) {
     EACH(order, 1, -1) {
       check_view("blocks", width, SW_INTS(3, thin, n), SW_INTS(order * thin * n, 1, thin));
       check_view("blocks", width, SW_INTS(3, n, thin), SW_INTS(order * thin * n, 1, n));
+      check_copy("blocks", width, strided(SW_INTS(3, n, thin), SW_INTS(thin * n + 1, thin, 1)),
+                 strided(SW_INTS(3, n, thin), SW_INTS(order * thin * n, 1, n)));
     }
   }
 }
