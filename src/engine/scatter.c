@@ -13,7 +13,8 @@ bool sw_scatter_prepare(sw_route *route) {
   const sw_loop *loop = &route->nest.loops[0];
   int64_t to_stride = loop->strides[SW_TO];
   int64_t from_stride = loop->strides[SW_FROM];
-  int64_t most = SW_VECTOR_BYTES / LEAST_MOVES * (route->width & (route->width - 1) ? 2 : 1);
+  int64_t moves = route->width & (route->width - 1) ? 2 : 1;
+  int64_t most = moves * SW_VECTOR_BYTES / LEAST_MOVES;
   if (to_stride <= route->width || to_stride > most) return false;
   if (from_stride < 0 || from_stride > to_stride || loop->size / 4 < MARGIN) return false;
   size_t stride = (size_t)to_stride;

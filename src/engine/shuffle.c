@@ -69,7 +69,7 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
 static bool try_groups(sw_route *route, int group_loops, size_t groups) {
   sw_shuffle *shuffle = &route->shuffle;
   const sw_loop *along = &route->nest.loops[group_loops];
-  int64_t offsets[SW_MAX_GROUP_BYTES];
+  int64_t offsets[SW_MAX_GROUP_BYTES] = {0};
   if (along->size < (int64_t)groups) return false;
   size_t bytes = groups * shuffle->group_bytes;
   size_t count = bytes < SW_VECTOR_BYTES ? bytes : SW_VECTOR_BYTES;

@@ -32,6 +32,7 @@ enum { SW_CACHE_BYTES = 32768, SW_CACHE_WAYS = 8, SW_CACHE_LINE = 64 };
 
 // An unrolled loop over up to SW_MAX_RIFFLE vectors. With `count` as its bound, LLVM may unroll it
 // too late to keep them in registers.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): i is a name
 #define SW_EACH(i, count) SW_UNROLLED for (size_t i = 0; i < SW_MAX_RIFFLE; i++) if (i < (count))
 
 typedef uint8_t sw_u8x16 __attribute__((vector_size(16)));
