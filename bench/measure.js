@@ -2,8 +2,11 @@
 /** @import { AnyLibrary, Contender, Times } from "./types.js" */
 
 const TURNS = 3;
-/** The two fastest, and any within this factor of the second, decide a row. They take more turns. */
-const FINAL = { turns: 10, factor: 2 };
+/**
+ * The first three places decide a row: as a rule memcpy, stridewise and the best peer. They take
+ * more turns together, and so does any contender within a factor of the third.
+ */
+const FINAL = { turns: 10, places: 3, factor: 1.5 };
 /** Long enough for a browser's clock, and short enough that most samples run uninterrupted. */
 const SAMPLE_MS = 0.15;
 const TURN_MS = 6;
@@ -82,12 +85,17 @@ export async function race(contenders) {
     ),
   );
   await takeTurns(entries, TURNS);
-  const ranking = entries.map(({ samples }) => median(samples)).sort((a, b) => a - b);
-  const bar = FINAL.factor * (ranking[1] ?? ranking[0]);
+  const ranking = Object.values(fastestByName(entries)).sort((a, b) => a - b);
+  const bar = FINAL.factor * ranking[Math.min(FINAL.places, ranking.length) - 1];
   await takeTurns(
     entries.filter(({ samples }) => median(samples) <= bar),
     FINAL.turns,
   );
+  return fastestByName(entries);
+}
+
+/** @param {Awaited<ReturnType<typeof warmUp>>[]} entries */
+function fastestByName(entries) {
   /** @type {Times} */
   const result = {};
   for (const { contender, samples } of entries) {
