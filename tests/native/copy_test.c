@@ -153,6 +153,21 @@ static void transposes_at_every_block_and_tile_edge(void) {
   }
 }
 
+// The tiles of a side come out about equal, so only a long side ends in a very short one.
+static void last_patches_smaller_than_a_block(void) {
+  for (int64_t n = 16385; n < 16402; n += n < 16388 ? 1 : 4) {
+    EACH(width, 1, 2, 3, 4, 8) {
+      check_view("transpose", 1, SW_INTS(n, 27, width), SW_INTS(width, n * width, 1));
+      check_view("transpose", 1, SW_INTS(17, n, width), SW_INTS(width, 17 * width, 1));
+    }
+  }
+  for (int64_t n = 1; n <= 20; n++) {
+    EACH(channels, 2, 3, 4) {
+      check_view("shuffle", 1, SW_INTS(channels, 4096 / channels * 100 + n), SW_INTS(1, -channels));
+    }
+  }
+}
+
 static void transposes_with_power_of_two_strides(void) {
   EACH_WIDTH(width) EACH(rows, 17, 64, 131) EACH(columns, 17, 66, 67, 259) {
     check_view(transposer(width), width, SW_INTS(rows, columns), SW_INTS(1, 4096 / width));
@@ -260,6 +275,14 @@ static void batches_of_tiny_transposes(void) {
   }
   EACH_WIDTH(width) {
     check_view(width < 16 ? "scalar" : "rows", width, SW_INTS(5, 6), SW_INTS(1, 5));
+  }
+}
+
+static void tiny_matrices_keep_the_gaps_between_them(void) {
+  EACH(side, 3, 4) {
+    check_copy(side == 4 ? "blocks" : "tiles", 4,
+               strided(SW_INTS(30, side, side), SW_INTS(20, side, 1)),
+               strided(SW_INTS(30, side, side), SW_INTS(side * side, 1, side)));
   }
 }
 
@@ -414,6 +437,7 @@ int main(void) {
   RUN(mirrored_channels_to_planes);
   RUN(channels_to_planes_and_back);
   RUN(transposes_at_every_block_and_tile_edge);
+  RUN(last_patches_smaller_than_a_block);
   RUN(transposes_with_power_of_two_strides);
   RUN(staged_transposes_at_every_piece_edge);
   RUN(transposes_in_strips);
@@ -425,6 +449,7 @@ int main(void) {
   RUN(rotated_pixels_of_odd_widths);
   RUN(rgb_pixels_at_every_band_edge);
   RUN(batches_of_tiny_transposes);
+  RUN(tiny_matrices_keep_the_gaps_between_them);
   RUN(batches_too_narrow_for_a_block);
   RUN(batches_of_short_thin_transposes);
   RUN(batches_of_small_transposes);

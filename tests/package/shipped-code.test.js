@@ -22,14 +22,9 @@ test("no swizzle has its picks written out beside it, to be rebuilt on every rou
 
 test("only the long or rare paths take a vector as a call", () => {
   const V128 = 0x7b;
-  const outOfLine = [
-    "plain_power",
-    "redo_huge_lanes",
-    "truncated_remainder_f32",
-    "truncated_remainder_f64",
-  ];
+  const outOfLine = 4; // the functions on vectors that src/kernels marks OUT_OF_LINE
   const types = entriesOf(SECTION.type, ({ number, block }) => [number(), ...block(), ...block()]);
   const signatures = entriesOf(SECTION.function, ({ number }) => types[number()]);
   const onVectors = signatures.filter((signature) => signature.includes(V128));
-  assert.equal(onVectors.length, outOfLine.length, "mark helpers on vectors SW_TEMPLATE");
+  assert.equal(onVectors.length, outOfLine, "mark helpers on vectors SW_TEMPLATE");
 });
