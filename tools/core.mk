@@ -48,8 +48,9 @@ run-%: build/sanitized/% build/wasi/%.wasm
 # Binaryen copies a vector constant to each of its uses, where newer engines spend four instructions
 # on it. It does so at -Oz, and after inlining into a function. So it runs at -Os, as the last level
 # named holds for all its passes, and kernels with a swizzle leave it nothing to inline.
+INLINING := --always-inline-max-function-size=4,--one-caller-inline-max-function-size=200
 SHRINK := flatten,rereloop,-Os
-BINARYEN_PASSES := --traps-never-happen,--always-inline-max-function-size=5,$(SHRINK),$(SHRINK),-Os
+BINARYEN_PASSES := --traps-never-happen,$(INLINING),$(SHRINK),$(SHRINK),-Os
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))

@@ -29,14 +29,14 @@ SW_TEMPLATE size_t sw_block_rows(size_t width) {
   return width == 1 ? SW_BAND_ROWS : sw_block_columns(width);
 }
 
-// Writes a cache line of a few rows at a time, in the fewest instructions. Not for bytes.
+// Writes a line of blocks at a time, in the fewest instructions. Not for bytes.
 void sw_move_lines(const sw_grid *grid);
 
 // Writes a vector of each row of a band at a time, and so reads more of a cache line at once. The
 // width is 1, 4 or 8, and the rows of any band are neighbours.
 void sw_move_bands(const sw_grid *grid);
 
-// stage.c: by way of a buffer, so that each cache line is read or written whole, and only once.
+// stage.c: by way of a buffer, so that no cache line has to stay in the cache for long.
 // The width is 1, 2 or 4, and the rows are one run of at least a cache line.
 void sw_move_staged(const sw_grid *grid);
 

@@ -14,7 +14,7 @@ enum { SW_LONG_RUN = 1024 };
 enum { SW_GRIP_VECTORS = 0 };
 
 // The bytes of a single load and store that cover an element, or 0 if there are none.
-SW_TEMPLATE size_t sw_span_of(int grip) {
+SW_TEMPLATE size_t sw_cover_of(int grip) {
   return grip >= 0 ? (size_t)grip : -grip < SW_VECTOR_BYTES ? (size_t)(-2 * grip) : 0;
 }
 

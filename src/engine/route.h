@@ -35,8 +35,8 @@ typedef struct {
   size_t store_offset;
 } sw_recipe;
 
-// A group is the bytes after which the pattern repeats, such as a pixel. One step makes a vector of
-// whole groups, then bytes that the next step overwrites; or it makes a few vectors of one group.
+// A group is the bytes after which the pattern repeats, such as a pixel. One step makes whole
+// groups: in one vector, whose spare bytes the next step overwrites, or in a few that overlap.
 typedef struct {
   sw_recipe recipes[SW_MAX_GROUP_BYTES / SW_VECTOR_BYTES];
   ptrdiff_t byte_offsets[SW_MAX_GROUP_BYTES];  // where each byte of a step comes from

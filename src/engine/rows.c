@@ -10,20 +10,20 @@ SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, 
   ptrdiff_t to_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_TO];
   ptrdiff_t from_stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
   ptrdiff_t columns = (ptrdiff_t)patch.columns;
-  size_t span = sw_span_of(grip);
+  size_t cover = sw_cover_of(grip);
   for (ptrdiff_t row = 0; row < (ptrdiff_t)patch.rows; row++) {
     char *to = patch.to + row * sw_row_stride(route, SW_TO);
     const char *from = patch.from + row * sw_row_stride(route, SW_FROM);
-    // A span wider than the element spills onto the next, so the last few move exactly.
+    // A cover wider than the element spills onto the next, so the last few move exactly.
     const char *highest = from_stride < 0 ? from : from + (columns - 1) * from_stride;
-    bool spills = to_stride == (ptrdiff_t)width &&
-                  (from_stride >= (ptrdiff_t)width || sw_can_overread(&patch, highest));
-    ptrdiff_t spanned = grip > 0 ? columns : span && spills ? columns - 1 : 0;
+    bool may_spill = to_stride == (ptrdiff_t)width &&
+                     (from_stride >= (ptrdiff_t)width || sw_can_overread(&patch, highest));
+    ptrdiff_t covered = grip > 0 ? columns : cover && may_spill ? columns - 1 : 0;
     ptrdiff_t left = columns;
     SW_ROLLED
-    for (; span && spanned >= 4; spanned -= 4, left -= 4) {
+    for (; cover && covered >= 4; covered -= 4, left -= 4) {
       SW_EACH(i, 4) {
-        memcpy(to, from, span);
+        memcpy(to, from, cover);
         to = sw_opaque(to + to_stride);
         from = sw_opaque(from + from_stride);
       }

@@ -101,9 +101,9 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   size_t in_one_vector = SW_VECTOR_BYTES / shuffle->group_bytes;
   size_t in_one_load = (size_t)(SW_VECTOR_BYTES / sw_distance(along, SW_FROM));
   bool one_load_pays = in_one_load < in_one_vector && 2 * in_one_load > in_one_vector;
-  size_t choices[] = {
-      one_load_pays ? in_one_load : 0, in_one_vector,
-      along->size < LONG_ROW ? in_one_vector == 0 : SW_MAX_GROUP_BYTES / shuffle->group_bytes};
+  bool several_pay = along->size >= LONG_ROW && SW_VECTOR_BYTES % shuffle->group_bytes != 0;
+  size_t in_several = several_pay ? SW_MAX_GROUP_BYTES / shuffle->group_bytes : in_one_vector == 0;
+  size_t choices[] = {one_load_pays ? in_one_load : 0, in_one_vector, in_several};
   size_t best = 0;
   size_t least_cost = COST_OF_A_MOVE * shuffle->group_bytes / (size_t)route->width + 1;
   SW_ROLLED

@@ -40,7 +40,7 @@ void sw_tile_prepare(sw_route *route) {
 
 // Moves dense columns eight at a time, each in one load and store.
 SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, size_t columns,
-                        size_t width, size_t span) {
+                        size_t width, size_t cover) {
   for (size_t column = 0, count; column < columns; column += count) {
     count = sw_whole_blocks(&column, columns, GATHERED);
     char *run = to + column * width;
@@ -50,8 +50,8 @@ SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, si
       run = sw_opaque(run);
       eight = sw_entries(eight, 0);
       SW_EACH(i, GATHERED) {
-        memcpy(run, from + eight[i], span);
-        run = width == span ? run + span : sw_opaque(run + width);
+        memcpy(run, from + eight[i], cover);
+        run = width == cover ? run + cover : sw_opaque(run + width);
       }
       eight += GATHERED;
     } while (eight < offsets + column + count);
@@ -60,19 +60,20 @@ SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, si
 
 SW_TEMPLATE void move_rows(const sw_tile *tile, sw_patch patch, size_t row, size_t width,
                            int grip) {
-  size_t span = sw_span_of(grip);
-  if (grip > 0) width = span;
+  size_t cover = sw_cover_of(grip);
+  // These grips serve one width each, which can then be a constant.
+  if (grip > 0) width = cover;
   if (grip == -2) width = 3;
-  // A span wider than the element spills onto the next, so the last column moves singly.
-  size_t spanned = patch.columns - (grip < 0);
-  bool gathers = span > 0 && tile->dense_columns && spanned >= GATHERED;
+  // A cover wider than the element spills onto the next, so the last column moves singly.
+  size_t covered = patch.columns - (grip < 0);
+  bool gathers = cover > 0 && tile->dense_columns && covered >= GATHERED;
   for (; row < patch.rows; row++) {
     char *to = patch.to + tile->rows.to[row];
     const char *from = patch.from + tile->rows.from[row];
     size_t column = 0;
     if (gathers && (grip > 0 || sw_can_overread(&patch, from + tile->reach))) {
-      gather(to, from, tile->columns.from, spanned, width, span);
-      column = spanned;
+      gather(to, from, tile->columns.from, covered, width, cover);
+      column = covered;
     }
     SW_ROLLED
     for (; column < patch.columns; column++) {

@@ -4,7 +4,9 @@
 
 enum { CACHE_SETS = SW_CACHE_BYTES / SW_CACHE_WAYS / SW_CACHE_LINE };
 // Where the rows evict each other too, a strip must write this many lines of each.
-enum { LEAST_CROWDED_LINES = 4, ROWS_TO_TEST = 2 * SW_CACHE_WAYS };
+enum { LEAST_CROWDED_LINES = 4 };
+// Rows that crowd into a single set show it within this many.
+enum { ROWS_TO_TEST = 2 * SW_CACHE_WAYS };
 // A copy of more bytes waits for memory, where long runs count for more than reuse in the cache.
 enum { LARGE_COPY = 4 << 20, LONG_STRIP = 256 };
 

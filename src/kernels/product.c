@@ -7,7 +7,8 @@
 enum { PATCH_ROWS = 4 };
 
 // One element of 4 or 8 bytes in every lane. Clang 14 would load it and then spread it, and the
-// second instruction competes with the arithmetic.
+// second instruction competes with the arithmetic. The compiler does not see this read, so no
+// function that uses it may write the element.
 SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
   sw_vector lanes;
 #ifdef __wasm_simd128__
