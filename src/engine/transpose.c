@@ -8,7 +8,7 @@ enum { LEAST_CROWDED_LINES = 4 };
 // Rows that crowd into a single set show it within this many.
 enum { ROWS_TO_TEST = 2 * SW_CACHE_WAYS };
 // A copy of more bytes waits for memory, where long runs count for more than reuse in the cache.
-enum { LARGE_COPY = 4 << 20, LONG_STRIP = 256 };
+enum { LARGE_COPY = 4 << 20, LONG_STRIP = 256, SHORT_ROW = 128 };
 
 // How many entries of a side, from the first, can have their cache lines in the cache together.
 static size_t cacheable(const ptrdiff_t *offsets, size_t count) {
@@ -60,6 +60,10 @@ void sw_transpose_prepare(sw_route *route) {
   tile->is_staged = needs_stage && tile->is_one_run && width != 3 && width != 8;
   if (tile->in_bands) {
     tile->strip = LONG_STRIP;
+  } else if (columns <= SHORT_ROW && (size_t)tile->rows.to[1] == columns * width &&
+             is_large(route)) {
+    // The tile is one run of the destination anyway, and fewer sources prefetch better.
+    tile->strip = line;
   } else {
     tile->strip = fitting == columns ? columns : fitting < line ? line : fitting & -line;
   }

@@ -200,7 +200,9 @@ static void transposes_in_strips(void) {
   }
 }
 
-static void large_transposes_go_in_long_strips(void) {
+static void large_transposes_choose_other_strips(void) {
+  EACH(width, 2, 4, 8)
+  check_view("transpose", width, SW_INTS(48000 / width, 91), SW_INTS(1, 24007));
   EACH(width, 4, 8) EACH(rows, 1024, 1029) {
     check_view("transpose", width, SW_INTS(rows, 4352 / width + 1), SW_INTS(1, 1536));
   }
@@ -441,7 +443,7 @@ int main(void) {
   RUN(transposes_with_power_of_two_strides);
   RUN(staged_transposes_at_every_piece_edge);
   RUN(transposes_in_strips);
-  RUN(large_transposes_go_in_long_strips);
+  RUN(large_transposes_choose_other_strips);
   RUN(transposes_whose_columns_span_several_dims);
   RUN(transposes_thinner_than_a_block);
   RUN(transposes_in_groups_and_bundles);
