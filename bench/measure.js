@@ -1,5 +1,6 @@
 // Times contenders in turns, so that a slow spell of the machine falls on all of them.
 /** @import { AnyLibrary, Contender, Times } from "./types.js" */
+import { geometricMean } from "./figures.js";
 
 const TURNS = 3;
 /**
@@ -47,31 +48,35 @@ async function warmUp(contender) {
       if (uninterrupted < SAMPLE_MS) times *= 2;
     }
   } while (best < 0.9 * before && best < SLOW_MS);
-  return { contender, times, best, samples: /** @type {number[]} */ ([]) };
+  return { contender, times, best, medians: /** @type {number[]} */ ([]) };
 }
 
 /**
- * Adds to the samples of each entry, in nanoseconds.
+ * Adds the median of each turn to its entry, in nanoseconds.
  * @param {Awaited<ReturnType<typeof warmUp>>[]} entries
  * @param {number} turns
  */
 async function takeTurns(entries, turns) {
   for (let turn = 0; turn < turns; turn++) {
-    for (const { contender, times, best, samples } of entries) {
+    for (const { contender, times, best, medians } of entries) {
       await millisecondsOf(
         contender,
         Math.min(SETTLING.runs, Math.floor(SETTLING.milliseconds / best)),
       );
+      const samples = [];
       for (let spent = 0; spent < TURN_MS; spent += best * times) {
         const elapsed = await millisecondsOf(contender, times);
         samples.push((elapsed * 1e6) / times);
       }
+      medians.push(median(samples));
     }
   }
 }
 
 /**
- * The median nanoseconds of each contender. Of those that share a name, the fastest counts.
+ * The nanoseconds of each contender. Of those that share a name, the fastest counts.
+ * Turns are averaged: on a machine that switches between two speeds, one median over all of them
+ * could land on the fast speed for one contender and the slow one for the next.
  * @param {Contender[]} contenders
  * @returns {Promise<Times>}
  */
@@ -88,7 +93,7 @@ export async function race(contenders) {
   const ranking = Object.values(fastestByName(entries)).sort((a, b) => a - b);
   const bar = FINAL.factor * ranking[Math.min(FINAL.places, ranking.length) - 1];
   await takeTurns(
-    entries.filter(({ samples }) => median(samples) <= bar),
+    entries.filter(({ medians }) => geometricMean(medians) <= bar),
     FINAL.turns,
   );
   return fastestByName(entries);
@@ -98,8 +103,8 @@ export async function race(contenders) {
 function fastestByName(entries) {
   /** @type {Times} */
   const result = {};
-  for (const { contender, samples } of entries) {
-    result[contender.name] = Math.min(result[contender.name] ?? Infinity, median(samples));
+  for (const { contender, medians } of entries) {
+    result[contender.name] = Math.min(result[contender.name] ?? Infinity, geometricMean(medians));
   }
   return result;
 }
