@@ -14,6 +14,8 @@ const TURN_MS = 6;
 /** The last-level cache can take a dozen runs to let go of another contender's data. */
 const SETTLING = { runs: 16, milliseconds: 25 };
 const WARM_UP_MS = 12;
+/** Work this short can stay on a plateau for many rounds, before the engine optimises its wasm. */
+const TINY = { milliseconds: 0.02, rounds: 20 };
 /** A library's way is dropped after the warm-up if it has another this many times as fast. */
 const HOPELESS = 2;
 /** A contender whose one run takes longer than this gets only one round of warm-up. */
@@ -37,9 +39,8 @@ async function millisecondsOf(contender, times) {
 async function warmUp(contender) {
   let times = 1;
   let best = Infinity;
-  let before;
-  do {
-    before = best;
+  for (let round = 1; ; round++) {
+    const before = best;
     for (let spent = 0; spent < WARM_UP_MS; ) {
       const elapsed = await millisecondsOf(contender, times);
       if (elapsed > 0) best = Math.min(best, elapsed / times);
@@ -47,7 +48,9 @@ async function warmUp(contender) {
       spent += uninterrupted;
       if (uninterrupted < SAMPLE_MS) times *= 2;
     }
-  } while (best < 0.9 * before && best < SLOW_MS);
+    const improves = best < 0.9 * before && best < SLOW_MS;
+    if (!improves && (best > TINY.milliseconds || round >= TINY.rounds)) break;
+  }
   return { contender, times, best, medians: /** @type {number[]} */ ([]) };
 }
 
