@@ -77,10 +77,10 @@ void sw_copy_blocks(const sw_route *route, const sw_patch *patch) {
     bool overwrites = blocks->writes_excess && !(rows_adjoin && i + 1 < (ptrdiff_t)patch->rows);
     bool has_excess = overwrites || (blocks->reads_excess && !sw_can_overread(patch, highest));
     size_t last = length - has_excess;
-    move_row(blocks, to, from, last / blocks->step, width);
-    ptrdiff_t back = (ptrdiff_t)(last - blocks->step);
-    if (last % blocks->step != 0) {
-      move_row(blocks, to + back * blocks->to_stride, from + back * blocks->from_stride, 1, width);
+    for (size_t at = 0, run; at < last; at += run) {
+      run = sw_whole_blocks(&at, last, blocks->step);
+      move_row(blocks, to + (ptrdiff_t)at * blocks->to_stride,
+               from + (ptrdiff_t)at * blocks->from_stride, run / blocks->step, width);
     }
     if (!has_excess) continue;
     to += (ptrdiff_t)last * blocks->to_stride;

@@ -82,7 +82,7 @@ bool sw_has_pattern(const sw_loop *loop, int64_t width) {
 void sw_copy_pattern(const sw_route *route, const sw_patch *patch) {
   size_t width = (size_t)route->width;
   ptrdiff_t stride = (ptrdiff_t)route->nest.loops[0].strides[SW_FROM];
-  size_t block = BLOCK_BYTES / (size_t)(stride < 0 ? -stride : stride);
+  size_t block = BLOCK_BYTES / (size_t)sw_distance(&route->nest.loops[0], SW_FROM);
   for (ptrdiff_t row = 0; row < (ptrdiff_t)patch->rows; row++) {
     char *to = patch->to + row * sw_row_stride(route, SW_TO);
     const char *from = patch->from + row * sw_row_stride(route, SW_FROM);

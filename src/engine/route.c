@@ -220,7 +220,7 @@ static side new_side(int operand, int64_t limit) {
 }
 
 static bool is_few_whole_vectors(const side *side, int64_t width) {
-  return width != 3 && side->length <= SMALL_PATCH && side->length * width % SW_VECTOR_BYTES == 0;
+  return side->length <= SMALL_PATCH && side->length * width % SW_VECTOR_BYTES == 0;
 }
 
 static bool plan_transpose(sw_route *route) {
@@ -233,8 +233,10 @@ static bool plan_transpose(sw_route *route) {
   if (rows.length < sw_smaller(8, SW_VECTOR_BYTES / width) ||
       columns.length * width < SW_VECTOR_BYTES)
     return false;
-  // A batch of small matrices makes one tall tile.
-  bool is_small = is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width);
+  // A batch of small matrices makes one tall tile. Not of RGB pixels: their loads reach past each
+  // matrix, and only a tile's last rows are checked against the end of the source.
+  bool is_small =
+      width != 3 && is_few_whole_vectors(&columns, width) && is_few_whole_vectors(&rows, width);
   route->tile.is_one_run = !(is_small && grow_side(route, &rows, &taken, false));
   if (columns.length * rows.length < SMALL_PATCH) return false;
   take_tile(route, &columns, &rows);

@@ -82,7 +82,7 @@ void sw_copy_transpose(const sw_route *route, const sw_patch *patch) {
   const sw_tile *tile = &route->tile;
   size_t width = (size_t)route->width;
   size_t rows = rows_for_blocks(tile, patch, width);
-  sw_copy_tile_from(route, patch, rows);
+  if (rows < patch->rows) sw_copy_tile_from(route, patch, rows);
   if (rows == 0) return;
   sw_grid grid = {patch->to,
                   patch->from,
