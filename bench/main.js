@@ -1,5 +1,5 @@
 // Usage: node bench/main.js [PART...] [--filter REGEX] [--no-peers] [--write]
-/** @import { Layout, Results } from "./types.js" */
+/** @import { Layout, Results, Row } from "./types.js" */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
@@ -55,15 +55,23 @@ const PARTS = {
 };
 
 /**
+ * @param {Row[]} rows
+ * @param {string} path from the project's root
+ */
+function writeChart(rows, path) {
+  const file = new URL(`../${path}`, import.meta.url);
+  mkdirSync(new URL(".", file), { recursive: true });
+  writeFileSync(file, drawChart(rows));
+}
+
+/**
  * Draws the chart, and replaces what stands between each pair of markers in the page.
  * @param {Results} results
  */
 function writeDocs(results) {
-  const docs = new URL("../docs/", import.meta.url);
-  mkdirSync(new URL("images", docs), { recursive: true });
-  writeFileSync(new URL("images/copy-speed.svg", docs), drawChart(results.core ?? []));
+  writeChart(results.core ?? [], "docs/images/copy-speed.svg");
   const setting = `Measured on ${cpus()[0].model.trim()} (${process.arch}, ${cpus().length} cores) with Node ${nodeVersion} and Chromium ${results.chromium?.version}, at a load average of ${loadavg()[1].toFixed(1)}.`;
-  const page = new URL("performance.md", docs);
+  const page = new URL("../docs/performance.md", import.meta.url);
   let text = readFileSync(page, "utf8");
   for (const [name, content] of [["setting", setting], ...tablesOf(results)]) {
     const section = new RegExp(`(<!-- ${name} -->)[^]*?(<!-- end -->)`);
@@ -90,6 +98,10 @@ for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   Object.assign(results, result);
   console.log(`\n${part} (${Math.round((performance.now() - start) / 1000)} s)`);
   for (const [name, table] of tablesOf(result)) if (name !== "targets") console.log(table);
+}
+if (results.core?.length && peers.length > 0 && !options.write) {
+  writeChart(results.core, "build/copy-speed.svg");
+  console.log("\nThe chart is in build/copy-speed.svg.");
 }
 console.log(`\n${new Map(tablesOf(results)).get("targets") ?? ""}`);
 if (options.write) writeDocs(results);
