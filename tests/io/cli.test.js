@@ -3,7 +3,6 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import * as sw from "stridewise";
 import { load, save } from "stridewise/node";
 import { convert } from "../../web/cli/convert.js";
@@ -13,6 +12,7 @@ import { parseCommand, UsageError } from "../../web/cli/usage.js";
 import { counting, scopedTest, throwsCode, withRoomFor } from "../support/index.js";
 import {
   assertSame,
+  COMMAND,
   fixture,
   fixturePath,
   npyHeader,
@@ -21,9 +21,7 @@ import {
   tempFolder,
 } from "./support.js";
 
-const MAIN = fileURLToPath(new URL("../../web/cli/main.js", import.meta.url));
-
-const run = (...args) => spawnSync(process.execPath, [MAIN, ...args], { encoding: "utf8" });
+const run = (...args) => spawnSync(process.execPath, [COMMAND, ...args], { encoding: "utf8" });
 
 // A process is slow to start, so most tests call the commands directly.
 const listing = (...args) => inspect(parseCommand(["inspect", ...args])).listing;
@@ -199,7 +197,7 @@ test("long work shows progress, and an interrupt leaves no file behind", async (
   fs.writeFileSync(path("zeros.npy"), header);
   fs.truncateSync(path("zeros.npy"), header.length + size);
   const child = spawn(process.execPath, [
-    MAIN,
+    COMMAND,
     "convert",
     path("zeros.npy"),
     path("out.npz"),

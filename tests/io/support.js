@@ -13,6 +13,8 @@ export const READERS = {
   ".safetensors": io.readSafetensors,
 };
 
+export const COMMAND = fileURLToPath(new URL("../../web/cli/main.js", import.meta.url));
+
 export const fixturePath = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 export const fixture = (name) => readFileSync(fixturePath(name));
 

@@ -5,7 +5,7 @@ import { messageOf } from "./text.js";
 import { UsageError } from "./usage.js";
 
 /**
- * @typedef {{draft: string} | {done: number, total: number} | {summary: string[]} |
+ * @typedef {{draft: Uint8Array} | {done: number, total: number} | {summary: string[]} |
  *   {error: string, isUsage: boolean}} Report
  */
 

@@ -15,7 +15,7 @@ import { arraysText } from "./text.js";
 
 /**
  * @typedef {object} Listener
- * @property {(path: string) => void} onDraft hears of the unfinished file before it is made
+ * @property {(path: Uint8Array) => void} onDraft hears of the unfinished file before it is made
  * @property {(done: number, total: number) => void} onProgress in bytes read plus bytes written
  */
 

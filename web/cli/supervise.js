@@ -19,7 +19,7 @@ export async function superviseConversion(options) {
     workerData: options,
   });
   const progress = progressOn(process.stderr);
-  /** @type {{draft?: string, signal?: NodeJS.Signals, summary?: string[], error?: string, isUsage?: boolean}} */
+  /** @type {{draft?: Uint8Array, signal?: NodeJS.Signals, summary?: string[], error?: string, isUsage?: boolean}} */
   const state = {};
   /** @param {NodeJS.Signals} signal */
   const stop = (signal) => {
@@ -35,7 +35,7 @@ export async function superviseConversion(options) {
     await once(worker, "exit");
   } finally {
     progress.clear();
-    if (state.draft) rmSync(state.draft, { force: true });
+    if (state.draft) rmSync(Buffer.from(state.draft), { force: true });
     for (const signal of SIGNALS) process.off(signal, stop);
   }
   if (state.signal) process.kill(process.pid, state.signal);

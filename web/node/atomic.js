@@ -6,28 +6,16 @@ import {
   closeSync,
   constants,
   fchmodSync,
+  fchownSync,
   fsyncSync,
-  lstatSync,
   openSync,
-  readlinkSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
 import { badArgument } from "../core/error.js";
-
-/**
- * Where the links at `path` lead, even if nothing is there yet. They must not form a loop.
- * @param {string} path
- * @returns {string}
- */
-function followLinks(path) {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
-  return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)));
-}
+import { beside, followLinks } from "./paths.js";
 
 /**
  * @param {number} descriptor
@@ -52,7 +40,7 @@ function sinkOf(descriptor) {
 
 /**
  * Opens a new file, and names `path` in its place if that fails.
- * @param {string} draft
+ * @param {Buffer} draft
  * @param {string} path
  * @param {number} [mode]
  */
@@ -61,7 +49,7 @@ function create(draft, path, mode) {
     return openSync(draft, "wx", mode);
   } catch (error) {
     const { message, stack } = /** @type {Error} */ (error);
-    const renamed = (text = "") => text.replace(draft, () => path);
+    const renamed = (text = "") => text.replace(String(draft), () => path);
     throw Object.assign(/** @type {Error} */ (error), {
       path,
       message: renamed(message),
@@ -71,26 +59,50 @@ function create(draft, path, mode) {
 }
 
 /**
+ * Whether the system let the file have this owner and group. -1 leaves one as it is.
+ * @param {number} descriptor
+ * @param {number} uid
+ * @param {number} gid
+ */
+function tryChown(descriptor, uid, gid) {
+  try {
+    fchownSync(descriptor, uid, gid);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Only root may give a file away, but any member of its group can keep that.
+ * @param {number} descriptor
+ * @param {import("node:fs").Stats} old
+ */
+function inheritAccess(descriptor, { uid, gid, mode }) {
+  if (!tryChown(descriptor, uid, gid)) tryChown(descriptor, -1, gid);
+  fchmodSync(descriptor, mode & 0o777);
+}
+
+/**
  * Writes a draft beside the file, syncs it to disk and renames it. A file that is replaced keeps
- * its permissions, and a link to it stays a link.
+ * its owner, group and permissions, and a link to it stays a link.
  * @param {string} op
  * @param {string} path
  * @param {Content} content
- * @param {(draft: string) => void} [onDraft] hears its path before it is made
+ * @param {(draft: Buffer) => void} [onDraft] hears its path before it is made
  */
 export function writeAtomically(op, path, content, onDraft) {
   const old = statSync(path, { throwIfNoEntry: false });
   if (old && !old.isFile()) throw badArgument(op, "the path", "a regular file", path);
   // A rename would get past a file's own write protection.
   if (old) accessSync(path, constants.W_OK);
-  const mode = old && old.mode & 0o777;
-  const target = followLinks(path);
-  const draft = join(dirname(target), `.stridewise-${randomUUID()}.tmp`);
+  const target = followLinks(Buffer.from(path));
+  const draft = beside(target, `.stridewise-${randomUUID()}.tmp`);
   onDraft?.(draft);
-  const descriptor = create(draft, path, mode);
+  const descriptor = create(draft, path, old && 0o600);
   try {
     try {
-      if (mode !== undefined) fchmodSync(descriptor, mode);
+      if (old) inheritAccess(descriptor, old);
       content.writeTo(sinkOf(descriptor));
       fsyncSync(descriptor);
     } finally {

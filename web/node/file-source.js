@@ -2,10 +2,9 @@
 /** @import { Stats } from "node:fs" */
 /** @import { Source } from "../io/source.js" */
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { badArgument, StridewiseError } from "../core/error.js";
+import { StridewiseError } from "../core/error.js";
 import { broken, memorySource } from "../io/source.js";
+import { anchored } from "./paths.js";
 
 /**
  * @typedef {object} FileSource
@@ -14,18 +13,8 @@ import { broken, memorySource } from "../io/source.js";
  */
 
 /**
- * @param {string} op
- * @param {unknown} path
- */
-export function pathOf(op, path) {
-  if (path instanceof URL && path.protocol === "file:") return fileURLToPath(path);
-  if (typeof path === "string" && path !== "" && !path.includes("\0")) return path;
-  throw badArgument(op, "the path", "a file's path or a file: URL", path);
-}
-
-/**
  * @template T
- * @param {string} path
+ * @param {string | Buffer} path
  * @param {(descriptor: number, stats: Stats) => T} fn
  */
 function withOpenFile(path, fn) {
@@ -39,7 +28,7 @@ function withOpenFile(path, fn) {
 
 /**
  * @param {string} op
- * @param {string} path
+ * @param {string | Buffer} path
  * @param {Stats} first what the file was when it was loaded
  * @returns {FileSource}
  */
@@ -70,13 +59,12 @@ function seekable(op, path, first) {
 
 /**
  * @param {string} op
- * @param {string} path
+ * @param {string | Buffer} path
  * @returns {FileSource}
  */
 export function fileSource(op, path) {
   return withOpenFile(path, (descriptor, stats) => {
-    // The path is made absolute so that a later chdir() does no harm.
-    if (stats.isFile()) return seekable(op, resolve(path), stats);
+    if (stats.isFile()) return seekable(op, anchored(path), stats);
     if (stats.isDirectory()) {
       throw new StridewiseError("ARGUMENT", `${op}: give a file, not a folder`);
     }

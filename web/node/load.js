@@ -9,7 +9,8 @@ import { openNpy } from "../io/npy.js";
 import { openNpz } from "../io/npz.js";
 import { openSafetensors } from "../io/safetensors/read.js";
 import { streamOf } from "../io/source.js";
-import { fileSource, pathOf } from "./file-source.js";
+import { fileSource } from "./file-source.js";
+import { pathOf } from "./paths.js";
 
 /**
  * Tells the format by the bytes, not the name. A .npy file has one member, named after the file.

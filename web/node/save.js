@@ -8,7 +8,7 @@ import { encodeNpz } from "../io/npz.js";
 import { outgoing, outgoingMembers } from "../io/outgoing.js";
 import { encodeSafetensors } from "../io/safetensors/write.js";
 import { writeAtomically } from "./atomic.js";
-import { pathOf } from "./file-source.js";
+import { pathOf } from "./paths.js";
 
 /** @type {Format[]} */
 const FORMATS = ["npy", "npz", "safetensors"];
