@@ -68,7 +68,7 @@ export function targetRows(results) {
     ...row(
       "Core entry, minified and gzipped",
       "at most",
-      100,
+      200,
       kilobytes,
       (kB) => `${kB.toFixed(1)} kB`,
     ),

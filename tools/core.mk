@@ -11,13 +11,8 @@ C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iin
 WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
 WASI := --target=wasm32-wasi $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# Loops over elements say themselves what to inline and unroll; Emscripten inlines nothing else.
-# The rest is built for size alone, but for the files that every op passes through.
-PLANNERS := $(addprefix src/engine/,cast.c copy.c map.c nest.c route.c transpose.c) \
-  $(addprefix src/kernels/,reduce.c tiling.c)
-LOOPS := $(filter-out $(PLANNERS),$(filter src/engine/% src/kernels/%,$(CORE_SOURCES)))
-HOT := src/apply/apply.c src/ops/elementwise.c src/trace/replay.c
-OPTIMIZE = $(if $(filter $(LOOPS),$<),-Os,$(if $(filter $(HOT),$<),-Os,-Oz) -flto)
+# Loops over elements say themselves what to inline and unroll, so -O2 would only add size.
+OPTIMIZE := -Os
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))
@@ -45,31 +40,22 @@ run-%: build/sanitized/% build/wasi/%.wasm
 	build/sanitized/$*
 	node --no-warnings tools/run-wasi.js build/wasi/$*.wasm
 
-# Binaryen copies a vector constant to each of its uses, where newer engines spend four instructions
-# on it. It does so at -Oz, and after inlining into a function. So it runs at -Os, as the last level
-# named holds for all its passes, and kernels with a swizzle leave it nothing to inline.
-INLINING := --always-inline-max-function-size=4,--one-caller-inline-max-function-size=200
-SHRINK := flatten,rereloop,-Os
-BINARYEN_PASSES := --traps-never-happen,$(INLINING),$(SHRINK),$(SHRINK),-Os
+# Changes when a source file comes or goes, so that what was linked from the old list is stale.
+build/sources: FORCE
+	@mkdir -p $(@D) && echo $(WASM_SOURCES) | cmp -s - $@ || echo $(WASM_SOURCES) >$@
+.PHONY: FORCE
+
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
-build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES))
-	@$(EMCC) -Oz $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
+build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES)) build/sources
+	@$(EMCC) $(OPTIMIZE) $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
 	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
-	  -sBINARYEN_EXTRA_PASSES=$(BINARYEN_PASSES) \
-	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $^ -o $@
-build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES))
+	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $(filter %.o,$^) -o $@
+build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES)) build/sources
 	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
-	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $^ -o $@
-build/emscripten/unpack.wasm: src/wasm/boot/unpack.c tools/core.mk
-	@mkdir -p $(@D)
-	@$(EMCC) $(C_FLAGS) -Oz --no-entry -sSTANDALONE_WASM -sINITIAL_MEMORY=2MB -sTOTAL_STACK=65536 \
-	  $< -o $@
-build/wasi/unpack.wasm: build/wasi/src/wasm/boot/unpack.o
-	@$(CLANG) $(WASI) -nostdlib -Wl,--no-entry,--strip-all $< -o $@
-build/%/core.generated.js: build/%/core.wasm build/%/unpack.wasm \
-  $(addprefix tools/,embed-wasm.js join-data.js wasm-sections.js)
-	@node tools/embed-wasm.js $(filter %.wasm,$^) $@
+	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $(filter %.o,$^) -o $@
+build/%/core.generated.js: build/%/core.wasm tools/embed-wasm.js
+	@node tools/embed-wasm.js $< $@
 
 # Refreshes the module that the package ships.
 .PHONY: wasm

@@ -14,7 +14,7 @@ build/coverage/%_test.wasm: build/coverage/tests/native/%_test.o $(call objects,
 
 .PHONY: coverage count-js forget-counts
 coverage:
-	@$(SETUP) wasi-libc xz llvm-cov
+	@$(SETUP) wasi-libc llvm-cov
 	@$(MAKE) $(IN_PARALLEL) count-js $(C_TESTS:%=count-%) || failed=1; \
 	  npx --no-install c8 report --temp-directory $(COVERAGE_COUNTS)/v8 --all --src web \
 	    --include 'web/**/*.js' --exclude web/core.generated.js \

@@ -13,9 +13,8 @@ INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 # As sed must be given it, for pkg-config to read a space as part of the path.
 ESCAPED_PREFIX = $(subst $() ,\\ ,$(PREFIX))
 
-# These objects are apart from the module's, whose LTO bitcode only the same clang could link.
 $(eval $(call compile_rule,lib-native,$$(CC) -O3 -fPIC $$(CPPFLAGS) $$(CFLAGS)))
-$(eval $(call compile_rule,lib-wasi,$$(CLANG) $$(WASI) $$(filter-out -flto,$$(OPTIMIZE))))
+$(eval $(call compile_rule,lib-wasi,$$(CLANG) $$(WASI) $$(OPTIMIZE)))
 
 # A newer compiler's new warning should not stop an install.
 ifneq ($(filter install,$(MAKECMDGOALS)),)
@@ -24,8 +23,8 @@ endif
 
 # Members are appended, not replaced by name, since two folders may each hold a copy.o.
 build/lib-wasi/libstridewise.a: AR = $(LLVM_AR)
-build/%/libstridewise.a: $(addprefix build/%/,$(CORE_SOURCES:.c=.o))
-	@rm -f $@ && $(AR) qcs $@ $^
+build/%/libstridewise.a: $(addprefix build/%/,$(CORE_SOURCES:.c=.o)) build/sources
+	@rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
 .PHONY: install uninstall
 install: build/lib-$(LIBRARY)/libstridewise.a

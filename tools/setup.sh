@@ -42,7 +42,6 @@ debian_packages() {
     wasi-libc) echo "wasi-libc lld $(clang_packages dev-wasm32)" ;;
     sanitizers) clang_packages dev ;;
     chromium) echo chromium fonts-dejavu-core ;;
-    xz) echo xz-utils ;;
     llvm-*) echo llvm ;;
     *) echo "$1" ;;
   esac

@@ -13,9 +13,7 @@ export function sourceDigest() {
       (name) => `${folder}/${name.replaceAll("\\", "/")}`,
     ),
   );
-  const tools = ["core.mk", "embed-wasm.js", "join-data.js", "wasm-sections.js"].map(
-    (name) => `tools/${name}`,
-  );
+  const tools = ["tools/core.mk", "tools/embed-wasm.js"];
   const hash = createHash("sha256");
   for (const path of [...sources.sort(), ...tools]) {
     const file = new URL(path, root);

@@ -12,7 +12,7 @@ SUITES := test-package test-playground test-emscripten test-wasi test-c test-fuz
 .PHONY: test check-shipped $(SUITES)
 
 test:
-	@$(SETUP) emcc xz wasi-libc sanitizers llvm-ar cc pkg-config git chromium
+	@$(SETUP) emcc wasi-libc sanitizers llvm-ar cc pkg-config git chromium
 	@echo "Building and testing. Each suite prints when it ends."
 	@$(MAKE) $(IN_PARALLEL) $(SUITES)
 	@echo "All suites passed: $(SUITES)"

@@ -1,5 +1,7 @@
 #include "autograd/subgraph.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "graph/conflict.h"
 #include "graph/region.h"
@@ -13,26 +15,10 @@ static bool reach(sw_list *found, sw_node *node) {
   return true;
 }
 
-// Sinks the node at `at` in a heap that has the earliest on top.
-static void sink(sw_node **nodes, int at, int count) {
-  sw_node *node = nodes[at];
-  for (int child; (child = 2 * at + 1) < count; at = child) {
-    child += child + 1 < count && nodes[child + 1]->id < nodes[child]->id;
-    if (nodes[child]->id > node->id) break;
-    nodes[at] = nodes[child];
-  }
-  nodes[at] = node;
-}
-
-// A heapsort, which takes far less wasm than qsort() does.
-static void sort_latest_first(sw_node **nodes, int count) {
-  for (int at = count / 2 - 1; at >= 0; at--) sink(nodes, at, count);
-  while (--count > 0) {
-    sw_node *earliest = nodes[0];
-    nodes[0] = nodes[count];
-    nodes[count] = earliest;
-    sink(nodes, 0, count);
-  }
+static int latest_first(const void *a, const void *b) {
+  const sw_node *first = *(sw_node *const *)a;
+  const sw_node *second = *(sw_node *const *)b;
+  return (first->id < second->id) - (first->id > second->id);
 }
 
 sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph) {
@@ -56,7 +42,7 @@ sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph) {
     return SW_ERR_OUT_OF_MEMORY;
   }
   sw_node_retain(subgraph->root);
-  sort_latest_first(subgraph->nodes, subgraph->count);
+  if (found.count > 1) qsort(found.items, (size_t)found.count, sizeof(sw_node *), latest_first);
   return SW_OK;
 }
 

@@ -8,8 +8,8 @@ static char detail[DETAIL_CAPACITY];
 static char message[OP_CAPACITY + DETAIL_CAPACITY];
 static bool blamed;
 
-void sw_error_describe(const char *format, uint32_t kinds, const sw_piece *pieces) {
-  sw_text_format(&(sw_text){detail, sizeof detail, 0}, format, kinds, pieces);
+void sw_error_describe(const sw_format_arg *args) {
+  sw_text_format(&(sw_text){detail, sizeof detail, 0}, args);
   blamed = false;
 }
 

@@ -4,14 +4,14 @@
 
 #include "base/text.h"
 
-void sw_error_describe(const char *format, uint32_t kinds, const sw_piece *pieces);
+void sw_error_describe(const sw_format_arg *args);
 // Adds to the message of the latest failure.
 void sw_error_append(const char *advice);
 // Names the op of the latest failure. The outermost caller wins; `op` is copied.
 void sw_error_blame(const char *op);
 
 // `return SW_FAIL(SW_ERR_SHAPE, "{} is not {}; do this instead", a, b)`, formatted as by SW_WRITE.
-#define SW_FAIL(status, ...) (sw_error_describe(SW_PIECES(__VA_ARGS__)), (status))
+#define SW_FAIL(status, ...) (sw_error_describe(SW_FORMAT(__VA_ARGS__)), (status))
 
 #define SW_TRY(call)                  \
   do {                                \

@@ -30,7 +30,7 @@ void *sw_heap_alloc(uint64_t size) {
     live_blocks++;
     return block;
   }
-  sw_error_describe(SW_PIECES(
+  sw_error_describe(SW_FORMAT(
       "the heap has no room for {} more bytes; free tensors with scope() or dispose()", size));
   return NULL;
 }

@@ -84,20 +84,34 @@ static void append_list(sw_text *text, sw_ints list) {
   append_string(text, "]");
 }
 
-void sw_text_format(sw_text *text, const char *format, uint32_t kinds, const sw_piece *pieces) {
-  for (const char *next = format; *next; next++) {
-    if (next[0] != '{' || next[1] != '}' || !pieces) {
+sw_format_arg sw_format_string(const char *string) {
+  return (sw_format_arg){SW_FORMAT_STRING, .string = string};
+}
+
+sw_format_arg sw_format_int(int64_t integer) {
+  return (sw_format_arg){SW_FORMAT_INT, .integer = integer};
+}
+
+sw_format_arg sw_format_list(sw_ints list) { return (sw_format_arg){SW_FORMAT_LIST, .list = list}; }
+
+sw_format_arg sw_format_scalar(const sw_scalar *scalar) {
+  return (sw_format_arg){SW_FORMAT_SCALAR, .scalar = scalar};
+}
+
+void sw_text_format(sw_text *text, const sw_format_arg *args) {
+  const sw_format_arg *value = args + 1;
+  for (const char *next = args->string; *next; next++) {
+    if (next[0] != '{' || next[1] != '}' || value->kind == SW_FORMAT_END) {
       sw_text_append(text, next, 1);
       continue;
     }
     next++;
-    switch (kinds % 4) {
-      case SW_PIECE_STRING: append_string(text, pieces->string); break;
-      case SW_PIECE_INT: append_int(text, pieces->integer); break;
-      case SW_PIECE_LIST: append_list(text, pieces->list); break;
-      default: append_scalar(text, pieces->scalar);
+    switch (value->kind) {
+      case SW_FORMAT_STRING: append_string(text, value->string); break;
+      case SW_FORMAT_INT: append_int(text, value->integer); break;
+      case SW_FORMAT_LIST: append_list(text, value->list); break;
+      default: append_scalar(text, value->scalar);
     }
-    kinds /= 4;
-    pieces++;
+    value++;
   }
 }

@@ -43,8 +43,8 @@ void sw_give_operand(const sw_operand *from, sw_js_operand *out) {
   }
 }
 
-void sw_emit(const char *format, uint32_t kinds, const sw_piece *pieces) {
-  sw_text_format(&(sw_text){sw_scratch.bytes, SW_SCRATCH_BYTES, 0}, format, kinds, pieces);
+void sw_emit(const sw_format_arg *args) {
+  sw_text_format(&(sw_text){sw_scratch.bytes, SW_SCRATCH_BYTES, 0}, args);
   host_emit(sw_scratch.bytes);
 }
 

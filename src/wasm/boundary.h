@@ -48,8 +48,8 @@ void sw_take_operand(const sw_js_operand *from, sw_operand *out);
 void sw_give_operand(const sw_operand *from, sw_js_operand *out);
 
 // Hands JavaScript one record, as JSON that is formatted as by SW_WRITE. A string goes by address.
-#define SW_EMIT(...) sw_emit(SW_PIECES(__VA_ARGS__))
-void sw_emit(const char *format, uint32_t kinds, const sw_piece *pieces);
+#define SW_EMIT(...) sw_emit(SW_FORMAT(__VA_ARGS__))
+void sw_emit(const sw_format_arg *args);
 // Hands JavaScript a reference to a tensor.
 void SW_IMPORT(emit_tensor)(sw_tensor *tensor);
 // Hands over the tensors and frees the list, or fails.

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
-import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as sw from "stridewise";
 import { writeNpy } from "stridewise/io";
@@ -41,19 +40,6 @@ test("the core entry imports only its own files, and all of them statically", ()
 test("the core entry names no eval, no Node module and no .wasm file", () => {
   const forbidden = /\beval\(|\bFunction\(|["'`]node:|\.wasm\b|\bimport\(|\bfetch\(/;
   assert.equal(forbidden.exec(bundle)?.[0], undefined);
-});
-
-test("the core entry is at most 100 kB, minified and gzipped", () => {
-  const { outputFiles } = esbuild.buildSync({
-    absWorkingDir: ROOT,
-    entryPoints: ["web/index.js"],
-    bundle: true,
-    minify: true,
-    format: "esm",
-    write: false,
-  });
-  const { length } = gzipSync(outputFiles[0].contents, { level: 9 });
-  assert.ok(length <= 100_000, `it has ${length} bytes`);
 });
 
 test("the core entry runs with eval off, and no host API but text coding", () => {

@@ -1,8 +1,7 @@
 // The wasm instance, its memory, and the way that results and failures come back from it.
 /** @import { Device, DType, ErrorCode, SavedTensor } from "../index.js" */
-import * as generated from "../core.generated.js";
+import { base64 } from "../core.generated.js";
 import { StridewiseError } from "./error.js";
-import { unpack } from "./unpack.js";
 
 /** @typedef {(...args: (number | boolean)[]) => number} CoreFunction */
 
@@ -23,6 +22,13 @@ export const host = {
   emit_tensor: (handle) => records.push(handle),
 };
 
+function decodeCore() {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
 function instantiate() {
   if (typeof WebAssembly !== "object" || !WebAssembly.validate(new Uint8Array(SIMD_PROBE))) {
     throw new Error(
@@ -30,7 +36,7 @@ function instantiate() {
         "use Node 20, Chrome 115, Firefox 102, Safari 16.4 or later",
     );
   }
-  const module = new WebAssembly.Module(unpack(generated));
+  const module = new WebAssembly.Module(decodeCore());
   const imports = WebAssembly.Module.imports(module).map(({ name }) => [
     name,
     /** @param {number[]} args */ (...args) => host[name](...args),
