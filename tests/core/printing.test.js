@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { inspect } from "node:util";
 import * as sw from "stridewise";
+import { formatValues } from "../../web/print/values.js";
 import {
   counting,
   liveCounts,
@@ -22,6 +23,30 @@ for (const dtype of new Set(cases.map((entry) => entry.dtype))) {
     }
   });
 }
+
+scopedTest("the printer takes the options of NumPy's array2string", () => {
+  for (const { dtype, shape, bytes, styled } of cases) {
+    const tensor = sw.fromBytes(Buffer.from(bytes, "base64"), { dtype, shape });
+    const text = formatValues(shape, dtype, (index) => tensor.get(index), styled.style);
+    assert.equal(text, styled.text, JSON.stringify(styled));
+  }
+});
+
+scopedTest("toString honours its options, and refuses others", () => {
+  const thirds = counting(8).div(3);
+  const print = (options, tensor = thirds) => tensor.toString(options).replace(/\n.*$/, "");
+  assert.equal(
+    print({ precision: 1, threshold: 7 }),
+    "tensor([0. , 0.3, 0.7, ..., 1.7, 2. , 2.3])",
+  );
+  assert.equal(print({ precision: 0, lineWidth: 24 }).split("\n")[1], "        1., 2., 2., 2.])");
+  assert.equal(print({ threshold: Infinity }, counting(3000)).split(",").length, 3000);
+  for (const options of [2, { digits: 2 }, { precision: -1 }, { lineWidth: 0.5 }]) {
+    throwsCode(() => print(options), "ARGUMENT", /^toString/);
+  }
+  const huge = sw.ones([1]).expand([2 ** 40]);
+  throwsCode(() => print({ threshold: Infinity }, huge), "ARGUMENT", /lower the threshold/);
+});
 
 scopedTest("bfloat16, which NumPy lacks, prints its own shortest digits", () => {
   const print = (values) => valuesText(sw.tensor(values, { dtype: "bfloat16" }));

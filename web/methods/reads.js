@@ -73,8 +73,8 @@ const reads = {
   toBytes() {
     return readBytes("toBytes", handleOf("toBytes", this), this.dtype);
   },
-  toString() {
-    return describeTensor(this);
+  toString(options) {
+    return describeTensor(this, options);
   },
   [Symbol.for("nodejs.util.inspect.custom")]() {
     if (!isTensor(this)) return "Tensor (a proxy or the prototype)";

@@ -1,7 +1,11 @@
 // Floats as NumPy writes them in an array: the fewest digits that tell them apart, points aligned.
 /** @import { DType } from "../index.js" */
 
-const MOST_DECIMALS = 8;
+/**
+ * @typedef {object} FloatStyle
+ * @property {number} [precision] the most digits after the point
+ * @property {boolean} [suppress] whether tiny values round to 0, in place of taking an exponent
+ */
 
 /** @type {[fractionBits: number, leastExponent: number, scientificFrom: number]} */
 const SINGLE = [23, -126, 1e6];
@@ -27,14 +31,15 @@ function nearest(magnitude, dtype) {
 }
 
 /**
- * The shortest decimal that reads back as `magnitude`, or the nearest with MOST_DECIMALS.
+ * The shortest decimal that reads back as `magnitude`, or the nearest with `mostDecimals`.
  * @param {number} magnitude
  * @param {DType} dtype
  * @param {boolean} scientific
  * @param {number} leastDecimals
+ * @param {number} mostDecimals
  * @returns {[whole: string, fraction: string, exponent: number]}
  */
-function decimal(magnitude, dtype, scientific, leastDecimals) {
+function decimal(magnitude, dtype, scientific, leastDecimals, mostDecimals) {
   // toFixed() and its kin round ties up, so the rounding is done here, on digits to spare.
   const [mantissa, power = 0] = (
     scientific ? magnitude.toExponential(60) : magnitude.toFixed(60)
@@ -45,7 +50,7 @@ function decimal(magnitude, dtype, scientific, leastDecimals) {
     const [down, up] = [below, below + 1n].map(
       (digits) => nearest(Number(`${digits}e${Number(power) - decimals}`), dtype) === magnitude,
     );
-    if (!down && !up && decimals < MOST_DECIMALS) continue;
+    if (!down && !up && decimals < Math.min(mostDecimals, fraction.length)) continue;
     const rest = fraction.slice(decimals);
     const closerUp = /^50*$/.test(rest) ? below % 2n > 0 : rest > "5";
     const digits = `${below + BigInt(down === up ? closerUp : up)}`.padStart(decimals + 1, "0");
@@ -59,7 +64,7 @@ function decimal(magnitude, dtype, scientific, leastDecimals) {
 }
 
 /** @param {string[]} texts */
-const widest = (texts) => Math.max(...texts.map((text) => text.length));
+const widest = (texts) => texts.reduce((width, text) => Math.max(width, text.length), 0);
 
 /**
  * @param {string[]} texts
@@ -74,21 +79,22 @@ export function alignRight(texts, leastWidth = 0) {
  * Texts of one width.
  * @param {number[]} values
  * @param {DType} dtype
+ * @param {FloatStyle} style
  * @param {string} plus what stands before a value that is not negative
  * @param {string} unit what follows each value
  */
-export function formatFloats(values, dtype, plus = "", unit = "") {
+export function formatFloats(values, dtype, style = {}, plus = "", unit = "") {
+  const { precision = 8, suppress = false } = style;
   const magnitudes = values.map((value) => (Number.isFinite(value) ? Math.abs(value) : 0));
-  const most = Math.max(...magnitudes);
-  const least = Math.min(...magnitudes.filter(Boolean));
+  const most = magnitudes.reduce((a, b) => Math.max(a, b), 0);
+  const least = magnitudes.reduce((a, b) => Math.min(a, b || a), Number.POSITIVE_INFINITY);
   const scientific =
     most >= (NARROW[dtype]?.[2] ?? 1e8) ||
-    least < nearest(1e-4, dtype) ||
-    nearest(most / least, dtype) > 1000;
+    (!suppress && (least < nearest(1e-4, dtype) || nearest(most / least, dtype) > 1000));
 
   /** @param {number} leastDecimals */
   const decimalsOf = (leastDecimals) =>
-    magnitudes.map((magnitude) => decimal(magnitude, dtype, scientific, leastDecimals));
+    magnitudes.map((magnitude) => decimal(magnitude, dtype, scientific, leastDecimals, precision));
   let parts = decimalsOf(0);
   if (scientific) parts = decimalsOf(widest(parts.map((part) => part[1])));
   const powers = parts.map((part) => `${Math.abs(part[2])}`.padStart(2, "0"));

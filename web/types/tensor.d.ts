@@ -199,7 +199,14 @@ export interface ReadMethods {
   /** The elements' own little-endian bytes. */
   toBytes(): Uint8Array<ArrayBuffer>;
   /** The values as NumPy prints them, then shape, strides, offset, dtype and version. */
-  toString(): string;
+  toString(options?: {
+    /** The most digits after the point. The default is 8. */
+    precision?: number | undefined;
+    /** With more elements than this, only the edges are shown. The default is 1,000. */
+    threshold?: number | undefined;
+    /** Where rows wrap. The default is 75. */
+    lineWidth?: number | undefined;
+  }): string;
   /** The address of the first element in the wasm heap. */
   dataPtr(): number;
   /**
