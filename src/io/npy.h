@@ -11,6 +11,8 @@ enum { SW_NPY_MAGIC_BYTES = 6, SW_NPY_WRITTEN_HEADER_CAPACITY = 256 };
 // NumPy's letter for each dtype's kind. With the item size, it names the dtype.
 #define SW_NPY_KINDS "biuiuiuiufVffcc"
 
+// Checks the dtype that was asked for, or replaces SW_NPY_NO_DTYPE with the file's own.
+sw_status sw_npy_choose_dtype(const sw_npy_header *header, sw_dtype *dtype);
 // Fails with FORMAT unless the file is long enough for its elements. `layout` gets their shape.
 sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                             sw_layout *layout);

@@ -28,6 +28,26 @@ static bool take(scanner *s, const char *word) {
 
 static bool is(scanner text, const char *word) { return take(&text, word) && peek(&text) < 0; }
 
+// NumPy 2 writes its own scalars with their type, as in "np.int64(2)" and "np.True_".
+static bool take_numpy_prefix(scanner *s) { return take(s, "np.") || take(s, "numpy."); }
+
+// Takes the "np.int64(" of such a scalar, if there is one.
+static bool take_numpy_call(scanner *s) {
+  scanner rest = *s;
+  if (!take_numpy_prefix(&rest)) return false;
+  if (!take(&rest, "int") && !take(&rest, "uint") && !take(&rest, "str_")) return false;
+  while (peek(&rest) >= '0' && peek(&rest) <= '9') rest.at++;
+  if (!take(&rest, "(")) return false;
+  *s = rest;
+  return true;
+}
+
+static bool take_bool(scanner *s, bool *value) {
+  bool is_numpy = take_numpy_prefix(s);
+  *value = take(s, "True");
+  return (*value || take(s, "False")) && (!is_numpy || take(s, "_"));
+}
+
 static bool take_string(scanner *s, scanner *text) {
   scanner rest = *s;
   take(&rest, "u");  // Python 2 marks a unicode string
@@ -77,7 +97,9 @@ static int64_t take_size(scanner *s) {
 static bool take_shape(scanner *s, sw_npy_header *header) {
   if (!take(s, "(")) return false;
   for (header->ndim = 0; !take(s, ")"); header->ndim++) {
+    bool in_call = take_numpy_call(s);
     int64_t size = take_size(s);
+    if (in_call && !take(s, ")")) return false;
     take(s, "L");  // Python 2 marks a long integer
     if (size < 0 || (!take(s, ",") && peek(s) != ')')) return false;
     if (header->ndim < SW_MAX_RANK) header->shape[header->ndim] = size;
@@ -99,7 +121,9 @@ static bool names(scanner text, sw_dtype dtype) {
 
 static bool take_descr(scanner *s, sw_npy_header *header) {
   scanner text;
+  bool in_call = take_numpy_call(s);
   if (!take_string(s, &text) && !take_fields(s, &text)) return false;
+  if (in_call && !take(s, ")")) return false;
   size_t length = 0;
   for (const uint8_t *at = text.at; at < text.end && length + 1 < sizeof header->descr; at++) {
     header->descr[length++] = (char)(*at >= ' ' && *at <= '~' ? *at : '?');
@@ -125,8 +149,7 @@ static const char *take_dict(scanner *s, sw_npy_header *header) {
       if (!take_descr(s, header)) return "a dtype";
     } else if (is(key, "fortran_order")) {
       seen |= 2;
-      header->fortran_order = take(s, "True");
-      if (!header->fortran_order && !take(s, "False")) return "True or False";
+      if (!take_bool(s, &header->fortran_order)) return "True or False";
     } else if (is(key, "shape")) {
       seen |= 4;
       if (!take_shape(s, header)) return "a tuple of sizes";

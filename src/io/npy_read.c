@@ -27,7 +27,7 @@ static const char *advice_on(const char *descr) {
   }
 }
 
-static sw_status choose_dtype(const sw_npy_header *header, sw_dtype *dtype) {
+sw_status sw_npy_choose_dtype(const sw_npy_header *header, sw_dtype *dtype) {
   if (*dtype == SW_NPY_NO_DTYPE) *dtype = header->dtype;
   if (*dtype == SW_NPY_NO_DTYPE) {
     return SW_FAIL(SW_ERR_DTYPE, "the elements, \"{}\", are {}", header->descr,
@@ -53,7 +53,7 @@ sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_d
 sw_status sw_npy_allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                           sw_tensor **out) {
   sw_layout layout;
-  SW_TRY(choose_dtype(header, &dtype));
+  SW_TRY(sw_npy_choose_dtype(header, &dtype));
   SW_TRY(sw_npy_check_size(header, file_size, dtype, &layout));
   sw_layout_make_row_major(&layout);
   int64_t stride = 1;
@@ -71,7 +71,7 @@ void sw_decode_elements(sw_tensor *tensor, bool big_endian) {
   if (tensor->array.dtype == SW_BOOL) {
     for (; at < end; at++) *at = (char)(*at != 0);
   }
-  for (; big_endian && at < end; at += width) {
+  for (; big_endian && end - at >= width; at += width) {
     for (char *low = at, *high = at + width - 1; low < high; low++, high--) {
       char byte = *low;
       *low = *high;

@@ -122,6 +122,7 @@ sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_sto
   storage->nbytes = nbytes;
   storage->version = 0;
   storage->provenance = 0;
+  storage->on_free = NULL;
   storage->last_writer = "";
   live_storages++;
   live_bytes += held;
@@ -132,6 +133,7 @@ sw_status sw_storage_new(int64_t count, sw_dtype dtype, sw_device device, sw_sto
 
 void sw_storage_release(sw_storage *storage) {
   if (!storage || --storage->references > 0) return;
+  if (storage->on_free) storage->on_free(storage->id);
   live_storages--;
   if (storage->device != SW_META) live_bytes -= storage->nbytes;
   if (storage->device == SW_CUSTOM && storage->data) give_back(storage->data, storage->nbytes);

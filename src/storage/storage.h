@@ -13,9 +13,10 @@ typedef struct {
   int64_t id;      // rises with each storage
   int64_t nbytes;
   int64_t version;
-  const char *last_writer;  // the op that last moved the version; a string literal
-  uint64_t provenance;      // see apply/provenance.h
-  char *data;               // NULL on the meta device
+  const char *last_writer;      // the op that last moved the version; a string literal
+  uint64_t provenance;          // see apply/provenance.h
+  char *data;                   // NULL on the meta device
+  void (*on_free)(int64_t id);  // tells whoever holds a weak reference; or NULL
 } sw_storage;
 
 // The bytes are uninitialised.

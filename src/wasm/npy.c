@@ -34,8 +34,13 @@ uintptr_t SW_EXPORT(npy_allocate)(double file_size, sw_dtype dtype) {
   return sw_answer(status, tensor);
 }
 
-void SW_EXPORT(decode_elements)(sw_tensor *tensor, bool big_endian) {
-  sw_decode_elements(tensor, big_endian);
+// The dtype to read the header that was parsed last as. It goes by the scratch area.
+uintptr_t SW_EXPORT(npy_choose_dtype)(double file_size, sw_dtype dtype) {
+  sw_layout layout;
+  sw_status status = sw_npy_choose_dtype(&header, &dtype);
+  if (status == SW_OK) status = sw_npy_check_size(&header, (int64_t)file_size, dtype, &layout);
+  sw_scratch.ints[0] = dtype;
+  return sw_answer(status, NULL);
 }
 
 // Writes it to the scratch bytes, and returns its size.

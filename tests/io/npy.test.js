@@ -16,6 +16,8 @@ scopedTest("headers may differ in spacing, quoting, key order and padding", () =
     "{'descr':'|u1','fortran_order':False,'shape':(2,)}",
     '{ "shape" : ( 2L , ) ,\n\t"descr" : "<u1" , "fortran_order" : True , }\r\n',
     "{'descr': '=u1', 'fortran_order': False, 'shape': (2)}\0\0\0\n",
+    "{'descr': np.str_('|u1'), 'fortran_order': np.False_, 'shape': (np.int64(2),)}",
+    npyHeader("|u1", "(numpy.uint32(2), )"),
     npyHeader("B", "(2,)"),
     npyHeader("uint8", "(2,)"),
     npyHeader(">u1", "(2,)"),
