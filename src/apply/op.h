@@ -89,7 +89,8 @@ struct sw_op {
 
   union {
     sw_view_rule *view;
-    const sw_block_kernel *kernels;
+    const sw_map_kernel *kernels;
+    const struct sw_reduction *reduction;
     int variant;
   };
 };

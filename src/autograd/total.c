@@ -99,7 +99,7 @@ static sw_status share_out(const sw_array *place, const sw_array *values) {
                                                             sw_shape_of(&place->layout), &space));
   sw_dtype dtype = sw_compute_dtype(values->dtype);
   sw_map_operand in[] = {{sw_array_span(values), dtype}, {span_on(&counts, &counted), dtype}};
-  sw_engine_map(sw_kernels_div[dtype], &in[0], in, 2);
+  sw_engine_map(sw_kernels_div[dtype], NULL, &in[0], in, 2);
   sw_array_release(&counts.array);
   return SW_OK;
 }

@@ -20,7 +20,6 @@ SW_TEMPLATE void move_blocks(const sw_blocks *blocks, char *to, const char *from
   }
   size_t count = columns * rows * width / SW_VECTOR_BYTES;
   size_t row_bytes = columns * width;
-  SW_ROLLED
   for (;; to += (ptrdiff_t)b.step * b.to_stride, from += (ptrdiff_t)b.step * b.from_stride) {
     const char *column = from;
     sw_vector vectors[MAX_BLOCK_SIDE];

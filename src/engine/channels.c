@@ -11,7 +11,6 @@ SW_TEMPLATE void split_pixels(char *to, ptrdiff_t plane_stride, size_t planes, c
   size_t per_plane = channels == 3 ? 2 : 1;
   size_t block = per_plane * SW_VECTOR_BYTES / width;
   size_t last = pixels - block;
-  SW_ROLLED
   for (size_t pixel = 0;; pixel = sw_next_block(pixel, block, last)) {
     const char *source = sw_opaque(from + pixel * channels * width);
     sw_vector vectors[SW_MAX_RIFFLE];
@@ -37,7 +36,6 @@ SW_TEMPLATE void join_planes(char *to, const char *from, ptrdiff_t plane_stride,
   size_t per_plane = MAX_CHANNELS / count;
   size_t block = per_plane * SW_VECTOR_BYTES / width;
   size_t last = pixels - block;
-  SW_ROLLED
   for (size_t pixel = 0;; pixel = sw_next_block(pixel, block, last)) {
     sw_vector vectors[MAX_CHANNELS];
     SW_UNROLLED

@@ -42,7 +42,6 @@ SW_TEMPLATE void store_batch(char *out, const sw_vector *batch, size_t width) {
 
 #define BY_LANES(name, from_type, to_type, function)                                  \
   void name(char *out, const char *in, size_t count) {                                \
-    SW_ROLLED                                                                         \
     for (size_t i = 0; i < count; i += SW_CONVERT_BATCH) {                            \
       sw_vector batch[4];                                                             \
       load_batch(batch, sw_opaque(in + i * sizeof(from_type)), sizeof(from_type),     \
@@ -94,7 +93,6 @@ BY_LANES(sw_32_to_bool, int32_t, uint8_t, int_is_nonzero)
 BY_LANES(sw_f32_to_bool, float, uint8_t, float_is_nonzero)
 
 void sw_8_to_bool(char *out, const char *in, size_t count) {
-  SW_ROLLED
   for (size_t i = 0; i < count; i += 16) sw_store(out + i, (sw_vector)(sw_load(in + i) != 0) & 1);
 }
 
@@ -141,7 +139,6 @@ SW_TEMPLATE sw_vector int_to_double(sw_vector x) {
 
 #define WIDENING(name, function)                                         \
   void name(char *out, const char *in, size_t count) {                   \
-    SW_ROLLED                                                            \
     for (size_t i = 0; i < count; i += 4) {                              \
       sw_store(out + 8 * i, function(sw_load_low(in + 4 * i)));          \
       sw_store(out + 8 * i + 16, function(sw_load_low(in + 4 * i + 8))); \
@@ -155,7 +152,6 @@ WIDENING(sw_f32_to_f64, promote)
 
 #define NARROWING(name, function)                                                      \
   void name(char *out, const char *in, size_t count) {                                 \
-    SW_ROLLED                                                                          \
     for (size_t i = 0; i < count; i += 4) {                                            \
       sw_vector first = function(sw_load(in + 8 * i));                                 \
       sw_store(out + 4 * i, sw_zip_low(first, function(sw_load(in + 8 * i + 16)), 8)); \
@@ -166,7 +162,6 @@ NARROWING(sw_f64_to_f32, demote)
 NARROWING(sw_f64_to_i32, double_to_int)
 
 void sw_low_32_of_64(char *out, const char *in, size_t count) {
-  SW_ROLLED
   for (size_t i = 0; i < count; i += 4) {
     sw_store(out + 4 * i, sw_even_lanes(sw_load(in + 8 * i), sw_load(in + 8 * i + 16), 4));
   }
@@ -179,7 +174,6 @@ void sw_c128_to_c64(char *out, const char *in, size_t count) { sw_f64_to_f32(out
 
 #define ONE_BY_ONE(name, from_type, to_type, expression)       \
   void name(char *out, const char *in, size_t count) {         \
-    SW_ROLLED                                                  \
     for (size_t i = 0; i < count; i++) {                       \
       from_type x;                                             \
       memcpy(&x, in + i * sizeof x, sizeof x);                 \

@@ -8,7 +8,7 @@
 #include "engine/route.h"
 
 static void plan_route(sw_route *route, sw_span destination, sw_span source) {
-  sw_nest_from_spans(&route->nest, (sw_span[]){destination, source}, 2);
+  sw_nest_in_write_order(&route->nest, (sw_span[]){destination, source}, 2);
   sw_route_plan(route, sw_item_size(source.dtype));
 }
 
@@ -16,7 +16,7 @@ void sw_engine_copy(sw_span destination, sw_span source) {
   int64_t count = sw_layout_numel(destination.layout);
   if (count == 0) return;
   if (destination.dtype != source.dtype) {
-    sw_engine_map(NULL, &(sw_map_operand){destination, destination.dtype},
+    sw_engine_map(NULL, NULL, &(sw_map_operand){destination, destination.dtype},
                   &(sw_map_operand){source, source.dtype}, 1);
   } else if (sw_layout_is_contiguous(source.layout) &&
              sw_layout_is_contiguous(destination.layout)) {
@@ -81,8 +81,9 @@ void sw_engine_plan_copy(sw_span destination, sw_span source, sw_copy_plan *plan
   plan->simd = route.simd;
   for (int d = route.nest.depth - 1; d >= 0; d--) {
     const sw_loop *loop = &route.nest.loops[d];
-    report_loop(plan, loop->size, sw_times(loop->strides[SW_FROM] / moved_size, source_size),
-                sw_times(loop->strides[SW_TO] / moved_size, destination_size));
+    report_loop(plan, loop->size,
+                sw_wrapping_product(loop->strides[SW_FROM] / moved_size, source_size),
+                sw_wrapping_product(loop->strides[SW_TO] / moved_size, destination_size));
   }
   int64_t tail = route.width / moved_size;
   if (tail <= INT_MAX / source_size) {

@@ -47,7 +47,6 @@ SW_TEMPLATE void move_bands(sw_grid grid, size_t width) {
     const char *from = grid.from + grid.from_rows[row];
     char *rows[SW_BAND_ROWS];
     SW_EACH(i, SW_BAND_ROWS) rows[i] = grid.to + sw_entries(grid.to_rows, row)[i];
-    SW_ROLLED
     for (size_t column = 0;; column = sw_next_block(column, sw_block_columns(width), last_column)) {
       move_stack(rows, column * width, from, sw_entries(grid.from_columns, column), width);
       if (column == last_column) break;
@@ -93,7 +92,6 @@ SW_TEMPLATE void move_lines(sw_grid grid, size_t columns, size_t width, addressi
     char *starts[SW_MAX_RIFFLE];
     SW_EACH(i, side) starts[i] = grid.to + sw_entries(grid.to_rows, row)[i];
     size_t at = 0;
-    SW_ROLLED
     do {
       char *rows[SW_MAX_RIFFLE];
       SW_EACH(i, side) rows[i] = sw_opaque(starts[i] + at);
@@ -116,7 +114,6 @@ SW_TEMPLATE void move_blocks(sw_grid grid, size_t first, size_t width) {
     char *to = grid.to + column * width;
     const char *columns[SW_MAX_RIFFLE];
     SW_EACH(i, side) columns[i] = grid.from + sw_entries(grid.from_columns, column)[i];
-    SW_ROLLED
     for (size_t row = 0;; row = sw_next_block(row, side, last_row)) {
       sw_vector block[SW_MAX_RIFFLE];
       char *rows[SW_MAX_RIFFLE];

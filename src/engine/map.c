@@ -13,11 +13,11 @@ enum {
 };
 
 typedef struct {
-  sw_nest nest;   // its steps are the sides of a box
-  int run_loops;  // how many inner loops one run spans
+  sw_loop_nest nest;  // its steps are the sides of a box
+  int run_loops;      // how many inner loops one run spans
   sw_stream stream;
   bool buffered[SW_MAX_OPERANDS];
-  sw_nest runs;  // the loops from run to run in the current box; the stream takes the first
+  sw_loop_nest runs;  // the loops from run to run in the current box; the stream takes the first
   size_t run_length;
 } map_plan;
 
@@ -39,7 +39,7 @@ static size_t stretch(sw_loop *loop, size_t factor) {
 // An operand that lies across the runs gets enough depth to use the cache lines it touches. The
 // room that is left goes to the inner loops.
 static void shape_box(map_plan *map) {
-  sw_nest *nest = &map->nest;
+  sw_loop_nest *nest = &map->nest;
   size_t room = BOX_BYTES;
   size_t widest = 1;
   for (int k = 0; k < map->stream.count; k++) {
@@ -54,7 +54,7 @@ static void shape_box(map_plan *map) {
     for (; d > 0 && wanted > 1 && room >= wanted * SHORT_RUN; d = sw_nest_tightest(nest, k, seen)) {
       if (!(deepened >> d & 1)) room /= stretch(&nest->loops[d], wanted);
       wanted /= (size_t)nest->loops[d].step;
-      if (!seen) nest->lead = d;
+      if (!seen) nest->fastest = d;
       seen |= 1U << d;
     }
     deepened |= seen;
@@ -74,7 +74,7 @@ static bool runs_evenly(const map_plan *map, int operand, int64_t stride) {
 
 // Returns whether any operand is buffered.
 static bool shape_runs(map_plan *map) {
-  const sw_nest *nest = &map->nest;
+  const sw_loop_nest *nest = &map->nest;
   int64_t length = 1;
   for (map->run_loops = 0; map->run_loops < nest->depth && length < SHORT_RUN;) {
     const sw_loop *loop = &nest->loops[map->run_loops++];
@@ -116,7 +116,7 @@ static void plan_buffer(map_plan *map, int operand, const size_t *box) {
 
 static void plan_box(map_plan *map, const size_t *box) {
   map->run_length = 1;
-  map->runs.depth = map->runs.lead = 0;
+  map->runs.depth = map->runs.fastest = 0;
   map->runs.loops[0] = (sw_loop){.size = 1};
   memset(map->runs.starts, 0, sizeof map->runs.starts);
   for (int d = 0; d < map->nest.depth; d++) {
@@ -148,7 +148,7 @@ static void stream_box(map_plan *map, char *const *corners) {
 }
 
 // Updates `box` to the sides of the walk's box. Returns whether they changed.
-static bool measure_box(size_t *box, const sw_walk *walk, const sw_nest *nest) {
+static bool measure_box(size_t *box, const sw_walk *walk, const sw_loop_nest *nest) {
   bool changed = false;
   for (int d = 0; d < nest->depth; d++) {
     size_t extent = sw_walk_extent(walk, nest, d);
@@ -172,18 +172,18 @@ static void swap_to_and_from(int64_t *values) {
 }
 
 // With runs that follow the source, it is the output that goes through a buffer.
-static void nest_in_source_order(sw_nest *nest, const sw_span *spans) {
-  sw_nest_from_spans(nest, (sw_span[]){spans[SW_FROM], spans[SW_TO]}, 2);
+static void nest_in_source_order(sw_loop_nest *nest, const sw_span *spans) {
+  sw_nest_in_write_order(nest, (sw_span[]){spans[SW_FROM], spans[SW_TO]}, 2);
   swap_to_and_from(nest->starts);
   for (int d = 0; d < nest->depth; d++) swap_to_and_from(nest->loops[d].strides);
 }
 
 static void map_boxes(map_plan *map, const sw_span *spans) {
-  sw_nest *nest = &map->nest;
+  sw_loop_nest *nest = &map->nest;
   if (!map->stream.kernel && sw_casts_first(spans[SW_TO], spans[SW_FROM])) {
     nest_in_source_order(nest, spans);
   } else {
-    sw_nest_from_spans(nest, spans, map->stream.count);
+    sw_nest_in_write_order(nest, spans, map->stream.count);
   }
   shape_box(map);
   if (!shape_runs(map)) {
@@ -215,12 +215,13 @@ static bool is_one_element(const sw_layout *layout) {
   return true;
 }
 
-static __attribute__((noinline)) void map_by_stream(sw_block_kernel kernel,
+static __attribute__((noinline)) void map_by_stream(sw_map_kernel kernel, const void *context,
                                                     const sw_map_operand *out,
                                                     const sw_map_operand *in, int in_count,
                                                     size_t length) {
   map_plan map;
   map.stream.kernel = kernel;
+  map.stream.context = context;
   map.stream.count = in_count + 1;
   sw_span spans[SW_MAX_OPERANDS];
   char *runs[SW_MAX_OPERANDS];
@@ -247,8 +248,8 @@ static bool is_ready_for_kernel(const sw_map_operand *operand) {
          sw_layout_is_contiguous(operand->span.layout);
 }
 
-void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_map_operand *in,
-                   int in_count) {
+void sw_engine_map(sw_map_kernel kernel, const void *context, const sw_map_operand *out,
+                   const sw_map_operand *in, int in_count) {
   size_t length = (size_t)sw_layout_numel(out->span.layout);
   if (length == 0) return;
   const void *inputs[SW_MAP_MAX_INPUTS] = {NULL};
@@ -258,8 +259,8 @@ void sw_engine_map(sw_block_kernel kernel, const sw_map_operand *out, const sw_m
     inputs[k] = in[k].span.data;
   }
   if (ready) {
-    kernel(out->span.data, inputs, length);
+    kernel(out->span.data, inputs, length, context);
   } else {
-    map_by_stream(kernel, out, in, in_count, length);
+    map_by_stream(kernel, context, out, in, in_count, length);
   }
 }

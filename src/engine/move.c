@@ -18,7 +18,6 @@ static sw_vector repeat_element(const char *element, size_t width) {
   if (width == 8) RETURN_SPLAT(uint64_t, sw_u64x2);
   if (width == 16) return sw_load(element);
   char bytes[SW_VECTOR_BYTES] = {0};
-  SW_ROLLED
   for (size_t i = 0; i < sizeof bytes; i++) {
     bytes[i] = *(i < width ? element + i : bytes + i - width);
   }
@@ -28,12 +27,10 @@ static sw_vector repeat_element(const char *element, size_t width) {
 void sw_fill_run(char *to, const char *element, size_t width, size_t bytes) {
   sw_vector pattern = repeat_element(element, width);
   size_t advance = width & (width - 1) ? SW_VECTOR_BYTES / width * width : SW_VECTOR_BYTES;
-  SW_ROLLED
   for (; bytes >= 64; bytes -= 4 * advance, to += 4 * advance) {
     SW_UNROLLED
     for (size_t i = 0; i < 4; i++) sw_store(to + i * advance, pattern);
   }
-  SW_ROLLED
   for (; bytes >= SW_VECTOR_BYTES; bytes -= advance, to += advance) sw_store(to, pattern);
   if (bytes > 0) sw_move_run(to, (const char *)&pattern, bytes);
 }

@@ -34,7 +34,6 @@ SW_TEMPLATE void sw_move_piece(char *to, const char *from, size_t at, size_t byt
 SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
   enum { HALF = SW_CACHE_LINE / 2 };
   size_t at = 0;
-  SW_ROLLED
   do {
     sw_move_piece(to, from, at, SW_CACHE_LINE);
     at += SW_CACHE_LINE;

@@ -24,7 +24,6 @@ SW_TEMPLATE void move_blocks(char *to, const char *from, size_t count, pattern p
   size_t stride = pattern == THREE_OF_FOUR ? 4 * lane : pattern == EVERY_OTHER ? 2 * lane : lane;
   size_t block = BLOCK_BYTES / stride;
   if (pattern == REVERSED) from -= (block - 1) * stride;
-  SW_ROLLED
   for (;;) {
     const char *source = sw_opaque(from);
     char *target = sw_opaque(to);

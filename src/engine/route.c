@@ -18,24 +18,24 @@ static void choose(sw_route *route, const char *name, sw_copy_kernel *kernel, bo
 }
 
 // Moves loop `d` inwards to `place`.
-static void move_loop(sw_nest *nest, int d, int place) {
+static void move_loop(sw_loop_nest *nest, int d, int place) {
   sw_loop loop = nest->loops[d];
   for (; d > place; d--) nest->loops[d] = nest->loops[d - 1];
   nest->loops[place] = loop;
 }
 
 static void fold_dense_tail(sw_route *route) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   const sw_loop *inner = &nest->loops[0];
   if (nest->depth == 0 || inner->strides[SW_TO] != route->width) return;
   if (inner->strides[SW_FROM] != route->width) return;
-  route->width = sw_times(route->width, inner->size);
+  route->width = sw_wrapping_product(route->width, inner->size);
   nest->depth--;
   for (int d = 0; d < nest->depth; d++) nest->loops[d] = nest->loops[d + 1];
 }
 
 // A loop outside `d` whose source elements lie between those of `d`, or -1.
-static int crossing_loop(const sw_nest *nest, int d) {
+static int crossing_loop(const sw_loop_nest *nest, int d) {
   int across = sw_nest_tightest(nest, SW_FROM, (2U << d) - 1);
   if (across < 0) return -1;
   bool is_tighter =
@@ -45,7 +45,7 @@ static int crossing_loop(const sw_nest *nest, int d) {
 
 // A patch of whole rows: the given loops as columns, and the next loop, if any, as rows.
 static void take_rows(sw_route *route, int column_loops) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   route->column_loops = column_loops;
   route->row_loops = nest->depth > column_loops;
   for (int d = 0; d < column_loops + route->row_loops; d++) {
@@ -61,7 +61,7 @@ static void take_rows(sw_route *route, int column_loops) {
 // ---- Channels ----
 
 static bool plan_blocks(sw_route *route, int across) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   if (nest->loops[across].strides[SW_FROM] < 0) return false;
   // The loops keep their order unless the kernel takes them.
   move_loop(nest, across, 1);
@@ -75,7 +75,7 @@ static bool plan_blocks(sw_route *route, int across) {
 }
 
 static bool plan_channels(sw_route *route) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   int64_t width = route->width;
   const sw_loop *inner = &nest->loops[0];
   int across = crossing_loop(nest, 0);
@@ -120,17 +120,18 @@ static bool plan_scatter(sw_route *route) {
 }
 
 static bool plan_shuffle(sw_route *route) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   // The group is as many dense inner loops as a step can make.
   int along = -1;
   int64_t bytes = route->width;
   while (along + 1 < nest->depth && bytes <= SW_MAX_GROUP_BYTES &&
          nest->loops[along + 1].strides[SW_TO] == bytes) {
-    bytes = sw_times(bytes, nest->loops[++along].size);
+    bytes = sw_wrapping_product(bytes, nest->loops[++along].size);
   }
   while (along >= 0 && !sw_shuffle_prepare(route, along)) along--;
   if (along < 0) return false;
-  int64_t row_bytes = sw_times(nest->loops[along].size, nest->loops[along].strides[SW_TO]);
+  int64_t row_bytes =
+      sw_wrapping_product(nest->loops[along].size, nest->loops[along].strides[SW_TO]);
   if (along + 1 < nest->depth && row_bytes < SW_CACHE_LINE) return false;
 
   int across = crossing_loop(nest, along);
@@ -184,7 +185,7 @@ static sw_dim_set grow_sides(const sw_route *route, side *columns, side *rows, b
 }
 
 // Makes the loops of a side the next inner ones, with steps that keep it within its limit.
-static void place_side(sw_nest *nest, const sw_nest *original, const side *side,
+static void place_side(sw_loop_nest *nest, const sw_loop_nest *original, const side *side,
                        sw_dim_set *placed) {
   size_t room = (size_t)side->limit;
   for (int i = 0; i < side->count; i++) {
@@ -198,8 +199,8 @@ static void place_side(sw_nest *nest, const sw_nest *original, const side *side,
 }
 
 static void take_tile(sw_route *route, const side *columns, const side *rows) {
-  sw_nest *nest = &route->nest;
-  sw_nest original = *nest;
+  sw_loop_nest *nest = &route->nest;
+  sw_loop_nest original = *nest;
   sw_dim_set placed = 0;
   nest->depth = 0;
   place_side(nest, &original, columns, &placed);
@@ -210,7 +211,7 @@ static void take_tile(sw_route *route, const side *columns, const side *rows) {
   route->column_loops = columns->count;
   route->row_loops = rows->count;
   // Tiles follow each other along the source, which is what the hardware prefetches best.
-  if (rows->count > 0) nest->lead = columns->count + rows->count - 1;
+  if (rows->count > 0) nest->fastest = columns->count + rows->count - 1;
   route->tile.dense_columns = columns->dense;
   sw_tile_prepare(route);
 }
@@ -281,13 +282,13 @@ static bool plan_broadcast(sw_route *route) {
   return true;
 }
 
-static bool has_few_elements(const sw_nest *nest) {
+static bool has_few_elements(const sw_loop_nest *nest) {
   return nest->depth <= 2 &&
          nest->loops[0].size * (nest->depth == 2 ? nest->loops[1].size : 1) <= FEW_ELEMENTS;
 }
 
 void sw_route_plan(sw_route *route, int item_size) {
-  sw_nest *nest = &route->nest;
+  sw_loop_nest *nest = &route->nest;
   route->width = item_size;
   fold_dense_tail(route);
   if (nest->depth == 0) {
@@ -316,14 +317,14 @@ void sw_route_plan(sw_route *route, int item_size) {
   }
 }
 
-static size_t patch_length(const sw_walk *walk, const sw_nest *nest, int first, int count) {
+static size_t patch_length(const sw_walk *walk, const sw_loop_nest *nest, int first, int count) {
   size_t length = 1;
   for (int d = first; d < first + count; d++) length *= sw_walk_extent(walk, nest, d);
   return length;
 }
 
 void sw_route_run(const sw_route *route, char *to, const char *from) {
-  const sw_nest *nest = &route->nest;
+  const sw_loop_nest *nest = &route->nest;
   int64_t source_end = nest->starts[SW_FROM] + route->width;
   for (const sw_loop *loop = nest->loops; loop < nest->loops + nest->depth; loop++) {
     if (loop->strides[SW_FROM] > 0) source_end += (loop->size - 1) * loop->strides[SW_FROM];

@@ -5,7 +5,7 @@
 #ifndef SW_ENGINE_ROUTE_H
 #define SW_ENGINE_ROUTE_H
 
-#include "engine/nest.h"
+#include "engine/loop_nest.h"
 #include "engine/simd.h"
 
 enum { SW_MAX_TILE_SIDE = 512, SW_MAX_SHUFFLE_LOADS = 4, SW_MAX_GROUP_BYTES = 64 };
@@ -69,7 +69,7 @@ typedef struct sw_route sw_route;
 typedef void sw_copy_kernel(const sw_route *route, const sw_patch *patch);
 
 struct sw_route {
-  sw_nest nest;
+  sw_loop_nest nest;
   int64_t width;  // of an element: the item size times the dense tail
   const char *name;
   bool simd;

@@ -20,7 +20,6 @@ SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, 
                      (from_stride >= (ptrdiff_t)width || sw_can_overread(&patch, highest));
     ptrdiff_t covered = grip > 0 ? columns : cover && may_spill ? columns - 1 : 0;
     ptrdiff_t left = columns;
-    SW_ROLLED
     for (; cover && covered >= 4; covered -= 4, left -= 4) {
       SW_EACH(i, 4) {
         memcpy(to, from, cover);
@@ -28,7 +27,6 @@ SW_TEMPLATE void move_rows(const sw_route *route, sw_patch patch, size_t width, 
         from = sw_opaque(from + from_stride);
       }
     }
-    SW_ROLLED
     for (; left > 0; left--, to += to_stride, from += from_stride) sw_move(to, from, width, grip);
   }
 }

@@ -19,7 +19,6 @@ bool sw_scatter_prepare(sw_route *route) {
   if (from_stride < 0 || from_stride > to_stride || loop->size / 4 < MARGIN) return false;
   size_t stride = (size_t)to_stride;
   uint8_t picks[SW_VECTOR_BYTES];
-  SW_ROLLED
   for (size_t i = 0; i < SW_VECTOR_BYTES; i++) {
     bool is_written = i % stride < (size_t)route->width && i / stride < SW_VECTOR_BYTES / stride;
     picks[i] = is_written ? i / stride * (size_t)from_stride + i % stride : 0xff;
@@ -44,7 +43,6 @@ void sw_copy_scatter(const sw_route *route, const sw_patch *patch) {
     const char *from = from_stride == 0 ? repeated : start;
     // Vectors may overlap, and a load would wait for the store before it, so it goes first.
     sw_vector old = sw_load(to);
-    SW_ROLLED
     for (size_t step = 0; step < steps; step++) {
       SW_EACH(i, STEP_VECTORS) {
         sw_vector merged = (old & gaps) | sw_swizzle(sw_load(from), picks);

@@ -15,12 +15,10 @@ enum { COST_OF_A_MOVE = 16 };
 // The source offset of each byte of one step's groups.
 static void trace_bytes(const sw_route *route, int group_loops, int64_t *offsets) {
   size_t count = (size_t)route->width;
-  SW_ROLLED
   for (size_t i = 0; i < count; i++) offsets[i] = (int64_t)i;
   for (int d = 0; d <= group_loops; d++) {
     const sw_loop *loop = &route->nest.loops[d];
     size_t total = count * (d < group_loops ? (size_t)loop->size : route->shuffle.groups);
-    SW_ROLLED
     for (size_t i = count; i < total; i++) offsets[i] = offsets[i - count] + loop->strides[SW_FROM];
     count = total;
   }
@@ -32,7 +30,6 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
                              size_t count, int64_t group_stride) {
   int64_t direction = group_stride < 0 ? -1 : 1;
   int64_t farthest = INT64_MIN;
-  SW_ROLLED
   for (size_t i = 0; i < count; i++) {
     if (offsets[i] * direction > farthest) farthest = offsets[i] * direction;
   }
@@ -45,7 +42,6 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
       continue;
     }
     int64_t first = load > 0 ? farthest - 15 : farthest;
-    SW_ROLLED
     for (size_t i = 0; i < count; i++) {
       if (offsets[i] * direction > covered) first = sw_smaller(first, offsets[i] * direction);
     }
@@ -53,7 +49,6 @@ static bool cover_with_loads(sw_shuffle *shuffle, sw_recipe *recipe, const int64
     if (load >= shuffle->loads) shuffle->loads = load + 1;
     int64_t start = direction > 0 ? first : -covered;
     uint8_t *picks = (uint8_t *)&recipe->picks[load];
-    SW_ROLLED
     for (size_t i = 0; i < SW_VECTOR_BYTES; i++) {
       picks[i] = i < count && (uint64_t)(offsets[i] - start) < 16 ? offsets[i] - start : 0xff;
     }
@@ -77,7 +72,6 @@ static bool try_groups(sw_route *route, int group_loops, size_t groups) {
   shuffle->loads = shuffle->vectors = 0;
   shuffle->margin = bytes < SW_VECTOR_BYTES ? (15 - bytes) / shuffle->group_bytes + 1 : 0;
   trace_bytes(route, group_loops, offsets);
-  SW_ROLLED
   for (size_t i = 0; i < bytes; i++) shuffle->byte_offsets[i] = (ptrdiff_t)offsets[i];
   for (size_t at = 0; at < bytes; at += SW_VECTOR_BYTES) {
     sw_recipe *recipe = &shuffle->recipes[shuffle->vectors++];
@@ -106,7 +100,6 @@ bool sw_shuffle_prepare(sw_route *route, int group_loops) {
   size_t choices[] = {one_load_pays ? in_one_load : 0, in_one_vector, in_several};
   size_t best = 0;
   size_t least_cost = COST_OF_A_MOVE * shuffle->group_bytes / (size_t)route->width + 1;
-  SW_ROLLED
   for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
     if (choices[i] == 0 || !try_groups(route, group_loops, choices[i])) continue;
     size_t cost = COST_OF_A_MOVE * shuffle->vectors * (1 + shuffle->loads) / choices[i];
@@ -131,7 +124,6 @@ SW_TEMPLATE void follow(const sw_shuffle *shuffle, const sw_recipe *recipe, char
   ptrdiff_t from_advance = (ptrdiff_t)shuffle->groups * shuffle->group_stride;
   from += recipe->load_offsets[0];
   to += recipe->store_offset;
-  SW_ROLLED
   for (; steps > 0; steps -= batch) {
     SW_EACH(i, batch) {
       sw_vector result = {0};
@@ -166,7 +158,6 @@ static void move_groups(const sw_shuffle *shuffle, char *to, const char *from, s
   size_t bytes = shuffle->group_bytes;
   for (size_t group = 0; group < count; group++) {
     const char *source = from + (ptrdiff_t)group * shuffle->group_stride;
-    SW_ROLLED
     for (size_t i = 0; i < bytes; i++) *to++ = source[shuffle->byte_offsets[i]];
   }
 }

@@ -16,14 +16,11 @@
 // Emscripten does not inline a plain `inline` function when it optimises for size.
 #define SW_TEMPLATE static inline __attribute__((always_inline))
 
-// Before a loop. UNROLLED keeps an array of vectors in registers. ROLLED saves code where the wasm
-// engine's own unrolling is enough.
+// Before a loop with a constant count, to keep an array of vectors in registers.
 #ifdef __clang__
 #define SW_UNROLLED _Pragma("clang loop unroll(full)")
-#define SW_ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 #else
 #define SW_UNROLLED
-#define SW_ROLLED
 #endif
 
 enum { SW_VECTOR_BYTES = 16, SW_MAX_RIFFLE = 8 };

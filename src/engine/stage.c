@@ -23,13 +23,11 @@ SW_TEMPLATE void zip_lines(char *to, const char *const *lines, size_t width) {
 
 SW_TEMPLATE void fill_stage(sw_grid grid, size_t width) {
   size_t count = UNIT / width;
-  SW_ROLLED
   for (size_t column = 0; column < grid.columns; column += count) {
     const char *starts[UNIT];
     SW_EACH(i, count) starts[i] = grid.from + sw_entries(grid.from_columns, column)[i];
     char *to = stage + column * width * (SW_VECTOR_BYTES / UNIT);
     size_t at = 0;
-    SW_ROLLED
     do {
       const char *lines[UNIT];
       SW_EACH(i, count) lines[i] = sw_opaque(starts[i] + at);
@@ -54,7 +52,6 @@ static void move_piece(const sw_grid *piece) {
 
 // Blocks of the second pass start at whole shelves only, so the rows between do not matter.
 static void fill_tables(void) {
-  SW_ROLLED
   for (size_t i = 0; i < STAGE_COLUMNS; i++) {
     stage_columns[i] = (ptrdiff_t)(i * SW_VECTOR_BYTES);
     if (i < STAGE_ROWS) stage_rows[i] = (ptrdiff_t)(i * (SHELF_BYTES / SHELF_ROWS));

@@ -49,10 +49,10 @@ static void run_in_blocks(sw_stream *stream, char *const *runs, size_t length, s
     if (!stream->kernel) {
       sw_engine_cast(results, output->dtype, inputs[0], stream->operands[SW_FROM].dtype, count);
     } else if (needs_block(output)) {
-      stream->kernel(blocks[SW_TO], inputs, count);
+      stream->kernel(blocks[SW_TO], inputs, count, stream->context);
       sw_engine_cast(results, output->dtype, blocks[SW_TO], output->kernel_dtype, count);
     } else {
-      stream->kernel(results, inputs, count);
+      stream->kernel(results, inputs, count, stream->context);
     }
   }
 }
@@ -70,7 +70,8 @@ void sw_stream_run(sw_stream *stream, char *const *first_runs, size_t length, si
     if (uses_blocks || !stream->kernel || length > SW_LONGEST_CALL) {
       run_in_blocks(stream, runs, length, uses_blocks ? BLOCK_LENGTH : SW_LONGEST_CALL);
     } else {
-      stream->kernel(runs[SW_TO], (const void *[]){runs[1], runs[2], runs[3]}, length);
+      stream->kernel(runs[SW_TO], (const void *[]){runs[1], runs[2], runs[3]}, length,
+                     stream->context);
     }
   }
 }

@@ -3,8 +3,8 @@
 #ifndef SW_ENGINE_STREAM_H
 #define SW_ENGINE_STREAM_H
 
+#include "engine/loop_nest.h"
 #include "engine/map.h"
-#include "engine/nest.h"
 
 // The most elements in one call of a kernel. A wasm engine starts a function as unoptimised code,
 // and can switch to the optimised code only between calls.
@@ -20,7 +20,8 @@ typedef struct {
 } sw_stream_operand;
 
 typedef struct {
-  sw_block_kernel kernel;  // NULL to cast operand 1 into operand 0
+  sw_map_kernel kernel;  // NULL to cast operand 1 into operand 0
+  const void *context;
   int count;
   sw_stream_operand operands[SW_MAX_OPERANDS];  // the output first
 } sw_stream;

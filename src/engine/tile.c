@@ -14,7 +14,6 @@ static void fill_side(sw_tile_side *side, const sw_loop *loops, int loop_count) 
     for (size_t first = 0; first < count; first++) {
       size_t to = (size_t)side->to[first];
       size_t from = (size_t)side->from[first];
-      SW_ROLLED
       for (size_t i = first + count; i < total; i += count) {
         side->to[i] = (ptrdiff_t)(to += to_stride);
         side->from[i] = (ptrdiff_t)(from += from_stride);
@@ -33,7 +32,7 @@ void sw_tile_prepare(sw_route *route) {
   size_t reach = 0;
   for (const sw_loop *loop = loops; loop < loops + route->column_loops; loop++) {
     if (loop->strides[SW_FROM] > 0)
-      reach += (size_t)sw_times(loop->step - 1, loop->strides[SW_FROM]);
+      reach += (size_t)sw_wrapping_product(loop->step - 1, loop->strides[SW_FROM]);
   }
   tile->reach = (ptrdiff_t)reach;
 }
@@ -45,7 +44,6 @@ SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, si
     count = sw_whole_blocks(&column, columns, GATHERED);
     char *run = to + column * width;
     const ptrdiff_t *eight = offsets + column;
-    SW_ROLLED
     do {
       run = sw_opaque(run);
       eight = sw_entries(eight, 0);
@@ -75,7 +73,6 @@ SW_TEMPLATE void move_rows(const sw_tile *tile, sw_patch patch, size_t row, size
       gather(to, from, tile->columns.from, covered, width, cover);
       column = covered;
     }
-    SW_ROLLED
     for (; column < patch.columns; column++) {
       sw_move(to + tile->columns.to[column], from + tile->columns.from[column], width, grip);
     }

@@ -45,10 +45,8 @@ static f32 magnitude_c64(c64 x) {
 
 static f64 magnitude_c128(c128 x) { return hypot(x.re, x.im); }
 
-#define PARTWISE(op, T, Part)                                                     \
-  static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
-    op##_##Part##_kernel(out, in, 2 * count);                                     \
-  }
+#define PARTWISE(op, T, Part) \
+  MAP_KERNEL(op##_##T##_kernel) { op##_##Part##_kernel(out, in, 2 * count, context); }
 #define COMPLEX_KERNELS(T, Part)               \
   PARTWISE(neg, T, Part)                       \
   PARTWISE(add, T, Part)                       \

@@ -17,14 +17,10 @@
                 u8_vec bools = -SHUFFLE_BYTES(mask, ONE_BYTE_PER_LANE, sizeof(T));   \
                 memcpy((u8 *)results + i, &bools, LANES(T)))
 
-#define MIRRORED(op, T, mirror)                                                   \
-  static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
-    run_mirrored(out, in, count, mirror##_##T##_kernel);                          \
+#define MIRRORED(op, T, mirror)                                                 \
+  MAP_KERNEL(op##_##T##_kernel) {                                               \
+    mirror##_##T##_kernel(out, (const void *[]){in[1], in[0]}, count, context); \
   }
-OUT_OF_LINE static void run_mirrored(void *out, const void *const *in, size_t count,
-                                     sw_block_kernel kernel) {
-  kernel(out, (const void *[]){in[1], in[0]}, count);
-}
 
 #define EQUALITY_KERNELS(T) \
   COMPARISON(eq, T, x == y) \

@@ -6,7 +6,7 @@
 
 // NULL where the op has no kernel for a dtype. Bool and the half types never have one: they
 // compute as sw_compute_dtype() says. Inputs and result are of that dtype unless noted.
-typedef sw_block_kernel sw_kernel_set[SW_DTYPE_COUNT];
+typedef sw_map_kernel sw_kernel_set[SW_DTYPE_COUNT];
 
 // Integers, floats and complex. The abs of a complex number is real.
 extern const sw_kernel_set sw_kernels_neg, sw_kernels_abs, sw_kernels_conj;

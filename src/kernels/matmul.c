@@ -3,8 +3,8 @@
 #include "kernels/matmul.h"
 
 #include "engine/copy.h"
+#include "kernels/gemm.h"
 #include "kernels/lanes.h"
-#include "kernels/product.h"
 
 // A block of b stays in the second-level cache while the rows of a pass over it.
 enum { BLOCK_DEPTH = 256, BLOCK_ROW_BYTES = 1024, PACKED_A_BYTES = 32768, STAGED_ROWS = 128 };
@@ -57,7 +57,6 @@ OUT_OF_LINE static void copy_matrices(const matrix *to, ptrdiff_t to_step, const
                                       ptrdiff_t from_step, size_t count) {
   const matrix *sides[] = {to, from};
   sw_layout layouts[2];
-  SW_ROLLED
   for (int i = 0; i < 2; i++) {
     layouts[i].ndim = 3;
     layouts[i].shape[0] = (int64_t)count;
@@ -79,9 +78,7 @@ OUT_OF_LINE static void pack_rows(char *to, sw_dtype dtype, size_t width, const 
   }
   matrix m = *from;
   bool is_wide = sw_item_size(dtype) == 8;
-  SW_ROLLED
   for (size_t row = 0; row < m.rows; row++) {
-    SW_ROLLED
     for (size_t column = 0; column < m.columns; column++) {
       ptrdiff_t at = (ptrdiff_t)row * m.row_stride + (ptrdiff_t)column * m.column_stride;
       if (is_wide) {
@@ -126,12 +123,10 @@ static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype
                   b->columns / width);
     column = b->columns - rest;
   }
-  SW_ROLLED
   for (; column < b->columns; column += width) {
     matrix panel = block_of(*b, 0, column, b->rows, width);
     char *to = packed_b + column * b->rows * size;
     // Stale bytes in the padding would change no result, but as denormals they would be slow.
-    SW_ROLLED
     for (size_t row = 0; row < b->rows && panel.columns < width; row++) {
       store_u8(to + row * SW_PANEL_BYTES, splat_u8(0));
       store_u8(to + row * SW_PANEL_BYTES + SW_VECTOR_BYTES, splat_u8(0));
@@ -146,12 +141,10 @@ static void multiply_strip(const sw_product_kernels *kernels, matrix c, matrix a
   size_t block_rows = PACKED_A_BYTES / BLOCK_DEPTH / (size == 8 ? 8 : 4);
   sw_block_product product;
   product.c_row_stride = c.row_stride * (ptrdiff_t)size;
-  SW_ROLLED
   for (size_t k = 0; k < b.rows; k += product.depth) {
     matrix b_block = block_of(b, k, 0, BLOCK_DEPTH, b.columns);
     prepare_b(&product, &b_block, c.dtype);
     product.accumulates = k > 0;
-    SW_ROLLED
     for (size_t row = 0; row < a.rows; row += product.rows) {
       matrix a_block = block_of(a, row, k, block_rows, BLOCK_DEPTH);
       prepare_a(&product, &a_block, c.dtype);
@@ -165,9 +158,7 @@ static void multiply_matrices(const sw_product_kernels *kernels, matrix c, matri
   bool is_staged = sw_item_size(c.dtype) < 4;
   size_t rows = is_staged ? STAGED_ROWS : c.rows;
   size_t columns = sw_item_size(c.dtype) == 8 ? BLOCK_ROW_BYTES / 8 : BLOCK_ROW_BYTES / 4;
-  SW_ROLLED
   for (size_t row = 0; row < c.rows; row += rows) {
-    SW_ROLLED
     for (size_t column = 0; column < c.columns; column += columns) {
       matrix result = block_of(c, row, column, rows, columns);
       matrix sums = result;
@@ -185,32 +176,32 @@ static void multiply_matrices(const sw_product_kernels *kernels, matrix c, matri
 
 // c = m times the one row of `vector`. Each element of m is used once, so it is read as a reduction
 // reads it: in memory order, and not packed.
-static void multiply_by_vector(const sw_product_kernels *kernels, matrix c, matrix m,
-                               matrix vector) {
+static void multiply_by_vector(const sw_product_kernels *kernels, matrix c, matrix m, matrix vector,
+                               sw_workspace workspace) {
   sw_tiling tiling;
-  sw_tiling_begin(&tiling);
-  sw_tiling_add_dim(&tiling, (int64_t)m.columns, m.column_stride, 1, true);
-  sw_tiling_add_dim(&tiling, (int64_t)m.rows, m.row_stride, 1, false);
-  sw_tiling_plan(&tiling, kernels->dtype, SW_MAX_LINES);
+  sw_layout results = {2, 0, {(int64_t)m.rows, 1}, {1, 1}};
+  sw_layout lines = {2, 0, {(int64_t)m.rows, (int64_t)m.columns}, {m.row_stride, m.column_stride}};
+  sw_tiling_start(&tiling, (sw_span){c.data, c.dtype, &results}, (sw_span){m.data, m.dtype, &lines},
+                  (sw_tiling_request){1U << 1, kernels->dtype, SW_MAX_LINES, true}, &workspace);
   _Static_assert((int)PACKED_A_BYTES >= (int)SW_TILE_BYTES,
                  "a tile's depth of the vector must fit");
   do {
     memset(staged_c, 0, tiling.lines * (size_t)sw_item_size(kernels->dtype));
     do {
-      matrix stretch = block_of(vector, 0, (size_t)tiling.depth_target, 1, tiling.depth);
+      matrix stretch =
+          block_of(vector, 0, (size_t)sw_tiling_position(&tiling, 0), 1, tiling.length);
       sw_block_product product;
       prepare_a(&product, &stretch, kernels->dtype);
-      sw_block block = sw_tiling_read(&tiling, (sw_span){m.data, m.dtype, NULL});
+      sw_tile block = sw_tiling_read(&tiling, SW_FROM);
       kernels->dot_lines(staged_c, &block, product.a);
-    } while (sw_tiling_next_block(&tiling));
-    sw_tiling_write_lines(&tiling, (sw_span){c.data, c.dtype, NULL}, staged_c, kernels->dtype);
+    } while (sw_tiling_next_tile(&tiling));
+    sw_tiling_write_lines(&tiling, staged_c, kernels->dtype);
   } while (sw_tiling_next_group(&tiling));
 }
 
 // The address of the matrix at `batch`, counted row-major over the batch dims.
 static char *matrix_at(sw_span span, size_t batch) {
   int64_t offset = 0;
-  SW_ROLLED
   for (int d = span.layout->ndim - 3; batch > 0; d--) {
     size_t size = (size_t)span.layout->shape[d];
     offset += (int64_t)(batch % size) * span.layout->strides[d];
@@ -219,7 +210,7 @@ static char *matrix_at(sw_span span, size_t batch) {
   return span.data + offset * sw_item_size(span.dtype);
 }
 
-void sw_kernel_matmul(sw_span out, sw_span a, sw_span b) {
+void sw_kernel_matmul(sw_span out, sw_span a, sw_span b, sw_workspace workspace) {
   size_t count = (size_t)sw_layout_numel(out.layout);
   if (count == 0) return;
   size_t size = (size_t)sw_item_size(out.dtype);
@@ -233,7 +224,6 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b) {
   const sw_product_kernels *kernels = sw_product_kernels_for(out.dtype);
   bool has_vector =
       (c.rows == 1 || c.columns == 1) && (uint64_t)c.rows * c.columns * left.columns > 32;
-  SW_ROLLED
   for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
     c.data = out.data + done * size;
     left.data = matrix_at(a, batch);
@@ -241,7 +231,7 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b) {
     if (has_vector) {
       bool is_column = c.columns == 1;
       multiply_by_vector(kernels, c, is_column ? left : transposed(right),
-                         is_column ? transposed(right) : left);
+                         is_column ? transposed(right) : left, workspace);
     } else {
       multiply_matrices(kernels, c, left, right);
     }

@@ -1,9 +1,14 @@
-// Templates that turn an expression in x, y and z into a block kernel, and list kernels by dtype.
+// Templates that turn an expression in x, y and z into a map kernel, and list kernels by dtype.
 #ifndef SW_KERNELS_TEMPLATE_H
 #define SW_KERNELS_TEMPLATE_H
 
 #include "kernels/elementwise.h"
 #include "kernels/lanes.h"
+
+// The head of a sw_map_kernel.
+#define MAP_KERNEL(name)                                           \
+  static void name(void *out, const void *const *in, size_t count, \
+                   __attribute__((unused)) const void *context)
 
 // The most vectors that a kernel may take per step.
 enum { MAX_STEP_VECTORS = 4 };
@@ -13,8 +18,8 @@ enum { MAX_STEP_VECTORS = 4 };
 
 // Finishes a run of `count` elements whose whole steps are done, by running `kernel` on a padded
 // copy of the rest. So a tail computes exactly as the body does, and costs no code of its own.
-void sw_kernel_finish_run(void *out, const void *const *in, size_t count, sw_block_kernel kernel,
-                          size_t step, uint32_t item_sizes);
+void sw_kernel_finish_run(void *out, const void *const *in, size_t count, const void *context,
+                          sw_map_kernel kernel, size_t step, uint32_t item_sizes);
 
 // Where element `first` lies in a run whose item size is the low byte of `item_sizes`. A step of
 // several vectors reaches them at constant distances from there.
@@ -26,22 +31,22 @@ SW_TEMPLATE void *step_start(const void *run, size_t first, uint32_t item_sizes,
 
 // The frame of every vector kernel. The statements handle LANES(T) elements from index i of
 // `results`, `xs`, `ys` and `zs`; each step repeats them for `vectors` vectors.
-#define VECTOR_KERNEL(name, T, vectors, item_sizes, ...)                            \
-  static void name(void *out, const void *const *in, size_t count) {                \
-    enum { STEP = (vectors)*LANES(T) };                                             \
-    const void *runs[] = {in[0], (item_sizes) >> 16 ? in[1] : NULL,                 \
-                          (item_sizes) >> 24 ? in[2] : NULL};                       \
-    SW_ROLLED for (size_t first = 0; first < count / STEP * STEP; first += STEP) {  \
-      void *results = step_start(out, first, item_sizes, vectors);                  \
-      __attribute__((unused)) const void *xs =                                      \
-          step_start(runs[0], first, (item_sizes) >> 8, vectors);                   \
-      __attribute__((unused)) const void *ys =                                      \
-          step_start(runs[1], first, (item_sizes) >> 16, vectors);                  \
-      __attribute__((unused)) const void *zs =                                      \
-          step_start(runs[2], first, (item_sizes) >> 24, vectors);                  \
-      SW_UNROLLED for (size_t i = 0; i < STEP; i += LANES(T)) { __VA_ARGS__; }      \
-    }                                                                               \
-    if (count % STEP) sw_kernel_finish_run(out, in, count, name, STEP, item_sizes); \
+#define VECTOR_KERNEL(name, T, vectors, item_sizes, ...)                                     \
+  MAP_KERNEL(name) {                                                                         \
+    enum { STEP = (vectors)*LANES(T) };                                                      \
+    const void *runs[] = {in[0], (item_sizes) >> 16 ? in[1] : NULL,                          \
+                          (item_sizes) >> 24 ? in[2] : NULL};                                \
+    for (size_t first = 0; first < count / STEP * STEP; first += STEP) {                     \
+      void *results = step_start(out, first, item_sizes, vectors);                           \
+      __attribute__((unused)) const void *xs =                                               \
+          step_start(runs[0], first, (item_sizes) >> 8, vectors);                            \
+      __attribute__((unused)) const void *ys =                                               \
+          step_start(runs[1], first, (item_sizes) >> 16, vectors);                           \
+      __attribute__((unused)) const void *zs =                                               \
+          step_start(runs[2], first, (item_sizes) >> 24, vectors);                           \
+      SW_UNROLLED for (size_t i = 0; i < STEP; i += LANES(T)) { __VA_ARGS__; }               \
+    }                                                                                        \
+    if (count % STEP) sw_kernel_finish_run(out, in, count, context, name, STEP, item_sizes); \
   }
 #define VECTOR_AT(T, run, i) load_##T((const T *)(run) + (i))
 
@@ -62,23 +67,23 @@ SW_TEMPLATE void *step_start(const void *run, size_t first, uint32_t item_sizes,
                 store_##T((T *)results + i, expression))
 
 // The same from an expression on single elements, which gives a `Result`.
-#define SCALAR_UNARY(op, T, Result, expression)                                   \
-  static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
-    const T *xs = in[0];                                                          \
-    SW_ROLLED for (size_t i = 0; i < count; i++) {                                \
-      T x = xs[i];                                                                \
-      ((Result *)out)[i] = expression;                                            \
-    }                                                                             \
+#define SCALAR_UNARY(op, T, Result, expression) \
+  MAP_KERNEL(op##_##T##_kernel) {               \
+    const T *xs = in[0];                        \
+    for (size_t i = 0; i < count; i++) {        \
+      T x = xs[i];                              \
+      ((Result *)out)[i] = expression;          \
+    }                                           \
   }
-#define SCALAR_BINARY(op, T, Result, expression)                                  \
-  static void op##_##T##_kernel(void *out, const void *const *in, size_t count) { \
-    const T *xs = in[0];                                                          \
-    const T *ys = in[1];                                                          \
-    SW_ROLLED for (size_t i = 0; i < count; i++) {                                \
-      T x = xs[i];                                                                \
-      T y = ys[i];                                                                \
-      ((Result *)out)[i] = expression;                                            \
-    }                                                                             \
+#define SCALAR_BINARY(op, T, Result, expression) \
+  MAP_KERNEL(op##_##T##_kernel) {                \
+    const T *xs = in[0];                         \
+    const T *ys = in[1];                         \
+    for (size_t i = 0; i < count; i++) {         \
+      T x = xs[i];                               \
+      T y = ys[i];                               \
+      ((Result *)out)[i] = expression;           \
+    }                                            \
   }
 
 typedef struct {

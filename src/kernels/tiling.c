@@ -2,165 +2,155 @@
 
 #include "engine/cast.h"
 #include "engine/copy.h"
-#include "kernels/lanes.h"
 
-// Rows shorter than this waste the vector unit, so a block of them is gathered the other way round.
-enum { MIN_WIDTH = 16 };
-// Up to this many elements, gathering costs more than short rows do.
-enum { SMALL_BLOCK = 128 };
+// The nest counts in elements, not bytes. Its third operand is the position in the line.
+enum { POSITION = SW_FROM + 1 };
 
-static _Alignas(SW_VECTOR_BYTES) char scratch[SW_TILE_BYTES];
+// Rows shorter than this waste the vector unit, so a tile of them is copied the other way round.
+enum { LEAST_COLUMNS = 16 };
+// Up to this many elements, that copy costs more than short rows do.
+enum { SMALL_TILE = 128 };
 
-// A dim of stride 0 goes nowhere in memory, and ranks outermost.
-static uint64_t memory_rank(int64_t stride) {
-  return (uint64_t)(stride < 0 ? -stride : stride) - 1;
+static void add_loop(sw_loop_nest *nest, int64_t size, int64_t to, int64_t from, int64_t position) {
+  sw_loop *loop = &nest->loops[nest->depth++];
+  loop->size = size;
+  loop->step = 1;
+  loop->strides[SW_TO] = to;
+  loop->strides[SW_FROM] = from;
+  loop->strides[POSITION] = position;
+  loop->strides[POSITION + 1] = 0;
 }
 
-void sw_tiling_add_dim(sw_tiling *tiling, int64_t size, int64_t stride, int64_t target_stride,
-                       bool is_folded) {
-  if (size == 1) return;
-  int d = tiling->ndim++;
-  SW_ROLLED
-  for (; d > 0 && memory_rank(tiling->dims[d - 1].stride) > memory_rank(stride); d--) {
-    tiling->dims[d] = tiling->dims[d - 1];
+static void build_nest(sw_tiling *tiling, sw_span out, sw_span in, sw_tiling_request request) {
+  sw_loop_nest *nest = &tiling->nest;
+  sw_nest_clear(nest);
+  int64_t parts = sw_is_complex(out.dtype) ? 2 : 1;
+  if (parts == 2) {
+    in.dtype = out.dtype = sw_real_dtype(in.dtype);
+    add_loop(nest, parts, 1, 1, 0);
   }
-  tiling->dims[d] = (sw_tiling_dim){size, stride, target_stride, 0, 1, is_folded};
-}
-
-static void merge_dims(sw_tiling *tiling) {
-  int count = tiling->ndim > 0;
-  SW_ROLLED
-  for (int d = 1; d < tiling->ndim; d++) {
-    sw_tiling_dim *inner = &tiling->dims[count - 1];
-    const sw_tiling_dim *outer = &tiling->dims[d];
-    if (outer->is_folded == inner->is_folded && outer->stride == inner->stride * inner->size &&
-        outer->target_stride == inner->target_stride * inner->size) {
-      inner->size *= outer->size;
-    } else {
-      tiling->dims[count++] = *outer;
-    }
+  int64_t position_stride = request.needs_positions;
+  for (int d = in.layout->ndim - 1; d >= 0; d--) {
+    int64_t size = in.layout->shape[d];
+    if (size == 1) continue;
+    bool is_along = request.dims >> d & 1;
+    add_loop(nest, size, out.layout->shape[d] == 1 ? 0 : out.layout->strides[d] * parts,
+             in.layout->strides[d] * parts, is_along ? position_stride : 0);
+    if (is_along) position_stride *= size;
   }
-  tiling->ndim = count;
+  sw_nest_sort(nest, SW_FROM);
+  sw_nest_merge(nest);
+  tiling->spans[SW_TO] = out;
+  tiling->spans[SW_FROM] = in;
 }
 
-// The extent of the current block, which is cut short at the end of a dim.
-static int current_extent(const sw_tiling_dim *dim) {
-  return dim->size - dim->start < dim->extent ? (int)(dim->size - dim->start) : dim->extent;
-}
-
-OUT_OF_LINE static void locate_block(sw_tiling *tiling) {
-  tiling->lines = tiling->depth = 1;
-  tiling->offset = tiling->line_target = tiling->depth_target = 0;
-  SW_ROLLED
-  for (int d = 0; d < tiling->ndim; d++) {
-    const sw_tiling_dim *dim = &tiling->dims[d];
-    tiling->offset += dim->start * dim->stride;
-    *(dim->is_folded ? &tiling->depth : &tiling->lines) *= (size_t)current_extent(dim);
-    *(dim->is_folded ? &tiling->depth_target : &tiling->line_target) +=
-        dim->start * dim->target_stride;
+// A tile's stretch of a line must run in order of position.
+static void list_along(sw_tiling *tiling, int d) {
+  const sw_loop *loops = tiling->nest.loops;
+  uint8_t *list = tiling->along.loops;
+  int i = tiling->along.count++;
+  for (; i > 0 && loops[list[i - 1]].strides[POSITION] > loops[d].strides[POSITION]; i--) {
+    list[i] = list[i - 1];
   }
+  list[i] = (uint8_t)d;
 }
 
-// Grows the block from the innermost dim outwards until the tile is full.
-static void choose_extents(sw_tiling *tiling, int max_lines) {
+// Grows the tile from the innermost loop outwards until it is full.
+static void choose_steps(sw_tiling *tiling, int max_lines) {
   int room = SW_TILE_BYTES / (sw_item_size(tiling->dtype) < 4 ? 4 : sw_item_size(tiling->dtype));
   tiling->has_whole_lines = true;
-  SW_ROLLED
-  for (int d = 0; d < tiling->ndim; d++) {
-    sw_tiling_dim *dim = &tiling->dims[d];
-    int limit = dim->is_folded || room < max_lines ? room : max_lines;
-    dim->extent = dim->size < limit ? (int)dim->size : limit;
-    room /= dim->extent;
-    if (!dim->is_folded) max_lines /= dim->extent;
-    if (dim->is_folded && dim->extent < dim->size) tiling->has_whole_lines = false;
-  }
-}
-
-static void list_sides(sw_tiling *tiling) {
-  tiling->kept.count = tiling->folded.count = 0;
-  SW_ROLLED
-  for (int d = 0; d < tiling->ndim; d++) {
-    const sw_tiling_dim *dim = &tiling->dims[d];
-    if (dim->extent == 1) continue;
-    sw_tiling_side *side = dim->is_folded ? &tiling->folded : &tiling->kept;
-    int i = side->count++;
-    SW_ROLLED
-    for (; dim->is_folded && i > 0 && side->dims[i - 1]->target_stride > dim->target_stride; i--) {
-      side->dims[i] = side->dims[i - 1];
+  tiling->along_lines = 0;
+  tiling->across.count = tiling->along.count = 0;
+  for (int d = 0; d < tiling->nest.depth; d++) {
+    sw_loop *loop = &tiling->nest.loops[d];
+    bool is_along = loop->strides[SW_TO] == 0 || loop->strides[POSITION] != 0;
+    int step = (int)sw_smaller(loop->size, is_along ? room : sw_smaller(room, max_lines));
+    loop->step = step;
+    room /= step;
+    if (is_along) {
+      tiling->along_lines |= 1U << d;
+      tiling->has_whole_lines &= step == loop->size;
+      if (step > 1) list_along(tiling, d);
+    } else {
+      max_lines /= step;
+      if (step > 1) tiling->across.loops[tiling->across.count++] = (uint8_t)d;
     }
-    side->dims[i] = dim;
   }
 }
 
-// Lays the sides out as the rows and columns of a block, and sees if the source has them so.
-static void arrange_block(sw_tiling *tiling) {
-  const sw_tiling_dim *inner = &tiling->dims[0];
-  bool follows_memory = tiling->ndim > 0 && (inner->extent >= MIN_WIDTH ||
-                                             tiling->lines * tiling->depth <= SMALL_BLOCK);
-  tiling->lines_are_rows = follows_memory ? inner->is_folded : tiling->depth > tiling->lines;
-  const sw_tiling_side *along = tiling->lines_are_rows ? &tiling->folded : &tiling->kept;
-  const sw_tiling_side *across = tiling->lines_are_rows ? &tiling->kept : &tiling->folded;
-  tiling->block = *along;
-  SW_ROLLED
-  for (int i = 0; i < across->count; i++)
-    tiling->block.dims[tiling->block.count++] = across->dims[i];
-  tiling->is_matrix = across->count <= 1 &&
-                      (along->count == 0 || (along->count == 1 && along->dims[0]->stride == 1));
-  tiling->row_stride = across->count > 0 ? (ptrdiff_t)across->dims[0]->stride : 0;
-}
-
-void sw_tiling_plan(sw_tiling *tiling, sw_dtype dtype, int max_lines) {
-  tiling->dtype = dtype;
-  merge_dims(tiling);
-  choose_extents(tiling, max_lines);
-  locate_block(tiling);
-  list_sides(tiling);
-  arrange_block(tiling);
-}
-
-OUT_OF_LINE static bool advance(sw_tiling *tiling, bool folded) {
-  bool moved = false;
-  bool wrapped = false;
-  SW_ROLLED
-  for (int d = 0; d < tiling->ndim && !moved; d++) {
-    sw_tiling_dim *dim = &tiling->dims[d];
-    if (dim->is_folded != folded) continue;
-    moved = dim->size - dim->start > dim->extent;
-    wrapped |= dim->start > 0;
-    dim->start = moved ? dim->start + dim->extent : 0;
+static size_t extent_of(const sw_tiling *tiling, const sw_loop_list *list) {
+  size_t extent = 1;
+  for (int i = 0; i < list->count; i++) {
+    extent *= sw_walk_extent(&tiling->walk, &tiling->nest, list->loops[i]);
   }
-  if (moved || wrapped) locate_block(tiling);
+  return extent;
+}
+
+static void measure_tile(sw_tiling *tiling) {
+  tiling->lines = extent_of(tiling, &tiling->across);
+  tiling->length = extent_of(tiling, &tiling->along);
+}
+
+void sw_tiling_start(sw_tiling *tiling, sw_span out, sw_span in, sw_tiling_request request,
+                     sw_workspace *workspace) {
+  tiling->dtype = request.dtype;
+  tiling->buffer = sw_workspace_take(workspace, SW_TILE_BYTES);
+  build_nest(tiling, out, in, request);
+  choose_steps(tiling, request.max_lines);
+  sw_walk_start(&tiling->walk, &tiling->nest);
+  measure_tile(tiling);
+  bool follows_memory = tiling->nest.depth > 0 && (tiling->nest.loops[0].step >= LEAST_COLUMNS ||
+                                                   tiling->lines * tiling->length <= SMALL_TILE);
+  tiling->lines_are_rows =
+      follows_memory ? tiling->along_lines & 1 : tiling->length > tiling->lines;
+}
+
+static bool advance(sw_tiling *tiling, sw_loop_set loops) {
+  bool moved = sw_walk_advance_along(&tiling->walk, &tiling->nest, loops);
+  measure_tile(tiling);
   return moved;
 }
 
-bool sw_tiling_next_block(sw_tiling *tiling) { return advance(tiling, true); }
-bool sw_tiling_next_group(sw_tiling *tiling) { return advance(tiling, false); }
+bool sw_tiling_next_tile(sw_tiling *tiling) {
+  return !tiling->has_whole_lines && advance(tiling, tiling->along_lines);
+}
 
-typedef enum { GATHER_FROM_SOURCE, SCATTER_TO_TARGETS } direction;
+bool sw_tiling_next_group(sw_tiling *tiling) { return advance(tiling, ~tiling->along_lines); }
 
-// Copies between `dense` and `strided` over the dims of `side`. Neither span has a layout yet.
-OUT_OF_LINE static void transfer(direction way, sw_span dense, sw_span strided,
-                                 const sw_tiling_side *side) {
-  const sw_tiling_dim *const *list = side->dims;
-  int ndim = side->count;
+static const sw_loop_list *column_loops(const sw_tiling *tiling) {
+  return tiling->lines_are_rows ? &tiling->along : &tiling->across;
+}
+
+static const sw_loop_list *row_loops(const sw_tiling *tiling) {
+  return tiling->lines_are_rows ? &tiling->across : &tiling->along;
+}
+
+static char *first_element(const sw_tiling *tiling, int operand) {
+  const sw_span *span = &tiling->spans[operand];
+  return span->data + tiling->walk.offsets[operand] * sw_item_size(span->dtype);
+}
+
+// Copies an operand's part of the current tile from or to `dense`, which spans the given loops.
+static void transfer(const sw_tiling *tiling, int operand, bool writes_operand, sw_span dense,
+                     const sw_loop_list *columns, const sw_loop_list *rows) {
   sw_layout dense_layout;
-  sw_layout strided_layout;
-  dense_layout.ndim = strided_layout.ndim = ndim;
+  sw_layout own_layout;
+  int ndim = dense_layout.ndim = own_layout.ndim = columns->count + rows->count;
   int64_t count = 1;
   bool is_one_run = true;
-  SW_ROLLED
-  for (int i = 0, d = ndim - 1; i < ndim; i++, d--) {
-    dense_layout.shape[d] = strided_layout.shape[d] = current_extent(list[i]);
-    dense_layout.strides[d] = count;
-    strided_layout.strides[d] =
-        way == GATHER_FROM_SOURCE ? list[i]->stride : list[i]->target_stride;
-    is_one_run &= strided_layout.strides[d] == count;
-    count *= dense_layout.shape[d];
+  for (int i = 0, dim = ndim - 1; i < ndim; i++, dim--) {
+    int d = i < columns->count ? columns->loops[i] : rows->loops[i - columns->count];
+    int64_t size = (int64_t)sw_walk_extent(&tiling->walk, &tiling->nest, d);
+    dense_layout.shape[dim] = own_layout.shape[dim] = size;
+    dense_layout.strides[dim] = count;
+    own_layout.strides[dim] = tiling->nest.loops[d].strides[operand];
+    is_one_run &= own_layout.strides[dim] == count;
+    count *= size;
   }
   dense.layout = &dense_layout;
-  strided.layout = &strided_layout;
-  sw_span to = way == GATHER_FROM_SOURCE ? dense : strided;
-  sw_span from = way == GATHER_FROM_SOURCE ? strided : dense;
+  sw_span own = {first_element(tiling, operand), tiling->spans[operand].dtype, &own_layout};
+  sw_span to = writes_operand ? own : dense;
+  sw_span from = writes_operand ? dense : own;
   if (is_one_run) {
     sw_engine_cast(to.data, to.dtype, from.data, from.dtype, (size_t)count);
   } else {
@@ -168,47 +158,56 @@ OUT_OF_LINE static void transfer(direction way, sw_span dense, sw_span strided,
   }
 }
 
-static sw_span shifted(sw_span span, int64_t offset) {
-  span.data += offset * sw_item_size(span.dtype);
-  return span;
+static void transfer_buffer(const sw_tiling *tiling, int operand, bool writes_operand) {
+  transfer(tiling, operand, writes_operand, (sw_span){tiling->buffer, tiling->dtype, NULL},
+           column_loops(tiling), row_loops(tiling));
 }
 
-sw_block sw_tiling_scratch(const sw_tiling *tiling) {
-  size_t rows = tiling->lines_are_rows ? tiling->lines : tiling->depth;
-  size_t width = tiling->lines_are_rows ? tiling->depth : tiling->lines;
-  return (sw_block){scratch, rows, width, (ptrdiff_t)width, tiling->lines_are_rows};
+sw_tile sw_tiling_buffer(const sw_tiling *tiling) {
+  size_t rows = tiling->lines_are_rows ? tiling->lines : tiling->length;
+  size_t columns = tiling->lines_are_rows ? tiling->length : tiling->lines;
+  return (sw_tile){tiling->buffer, rows, columns, (ptrdiff_t)columns, tiling->lines_are_rows};
 }
 
-sw_block sw_tiling_read(const sw_tiling *tiling, sw_span source) {
-  sw_block block = sw_tiling_scratch(tiling);
-  source = shifted(source, tiling->offset);
-  if (tiling->is_matrix && source.dtype == tiling->dtype) {
-    block.data = source.data;
-    block.row_stride = tiling->row_stride;
-  } else {
-    transfer(GATHER_FROM_SOURCE, (sw_span){scratch, tiling->dtype, NULL}, source, &tiling->block);
+// The operand's own elements, if they are a matrix of the tile's dtype; otherwise the buffer.
+static sw_tile locate(const sw_tiling *tiling, int operand) {
+  const sw_loop *loops = tiling->nest.loops;
+  const sw_loop_list *columns = column_loops(tiling);
+  const sw_loop_list *rows = row_loops(tiling);
+  sw_tile tile = sw_tiling_buffer(tiling);
+  if (tiling->spans[operand].dtype != tiling->dtype || rows->count > 1 || columns->count > 1 ||
+      (columns->count == 1 && loops[columns->loops[0]].strides[operand] != 1)) {
+    return tile;
   }
-  return block;
+  tile.data = first_element(tiling, operand);
+  if (rows->count == 1) tile.row_stride = (ptrdiff_t)loops[rows->loops[0]].strides[operand];
+  return tile;
 }
 
-void sw_tiling_write(const sw_tiling *tiling, sw_span out) {
-  transfer(SCATTER_TO_TARGETS, (sw_span){scratch, tiling->dtype, NULL},
-           shifted(out, tiling->line_target + tiling->depth_target), &tiling->block);
+sw_tile sw_tiling_read(const sw_tiling *tiling, int operand) {
+  sw_tile tile = locate(tiling, operand);
+  if (tile.data == tiling->buffer) transfer_buffer(tiling, operand, false);
+  return tile;
 }
 
-void sw_tiling_write_lines(const sw_tiling *tiling, sw_span out, void *values, sw_dtype dtype) {
-  transfer(SCATTER_TO_TARGETS, (sw_span){values, dtype, NULL}, shifted(out, tiling->line_target),
-           &tiling->kept);
+sw_tile sw_tiling_destination(const sw_tiling *tiling) { return locate(tiling, SW_TO); }
+
+void sw_tiling_write(const sw_tiling *tiling, const sw_tile *tile) {
+  if (tile->data == tiling->buffer) transfer_buffer(tiling, SW_TO, true);
 }
 
-int64_t sw_tiling_depth_target(const sw_tiling *tiling, size_t position) {
-  int64_t target = tiling->depth_target;
-  SW_ROLLED
-  for (int i = 0; i < tiling->folded.count; i++) {
-    const sw_tiling_dim *dim = tiling->folded.dims[i];
-    size_t extent = (size_t)current_extent(dim);
-    target += (int64_t)(position % extent) * dim->target_stride;
-    position /= extent;
+void sw_tiling_write_lines(const sw_tiling *tiling, void *values, sw_dtype dtype) {
+  static const sw_loop_list no_loops;
+  transfer(tiling, SW_TO, true, (sw_span){values, dtype, NULL}, &tiling->across, &no_loops);
+}
+
+int64_t sw_tiling_position(const sw_tiling *tiling, size_t index) {
+  int64_t position = tiling->walk.offsets[POSITION];
+  for (int i = 0; index > 0; i++) {
+    int d = tiling->along.loops[i];
+    size_t extent = sw_walk_extent(&tiling->walk, &tiling->nest, d);
+    position += (int64_t)(index % extent) * tiling->nest.loops[d].strides[POSITION];
+    index /= extent;
   }
-  return target;
+  return position;
 }

@@ -35,7 +35,6 @@ static f64 reduce_huge(f64 angle, u64 *quarter_turns) {
   int first_bit = (int)(bits >> 52) - 1075 + 64 - 2;
   u32 product[WINDOW_WORDS];
   u64 carry = 0;
-  SW_ROLLED
   for (int i = WINDOW_WORDS - 1; i >= 0; i--) {
     const u32 *words = two_over_pi + first_bit / 32 + i;
     u64 word = ((u64)words[0] << 32 | words[1]) << first_bit % 32 >> 32;
@@ -45,13 +44,11 @@ static f64 reduce_huge(f64 angle, u64 *quarter_turns) {
   }
   *quarter_turns = (product[0] + (1U << 29)) >> 30;
   f64 fraction = (i32)(product[0] << 2) * 0.25;
-  SW_ROLLED
   for (int i = 1; i < WINDOW_WORDS; i++) fraction = fraction * 0x1p32 + product[i];
   return fraction * (0x1p-190 * HALF_PI);
 }
 
 OUT_OF_LINE static reduced_angle redo_huge_lanes(reduced_angle reduced, f64_vec angle) {
-  SW_ROLLED
   for (size_t i = 0; i < LANES(f64); i++) {
     if (!isfinite(angle[i]) || angle[i] < HUGE_ANGLE) continue;
     u64 quarter_turns;

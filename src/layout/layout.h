@@ -98,23 +98,6 @@ typedef struct {
 } sw_reach;
 sw_reach sw_layout_reach(const sw_layout *layout);
 
-// Steps through a layout's elements in row-major order; `position` includes the offset.
-typedef struct {
-  int64_t position;
-  int64_t index[SW_MAX_RANK];
-} sw_cursor;
-
-static inline void sw_cursor_advance(sw_cursor *cursor, const sw_layout *layout) {
-  for (int d = layout->ndim - 1; d >= 0; d--) {
-    if (++cursor->index[d] < layout->shape[d]) {
-      cursor->position += layout->strides[d];
-      return;
-    }
-    cursor->position -= (layout->shape[d] - 1) * layout->strides[d];
-    cursor->index[d] = 0;
-  }
-}
-
 // Grows the shape of `result` so that `shape` broadcasts to it. Its strides are left unset.
 sw_status sw_broadcast_shapes(sw_layout *result, sw_ints shape);
 // Fails with SHAPE unless `from` broadcasts to exactly `to`. Extra leading dims of size 1 may go.

@@ -1,5 +1,6 @@
 #include "ops/accumulate.h"
 
+#include "engine/loop_nest.h"
 #include "kernels/elementwise.h"
 #include "layout/overlap.h"
 
@@ -40,15 +41,18 @@ void sw_accumulate(sw_span total, sw_span part) {
     part_outer.shape[d] = total_outer.shape[d];
   }
   sw_dtype dtype = sw_compute_dtype(total.dtype);
-  sw_cursor in_total = {0};
-  sw_cursor in_part = {0};
-  for (int64_t left = sw_layout_numel(&total_outer); left > 0; left--) {
-    char *sum = total.data + in_total.position * sw_item_size(total.dtype);
-    char *term = part.data + in_part.position * sw_item_size(part.dtype);
-    sw_map_operand in[] = {{{sum, total.dtype, &total_inner}, dtype},
-                           {{term, part.dtype, &part_inner}, dtype}};
-    sw_engine_map(sw_kernels_add[dtype], &in[0], in, 2);
-    sw_cursor_advance(&in_total, &total_outer);
-    sw_cursor_advance(&in_part, &part_outer);
-  }
+  sw_span outer[] = {{NULL, total.dtype, &total_outer}, {NULL, part.dtype, &part_outer}};
+  sw_loop_nest nest;
+  sw_loop run = sw_nest_of_runs(&nest, outer, 2);
+  sw_walk walk;
+  sw_walk_start(&walk, &nest);
+  do {
+    for (int64_t i = 0; i < run.size; i++) {
+      char *sum = total.data + walk.offsets[0] + i * run.strides[0];
+      char *term = part.data + walk.offsets[1] + i * run.strides[1];
+      sw_map_operand in[] = {{{sum, total.dtype, &total_inner}, dtype},
+                             {{term, part.dtype, &part_inner}, dtype}};
+      sw_engine_map(sw_kernels_add[dtype], NULL, &in[0], in, 2);
+    }
+  } while (sw_walk_advance(&walk, &nest));
 }

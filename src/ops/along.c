@@ -21,14 +21,15 @@ static sw_status infer_along(const sw_call *call, sw_outcome *outcome) {
 }
 
 static void run_along(const sw_call *call, const sw_outcome *outcome, sw_span out) {
-  static void (*const kernels[])(sw_span, sw_span, int) = {[SOFTMAX] = sw_kernel_softmax,
-                                                           [LOG_SOFTMAX] = sw_kernel_log_softmax,
-                                                           [CUMSUM] = sw_kernel_cumsum};
+  static sw_along_kernel *const kernels[] = {[SOFTMAX] = sw_kernel_softmax,
+                                             [LOG_SOFTMAX] = sw_kernel_log_softmax,
+                                             [CUMSUM] = sw_kernel_cumsum};
   static const sw_layout one_element = {.ndim = 1, .shape = {1}, .strides = {1}};
   sw_span in = sw_array_span(sw_input(call, 0));
   if (outcome->layout.ndim == 0) in.layout = out.layout = &one_element;
   int ndim = out.layout->ndim;
-  kernels[call->op->variant](out, in, (int)((call->ints.values[0] + ndim) % ndim));
+  kernels[call->op->variant](out, in, (int)((call->ints.values[0] + ndim) % ndim),
+                             sw_kernel_workspace());
 }
 
 static sw_tensor *total_along(sw_backprop *b, sw_tensor *x) {

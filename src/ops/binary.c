@@ -46,8 +46,8 @@ static sw_status check_divisor(const sw_call *call, const sw_outcome *outcome) {
   sw_layout single = *divisor.layout;
   for (int d = 0; d < single.ndim; d++) single.shape[d] = single.strides[d] = 1;
   char nonzero;
-  sw_kernel_reduce(SW_REDUCE_ALL, (sw_span){&nonzero, SW_BOOL, &single}, divisor,
-                   (1U << single.ndim) - 1);
+  sw_kernel_reduce(&sw_reduction_all, (sw_span){&nonzero, SW_BOOL, &single}, divisor,
+                   (1U << single.ndim) - 1, sw_kernel_workspace());
   return nonzero ? SW_OK : refuse_zero_divisor();
 }
 

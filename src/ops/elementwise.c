@@ -113,9 +113,9 @@ sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-static void run_short(sw_block_kernel kernel, const sw_call *call, sw_dtype dtype, size_t count,
+static void run_short(sw_map_kernel kernel, const sw_call *call, sw_dtype dtype, size_t count,
                       char *out) {
-  static sw_element repeated[SW_MAP_MAX_INPUTS][SHORT_RUN];
+  sw_element repeated[SW_MAP_MAX_INPUTS][SHORT_RUN];
   const void *in[SW_MAP_MAX_INPUTS];
   for (int i = 0; i < call->count; i++) {
     if (call->operands[i].tensor) {
@@ -126,57 +126,60 @@ static void run_short(sw_block_kernel kernel, const sw_call *call, sw_dtype dtyp
       in[i] = repeated[i];
     }
   }
-  kernel(out, in, count);
+  kernel(out, in, count, NULL);
 }
 
 // Half types compute in float32, so an operand of another dtype would skip the rounding that its
 // promotion implies. This wraps a kernel to round those operands first.
-static struct {
-  sw_block_kernel kernel;
+typedef struct {
+  sw_map_kernel kernel;
   sw_dtype half;
   int count, out_size;
   int in_sizes[SW_MAP_MAX_INPUTS];
   bool rounds[SW_MAP_MAX_INPUTS];
-} rounding;
+} rounding_kernel;
 
-static void round_then_compute(void *out, const void *const *in, size_t count) {
+static void round_then_compute(void *out, const void *const *in, size_t count,
+                               const void *context) {
   enum { CHUNK = 64 };
+  const rounding_kernel *rounding = context;
   uint16_t halves[CHUNK];
   float rounded[SW_MAP_MAX_INPUTS][CHUNK];
   for (size_t done = 0; done < count; done += CHUNK) {
     size_t length = count - done < CHUNK ? count - done : CHUNK;
     const void *runs[SW_MAP_MAX_INPUTS];
-    for (int i = 0; i < rounding.count; i++) {
-      runs[i] = (const char *)in[i] + done * rounding.in_sizes[i];
-      if (!rounding.rounds[i]) continue;
-      sw_engine_cast(halves, rounding.half, runs[i], SW_FLOAT32, length);
-      sw_engine_cast(rounded[i], SW_FLOAT32, halves, rounding.half, length);
+    for (int i = 0; i < rounding->count; i++) {
+      runs[i] = (const char *)in[i] + done * rounding->in_sizes[i];
+      if (!rounding->rounds[i]) continue;
+      sw_engine_cast(halves, rounding->half, runs[i], SW_FLOAT32, length);
+      sw_engine_cast(rounded[i], SW_FLOAT32, halves, rounding->half, length);
       runs[i] = rounded[i];
     }
-    rounding.kernel((char *)out + done * rounding.out_size, runs, length);
+    rounding->kernel((char *)out + done * rounding->out_size, runs, length, NULL);
   }
 }
 
 // As in PyTorch, arithmetic takes a single value at full precision, and a comparison does not.
-static sw_block_kernel with_rounding(sw_block_kernel kernel, const sw_call *call, sw_dtype half,
-                                     const sw_map_operand *out, const sw_map_operand *in) {
+static sw_map_kernel with_rounding(sw_map_kernel kernel, const sw_call *call, sw_dtype half,
+                                   const sw_map_operand *out, const sw_map_operand *in,
+                                   rounding_kernel *rounding) {
   bool needed = false;
   for (int i = 0; i < call->count; i++) {
     const sw_tensor *tensor = call->operands[i].tensor;
     bool single = !tensor || sw_layout_of(tensor)->ndim == 0;
-    rounding.in_sizes[i] = sw_item_size(in[i].kernel_dtype);
-    rounding.rounds[i] = i >= first_promoted(call->op) && in[i].span.dtype != half &&
-                         (!single || (call->op->flags & SW_COMPARES));
-    needed |= rounding.rounds[i];
+    rounding->in_sizes[i] = sw_item_size(in[i].kernel_dtype);
+    rounding->rounds[i] = i >= first_promoted(call->op) && in[i].span.dtype != half &&
+                          (!single || (call->op->flags & SW_COMPARES));
+    needed |= rounding->rounds[i];
   }
-  rounding.kernel = kernel;
-  rounding.half = half;
-  rounding.count = call->count;
-  rounding.out_size = sw_item_size(out->kernel_dtype);
+  rounding->kernel = kernel;
+  rounding->half = half;
+  rounding->count = call->count;
+  rounding->out_size = sw_item_size(out->kernel_dtype);
   return needed ? round_then_compute : kernel;
 }
 
-void sw_map_operands(const sw_block_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
+void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
                      sw_span out) {
   sw_dtype dtype = sw_compute_dtype(outcome->common);
   if (outcome->short_run > 0) {
@@ -190,10 +193,11 @@ void sw_map_operands(const sw_block_kernel *kernels, const sw_call *call, const 
     in[i].span = sw_operand_span(&call->operands[i], dtype, sw_shape_of(out.layout), &spaces[i]);
   }
   sw_map_operand result = {out, result_dtype(call->op, dtype)};
-  sw_block_kernel kernel = kernels[dtype];
+  sw_map_kernel kernel = kernels[dtype];
+  rounding_kernel rounding;
   if (sw_is_half(outcome->common))
-    kernel = with_rounding(kernel, call, outcome->common, &result, in);
-  sw_engine_map(kernel, &result, in, call->count);
+    kernel = with_rounding(kernel, call, outcome->common, &result, in, &rounding);
+  sw_engine_map(kernel, &rounding, &result, in, call->count);
 }
 
 void sw_run_elementwise(const sw_call *call, const sw_outcome *outcome, sw_span out) {

@@ -17,7 +17,7 @@ enum {
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome);
 void sw_run_elementwise(const sw_call *call, const sw_outcome *outcome, sw_span out);
 // The same with other kernels than the row's.
-void sw_map_operands(const sw_block_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
+void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
                      sw_span out);
 
 // A row and its in-place form. What follows KERNELS are more fields of sw_op.

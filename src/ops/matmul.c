@@ -68,7 +68,7 @@ static void run_matmul(const sw_call *call, const sw_outcome *outcome, sw_span o
   sw_layout right;
   sw_kernel_matmul(sw_subspan(out, &p.result),
                    batched(sw_input(call, 0), &p.left, &p.result, &left),
-                   batched(sw_input(call, 1), &p.right, &p.result, &right));
+                   batched(sw_input(call, 1), &p.right, &p.result, &right), sw_kernel_workspace());
 }
 
 static sw_tensor *transposed(sw_backprop *b, sw_tensor *x) {

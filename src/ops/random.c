@@ -35,7 +35,7 @@ static double next_normal(void *context, int64_t index) {
     if (square >= 1 || square == 0) continue;
     // The kernel rounds alike on every platform, and the C library's log() has 4 kB of tables.
     double logarithm;
-    sw_kernels_log[SW_FLOAT64](&logarithm, (const void *[]){&square}, 1);
+    sw_kernels_log[SW_FLOAT64](&logarithm, (const void *[]){&square}, 1, NULL);
     double scale = sqrt(-2 * source->variance * logarithm / square);
     source->spare = y * scale;
     return x * scale;

@@ -25,36 +25,17 @@ static sw_dim_set kept_layout(const sw_layout *input, sw_ints ints, sw_layout *o
   return dims;
 }
 
-static sw_status infer_dtype(sw_reduction reduction, sw_dtype *dtype) {
-  sw_dtype input = *dtype;
-  bool supported = !sw_is_complex(input);
-  switch (reduction) {
-    case SW_REDUCE_SUM: *dtype = sw_total_dtype(input); return SW_OK;
-    case SW_REDUCE_PROD: *dtype = sw_total_dtype(input); break;
-    case SW_REDUCE_MEAN: supported = sw_is_inexact(input); break;
-    case SW_REDUCE_ARGMAX:
-    case SW_REDUCE_ARGMIN:
-      *dtype = SW_INT64;
-      supported &= input != SW_BOOL;
-      break;
-    case SW_REDUCE_ANY:
-    case SW_REDUCE_ALL: *dtype = SW_BOOL; return SW_OK;
-    default: break;
-  }
-  return supported ? SW_OK : sw_refuse_dtype(input);
-}
-
 static sw_status infer_reduce(const sw_call *call, sw_outcome *outcome) {
   const sw_layout *input = &sw_input(call, 0)->layout;
-  sw_reduction reduction = (sw_reduction)call->op->variant;
+  const sw_reduction *reduction = call->op->reduction;
   sw_dim_set dims;
   SW_TRY(reduced_dims(call->ints, input->ndim, &dims));
-  SW_TRY(infer_dtype(reduction, &outcome->dtype));
+  if (!reduction->fold_for(outcome->dtype)) return sw_refuse_dtype(outcome->dtype);
+  outcome->dtype = reduction->result_dtype(outcome->dtype);
   kept_layout(input, call->ints, &outcome->layout);
-  bool picks = reduction >= SW_REDUCE_AMAX && reduction <= SW_REDUCE_ARGMIN;
   for (int d = input->ndim - 1; d >= 0; d--) {
     if (!(dims >> d & 1)) continue;
-    if (picks && input->shape[d] == 0) {
+    if (reduction->needs_elements && input->shape[d] == 0) {
       return SW_FAIL(SW_ERR_SHAPE,
                      "dim {} of shape {} is empty, so there is nothing to pick; reduce other dims, "
                      "or check numel first",
@@ -70,8 +51,8 @@ static void run_reduce(const sw_call *call, const sw_outcome *outcome, sw_span o
   const sw_array *input = sw_input(call, 0);
   sw_layout kept;
   sw_dim_set dims = kept_layout(&input->layout, call->ints, &kept);
-  sw_kernel_reduce((sw_reduction)call->op->variant, sw_subspan(out, &kept), sw_array_span(input),
-                   dims);
+  sw_kernel_reduce(call->op->reduction, sw_subspan(out, &kept), sw_array_span(input), dims,
+                   sw_kernel_workspace());
 }
 
 // A tensor of the result's shape, with the reduced dims back so that it broadcasts to the input.
@@ -116,22 +97,22 @@ static sw_tensor *extreme_gradient(sw_backprop *b, int operand) {
   return sw_times(b, sw_op2(b, "div", with_dims(b, b->grad), over_dims(b, "sum", ties)), ties);
 }
 
-#define REDUCE(NAME, VARIANT, SAVES, RULE)                                                     \
+#define REDUCE(NAME, REDUCTION, SAVES, RULE)                                                   \
   {                                                                                            \
     NAME, .operands = "T", .family = SW_FAMILY_REDUCE, .min_ints = 1, .max_ints = SW_MAX_INTS, \
           .saves = {(SAVES)}, .infer = infer_reduce, .run = run_reduce, .gradient = (RULE),    \
-          .variant = (VARIANT)                                                                 \
+          .reduction = &(REDUCTION)                                                            \
   }
 
 const sw_op sw_reduce_ops[] = {
-    REDUCE("sum", SW_REDUCE_SUM, 0, sum_gradient),
-    REDUCE("mean", SW_REDUCE_MEAN, 0, mean_gradient),
-    REDUCE("prod", SW_REDUCE_PROD, SW_SAVES_0 | SW_SAVES_RESULT, prod_gradient),
-    REDUCE("amax", SW_REDUCE_AMAX, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
-    REDUCE("amin", SW_REDUCE_AMIN, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
-    REDUCE("argmax", SW_REDUCE_ARGMAX, 0, NULL),
-    REDUCE("argmin", SW_REDUCE_ARGMIN, 0, NULL),
-    REDUCE("any", SW_REDUCE_ANY, 0, NULL),
-    REDUCE("all", SW_REDUCE_ALL, 0, NULL),
+    REDUCE("sum", sw_reduction_sum, 0, sum_gradient),
+    REDUCE("mean", sw_reduction_mean, 0, mean_gradient),
+    REDUCE("prod", sw_reduction_prod, SW_SAVES_0 | SW_SAVES_RESULT, prod_gradient),
+    REDUCE("amax", sw_reduction_amax, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
+    REDUCE("amin", sw_reduction_amin, SW_SAVES_0 | SW_SAVES_RESULT, extreme_gradient),
+    REDUCE("argmax", sw_reduction_argmax, 0, NULL),
+    REDUCE("argmin", sw_reduction_argmin, 0, NULL),
+    REDUCE("any", sw_reduction_any, 0, NULL),
+    REDUCE("all", sw_reduction_all, 0, NULL),
     {0},
 };

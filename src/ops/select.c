@@ -5,6 +5,7 @@
 #include "apply/history.h"
 #include "base/error.h"
 #include "engine/copy.h"
+#include "engine/loop_nest.h"
 #include "ops/accumulate.h"
 #include "ops/backprop.h"
 #include "ops/rules.h"
@@ -130,19 +131,22 @@ static int64_t move_masked(sw_span full, const sw_tensor *mask, char *packed, in
   const char *flags = sw_array_span_at(&mask->array, &mask_layout).data;
   if (!flags || !full.data) return 0;  // it is empty
   int64_t size = sw_item_size(full.dtype);
-  sw_cursor in_mask = {0};
-  sw_cursor in_full = {0};
+  sw_loop_nest nest;
+  sw_loop run = sw_nest_of_runs(&nest, (sw_span[]){full, {NULL, SW_BOOL, &mask_layout}}, 2);
+  sw_walk walk;
+  sw_walk_start(&walk, &nest);
   int64_t moved = 0;
-  for (int64_t left = sw_layout_numel(full.layout); left > 0 && moved < limit; left--) {
-    if (flags[in_mask.position] && packed) {
-      char *element = full.data + in_full.position * size;
-      char *slot = packed + moved * size;
-      memcpy(to_packed ? slot : element, to_packed ? element : slot, (size_t)size);
+  do {
+    for (int64_t i = 0; i < run.size && moved < limit; i++) {
+      if (!flags[walk.offsets[1] + i * run.strides[1]]) continue;
+      if (packed) {
+        char *element = full.data + walk.offsets[0] + i * run.strides[0];
+        char *slot = packed + moved * size;
+        memcpy(to_packed ? slot : element, to_packed ? element : slot, (size_t)size);
+      }
+      moved++;
     }
-    moved += flags[in_mask.position] != 0;
-    sw_cursor_advance(&in_mask, &mask_layout);
-    sw_cursor_advance(&in_full, full.layout);
-  }
+  } while (sw_walk_advance(&walk, &nest));
   return moved;
 }
 

@@ -96,7 +96,7 @@ static void run_masked_fill(const sw_call *call, const sw_outcome *outcome, sw_s
   sw_map_operand in[] = {{sw_operand_span(&call->operands[1], SW_BOOL, shape, &mask), SW_BOOL},
                          {{value.element.bytes, bits, &value.layout}, bits},
                          {{out.data, bits, out.layout}, bits}};
-  sw_engine_map(sw_kernels_where[bits], &in[2], in, 3);
+  sw_engine_map(sw_kernels_where[bits], NULL, &in[2], in, 3);
 }
 
 static sw_tensor *masked_fill_gradient(sw_backprop *b, int operand) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/heap.h"
+#include "engine/loop_nest.h"
 #include "layout/overlap.h"
 
 enum { QUICK_BUDGET = 256, FULL_BUDGET = 1 << 18, LONGEST_WALK = 1 << 24 };
@@ -37,11 +38,18 @@ static bool look_up(position_set *set, uint64_t position, bool insert) {
 // Whether any position of `layout`, divided by `ratio`, was in the set.
 static bool walk(position_set *set, const sw_layout *layout, int ratio, bool insert) {
   bool found = false;
-  sw_cursor cursor = {.position = layout->offset};
-  for (int64_t left = sw_layout_numel(layout); left > 0; left--) {
-    found |= look_up(set, (uint64_t)cursor.position / ratio, insert);
-    sw_cursor_advance(&cursor, layout);
-  }
+  if (sw_layout_numel(layout) == 0) return false;
+  // With items of one byte, the walk's offsets count elements.
+  sw_loop_nest nest;
+  sw_loop run = sw_nest_of_runs(&nest, &(sw_span){NULL, SW_UINT8, layout}, 1);
+  sw_walk at;
+  sw_walk_start(&at, &nest);
+  do {
+    for (int64_t i = 0; i < run.size; i++) {
+      int64_t position = layout->offset + at.offsets[0] + i * run.strides[0];
+      found |= look_up(set, (uint64_t)position / ratio, insert);
+    }
+  } while (sw_walk_advance(&at, &nest));
   return found;
 }
 

@@ -7,7 +7,6 @@ typedef struct {
   int64_t first, step, length;
 } line;
 
-typedef void (*along_kernel)(sw_span out, sw_span in, int dim);
 typedef void (*line_check)(const operand *out, const operand *in, line at);
 
 static bool is_close(double actual, double expected, sw_dtype dtype, double floor) {
@@ -52,11 +51,26 @@ static void check_cumsum_line(const operand *out, const operand *in, line at) {
   }
 }
 
-static void check_every_line(along_kernel kernel, line_check check, const operand *in, int dim) {
+static void check_cumprod_line(const operand *out, const operand *in, line at) {
+  double product = 1;
+  uint64_t wrapped_product = 1;
+  for (int64_t i = 0, index = at.first; i < at.length; i++, index += at.step) {
+    if (sw_is_inexact(in->dtype)) {
+      product *= real_at(in, index);
+      CHECK(same_real(real_at(out, index), rounded_to(out->dtype, product)));
+    } else {
+      wrapped_product *= integer_at(in, index);
+      CHECK(integer_at(out, index) == wrapped_product);
+    }
+  }
+}
+
+static void check_every_line(sw_along_kernel *kernel, line_check check, const operand *in,
+                             int dim) {
   bool keeps_dtype = sw_is_inexact(in->dtype) || in->dtype == SW_UINT64;
   operand out =
       dense_operand(keeps_dtype ? in->dtype : SW_INT64, in->layout.ndim, in->layout.shape);
-  kernel(span_of(&out), span_of(in), dim);
+  kernel(span_of(&out), span_of(in), dim, sw_kernel_workspace());
   line at = {0, out.layout.strides[dim], out.layout.shape[dim]};
   for (; at.first < numel(&out); at.first++) {
     if (at.first / at.step % at.length == 0) check(&out, in, at);
@@ -64,7 +78,7 @@ static void check_every_line(along_kernel kernel, line_check check, const operan
   free(out.block);
 }
 
-static void check_random_layouts(along_kernel kernel, line_check check, sw_dtype dtype) {
+static void check_random_layouts(sw_along_kernel *kernel, line_check check, sw_dtype dtype) {
   static const double rare_values[] = {-INFINITY, -INFINITY, INFINITY, NAN, 1000};
   for (int round = 0; round < 40; round++) {
     int ndim = 1 + (int)random_below(4);
@@ -89,9 +103,10 @@ static void softmaxes_match_a_loop_on_random_layouts(void) {
   }
 }
 
-static void cumsum_matches_a_loop_on_random_layouts(void) {
+static void scans_match_a_loop_on_random_layouts(void) {
   for (sw_dtype dtype = SW_BOOL; dtype <= SW_FLOAT64; dtype++) {
     check_random_layouts(sw_kernel_cumsum, check_cumsum_line, dtype);
+    check_random_layouts(sw_kernel_cumprod, check_cumprod_line, dtype);
   }
 }
 
@@ -114,15 +129,15 @@ static void a_mask_gives_zero_unless_it_covers_the_line(void) {
   sw_layout layout = {2, 0, {2, 2}, {2, 1}};
   sw_span to = {(char *)out, SW_FLOAT32, &layout};
   sw_span from = {(char *)in, SW_FLOAT32, &layout};
-  sw_kernel_softmax(to, from, 1);
+  sw_kernel_softmax(to, from, 1, sw_kernel_workspace());
   CHECK(out[0] == 0 && out[1] == 1 && isnan(out[2]) && isnan(out[3]));
-  sw_kernel_log_softmax(to, from, 1);
+  sw_kernel_log_softmax(to, from, 1, sw_kernel_workspace());
   CHECK(out[0] == -INFINITY && out[1] == 0 && isnan(out[2]) && isnan(out[3]));
 }
 
 int main(void) {
   RUN(softmaxes_match_a_loop_on_random_layouts);
-  RUN(cumsum_matches_a_loop_on_random_layouts);
+  RUN(scans_match_a_loop_on_random_layouts);
   RUN(lines_longer_than_a_tile_carry_across_blocks);
   RUN(a_mask_gives_zero_unless_it_covers_the_line);
   return 0;

@@ -56,7 +56,7 @@ static double floored_remainder(double x, double y) {
 }
 
 typedef struct {
-  const sw_block_kernel *kernels;
+  const sw_map_kernel *kernels;
   int inputs;
   uint64_t (*on_integers)(uint64_t x, uint64_t y, uint64_t z);
   double (*on_floats)(double x, double y, double z);
@@ -90,7 +90,7 @@ static const op ops[] = {{sw_kernels_floor_divide, 2, floor_divide_of_integers, 
                          {sw_kernels_sqrt, 1, NULL, sqrt_of_floats},
                          EXACT_OPS(ROW)};
 
-static bool gives_bool(const sw_block_kernel *kernels) {
+static bool gives_bool(const sw_map_kernel *kernels) {
   return kernels == sw_kernels_eq || kernels == sw_kernels_ne || kernels == sw_kernels_lt ||
          kernels == sw_kernels_le || kernels == sw_kernels_gt || kernels == sw_kernels_ge;
 }
@@ -121,7 +121,7 @@ static void check_run(const op *o, sw_dtype dtype, int64_t count) {
   const void *exact[SW_MAP_MAX_INPUTS];
   const void **in =
       memcpy(exact + SW_MAP_MAX_INPUTS - o->inputs, all, (size_t)o->inputs * sizeof *all);
-  o->kernels[dtype](out.block, in, (size_t)count);
+  o->kernels[dtype](out.block, in, (size_t)count, NULL);
   for (int64_t i = 0; i < count; i++) {
     if (out.dtype == SW_BOOL) CHECK((uint8_t)out.block[i] <= 1);
     if (sw_is_inexact(dtype)) {
@@ -135,7 +135,7 @@ static void check_run(const op *o, sw_dtype dtype, int64_t count) {
     }
   }
   if (out.dtype == x.dtype) {
-    o->kernels[dtype](span_of(&x).data, in, (size_t)count);
+    o->kernels[dtype](span_of(&x).data, in, (size_t)count, NULL);
     for (int64_t i = 0; i < count; i++) CHECK(same_real(real_at(&x, i), real_at(&out, i)));
   }
   free(x.block);
@@ -165,7 +165,7 @@ static number apply(const sw_kernel_set kernels, sw_dtype dtype, number x, numbe
   number items[3];
   sw_engine_cast(&items[0], dtype, &x, SW_COMPLEX128, 1);
   sw_engine_cast(&items[1], dtype, &y, SW_COMPLEX128, 1);
-  kernels[dtype](&items[2], (const void *[]){&items[0], &items[1]}, 1);
+  kernels[dtype](&items[2], (const void *[]){&items[0], &items[1]}, 1, NULL);
   if (kernels == sw_kernels_abs) dtype = sw_real_dtype(dtype);
   number result;
   sw_engine_cast(&result, SW_COMPLEX128, &items[2], gives_bool(kernels) ? SW_BOOL : dtype, 1);
@@ -251,7 +251,7 @@ static void where_moves_whole_complex_numbers(void) {
     const uint8_t yes[3 * SW_MAX_ITEM_SIZE] = {0};
     uint8_t no[sizeof yes];
     memset(no, 9, sizeof no);
-    sw_kernels_where[dtype](no, (const void *[]){condition, yes, no}, 3);
+    sw_kernels_where[dtype](no, (const void *[]){condition, yes, no}, 3, NULL);
     int size = sw_item_size(dtype);
     for (int i = 0; i < 3 * size; i++) CHECK(no[i] == (i < size ? 9 : 0));
   }

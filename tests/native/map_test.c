@@ -4,11 +4,11 @@
 #include "engine/cast.h"
 #include "operand.h"
 
-static int input_count;
 static size_t results_computed;
 
 // Tells its inputs apart, and would show being run twice in place.
-static void mix(void *out, const void *const *in, size_t count) {
+static void mix(void *out, const void *const *in, size_t count, const void *context) {
+  int input_count = *(const int *)context;
   for (size_t i = 0; i < count; i++) {
     uint32_t result = 1;
     for (int k = 0; k < input_count; k++) result = result * 31 + ((const uint32_t *)in[k])[i];
@@ -27,7 +27,7 @@ static char *element_at(const operand *operand, int64_t position) {
   return element;
 }
 
-static void map_naively(const operand *out, const operand *in) {
+static void map_naively(const operand *out, const operand *in, int input_count) {
   int64_t count = sw_layout_numel(&out->layout);
   for (int64_t i = 0; i < count; i++) {
     uint32_t values[SW_MAP_MAX_INPUTS];
@@ -35,14 +35,13 @@ static void map_naively(const operand *out, const operand *in) {
     for (int k = 0; k < input_count; k++) {
       sw_engine_cast(&values[k], SW_UINT32, element_at(&in[k], i), in[k].dtype, 1);
     }
-    mix(&result, (const void *[]){&values[0], &values[1], &values[2]}, 1);
+    mix(&result, (const void *[]){&values[0], &values[1], &values[2]}, 1, &input_count);
     sw_engine_cast(element_at(out, i), out->dtype, &result, SW_UINT32, 1);
   }
 }
 
 // Frees the operands. In place, the output stands in for the first input.
 static void check_map(operand out, const operand *in, int count, bool in_place) {
-  input_count = count;
   operand expected = twin_of(&out);
   operand used[SW_MAP_MAX_INPUTS];
   sw_map_operand inputs[SW_MAP_MAX_INPUTS];
@@ -50,9 +49,9 @@ static void check_map(operand out, const operand *in, int count, bool in_place) 
     used[k] = in_place && k == 0 ? out : in[k];
     inputs[k] = (sw_map_operand){span_of(&used[k]), SW_UINT32};
   }
-  map_naively(&expected, used);
+  map_naively(&expected, used, count);
   results_computed = 0;
-  sw_engine_map(mix, &(sw_map_operand){span_of(&out), SW_UINT32}, inputs, count);
+  sw_engine_map(mix, &count, &(sw_map_operand){span_of(&out), SW_UINT32}, inputs, count);
   CHECK(results_computed == (size_t)sw_layout_numel(&out.layout));
   CHECK(memcmp(out.block, expected.block, out.bytes) == 0);
   for (int k = 0; k < count; k++) free(in[k].block);
@@ -95,7 +94,7 @@ static void an_empty_map_calls_no_kernel(void) {
   sw_layout empty = strided(SW_INTS(0, 4), SW_INTS(1, 9));
   sw_map_operand nothing = {{NULL, SW_INT8, &empty}, SW_UINT32};
   results_computed = 0;
-  sw_engine_map(mix, &nothing, &nothing, 1);
+  sw_engine_map(mix, &(int){1}, &nothing, &nothing, 1);
   CHECK(results_computed == 0);
 }
 

@@ -45,7 +45,7 @@ static void check_product(sw_dtype dtype, sw_dtype a_dtype, sw_dtype b_dtype, in
   operand b = strided_operand(b_dtype, ndim, shapes[2] + 4 - ndim);
   fill_randomly(&a, 15);
   fill_randomly(&b, 15);
-  sw_kernel_matmul(span_of(&out), span_of(&a), span_of(&b));
+  sw_kernel_matmul(span_of(&out), span_of(&a), span_of(&b), sw_kernel_workspace());
   check_against_loop(&out, &a, &b, s);
   free(out.block);
   free(a.block);

@@ -2,27 +2,26 @@
 
 #include "numbers.h"
 
-static bool is_arg(sw_reduction op) { return op == SW_REDUCE_ARGMAX || op == SW_REDUCE_ARGMIN; }
-static bool is_truth(sw_reduction op) { return op == SW_REDUCE_ANY || op == SW_REDUCE_ALL; }
-static bool is_extreme(sw_reduction op) { return op >= SW_REDUCE_AMAX && op <= SW_REDUCE_ARGMIN; }
+typedef const sw_reduction *reduction;
 
-static bool accepts(sw_reduction op, sw_dtype dtype) {
-  if (op == SW_REDUCE_MEAN) return sw_is_inexact(dtype);
-  return !sw_is_complex(dtype) || op == SW_REDUCE_SUM || is_truth(op);
+static const reduction reductions[] = {
+    &sw_reduction_sum,    &sw_reduction_mean, &sw_reduction_prod,
+    &sw_reduction_amax,   &sw_reduction_amin, &sw_reduction_argmax,
+    &sw_reduction_argmin, &sw_reduction_any,  &sw_reduction_all};
+
+static bool is_arg(reduction op) {
+  return op == &sw_reduction_argmax || op == &sw_reduction_argmin;
+}
+static bool is_truth(reduction op) { return op == &sw_reduction_any || op == &sw_reduction_all; }
+static bool is_extreme(reduction op) {
+  return is_arg(op) || op == &sw_reduction_amax || op == &sw_reduction_amin;
 }
 
-static sw_dtype result_dtype(sw_reduction op, sw_dtype dtype) {
-  if (is_truth(op)) return SW_BOOL;
-  if (is_arg(op)) return SW_INT64;
-  if (is_extreme(op) || sw_is_inexact(dtype) || dtype == SW_UINT64) return dtype;
-  return SW_INT64;
-}
-
-static operand reduced(sw_reduction op, const operand *in, sw_dim_set dims) {
+static operand reduced(reduction op, const operand *in, sw_dim_set dims) {
   int64_t shape[SW_MAX_RANK] = {0};
   for (int d = 0; d < in->layout.ndim; d++) shape[d] = dims >> d & 1 ? 1 : in->layout.shape[d];
-  operand out = dense_operand(result_dtype(op, in->dtype), in->layout.ndim, shape);
-  sw_kernel_reduce(op, span_of(&out), span_of(in), dims);
+  operand out = dense_operand(op->result_dtype(in->dtype), in->layout.ndim, shape);
+  sw_kernel_reduce(op, span_of(&out), span_of(in), dims, sw_kernel_workspace());
   return out;
 }
 
@@ -46,12 +45,12 @@ static bool beats(const char *x, const char *best, sw_dtype dtype, bool wants_ma
   return wants_max ? a > b : a < b;
 }
 
-static void include(summary *s, sw_reduction op, const char *x, sw_dtype dtype) {
+static void include(summary *s, reduction op, const char *x, sw_dtype dtype) {
   sw_dtype part = sw_real_dtype(dtype);
   double real = read_real(x, part);
   double imaginary = part == dtype ? 0 : read_real(x + sw_item_size(part), part);
   uint64_t integer = read_integer(x, part);
-  bool wants_max = op == SW_REDUCE_AMAX || op == SW_REDUCE_ARGMAX;
+  bool wants_max = op == &sw_reduction_amax || op == &sw_reduction_argmax;
   if (is_extreme(op) && (!s->best || beats(x, s->best, dtype, wants_max))) {
     s->best = x;
     s->best_index = s->count;
@@ -65,22 +64,23 @@ static void include(summary *s, sw_reduction op, const char *x, sw_dtype dtype) 
   s->count++;
 }
 
-static bool agrees(const summary *s, sw_reduction op, const char *result, sw_dtype dtype) {
+static bool agrees(const summary *s, reduction op, const char *result, sw_dtype dtype) {
   sw_dtype part = sw_real_dtype(dtype);
   double real = read_real(result, part);
   uint64_t integer = read_integer(result, part);
   if (is_truth(op)) {
-    return *result == (op == SW_REDUCE_ANY ? s->nonzero_count > 0 : s->nonzero_count == s->count);
+    return *result ==
+           (op == &sw_reduction_any ? s->nonzero_count > 0 : s->nonzero_count == s->count);
   }
   if (is_arg(op)) return integer == (uint64_t)s->best_index;
   if (is_extreme(op)) {
     return same_real(real, read_real(s->best, dtype)) && integer == read_integer(s->best, dtype);
   }
   if (!sw_is_inexact(dtype)) {
-    return integer == (op == SW_REDUCE_SUM ? s->wrapped_sum : s->wrapped_product);
+    return integer == (op == &sw_reduction_sum ? s->wrapped_sum : s->wrapped_product);
   }
-  if (op == SW_REDUCE_PROD) return same_real(real, rounded_to(dtype, s->product));
-  double divisor = op == SW_REDUCE_MEAN ? (double)s->count : 1;
+  if (op == &sw_reduction_prod) return same_real(real, rounded_to(dtype, s->product));
+  double divisor = op == &sw_reduction_mean ? (double)s->count : 1;
   return same_real(real, rounded_to(part, s->sum / divisor)) &&
          (part == dtype || same_real(read_real(result + sw_item_size(part), part),
                                      rounded_to(part, s->imaginary_sum / divisor)));
@@ -95,7 +95,7 @@ static int64_t result_index(const sw_layout *out, const sw_layout *in, int64_t i
   return result;
 }
 
-static void check_against_loop(sw_reduction op, const operand *in, sw_dim_set dims) {
+static void check_against_loop(reduction op, const operand *in, sw_dim_set dims) {
   operand out = reduced(op, in, dims);
   summary *summaries = calloc((size_t)numel(&out) + 1, sizeof *summaries);
   CHECK(summaries);
@@ -112,12 +112,12 @@ static void check_against_loop(sw_reduction op, const operand *in, sw_dim_set di
 
 // Products and truth tests learn nothing from long runs of arbitrary values, so they get mostly
 // one.
-static void fill_for(sw_reduction op, const operand *in) {
+static void fill_for(reduction op, const operand *in) {
   static const double rare_values[] = {NAN, INFINITY, -INFINITY, 0, -1, 2, 3, 101};
   fill_randomly(in, 100);
-  if (is_truth(op) || op == SW_REDUCE_PROD) {
+  if (is_truth(op) || op == &sw_reduction_prod) {
     for (int64_t i = 0; i < capacity(in); i++)
-      write_real(stored_item(in, i), in->dtype, op != SW_REDUCE_ANY);
+      write_real(stored_item(in, i), in->dtype, op != &sw_reduction_any);
   }
   for (uint32_t n = random_below(6); n > 0; n--) {
     write_real(stored_item(in, random_below((uint32_t)capacity(in))), in->dtype,
@@ -125,9 +125,9 @@ static void fill_for(sw_reduction op, const operand *in) {
   }
 }
 
-static void check_random_case(sw_reduction op, sw_dtype dtype, int ndim, const int64_t *shape,
+static void check_random_case(reduction op, sw_dtype dtype, int ndim, const int64_t *shape,
                               sw_dim_set dims) {
-  if (!accepts(op, dtype)) return;
+  if (!op->fold_for(dtype)) return;
   operand in = strided_operand(dtype, ndim, shape);
   fill_for(op, &in);
   check_against_loop(op, &in, dims);
@@ -135,7 +135,8 @@ static void check_random_case(sw_reduction op, sw_dtype dtype, int ndim, const i
 }
 
 static void every_reduction_matches_a_loop_on_random_layouts(void) {
-  for (sw_reduction op = SW_REDUCE_SUM; op <= SW_REDUCE_ALL; op++) {
+  for (size_t r = 0; r < COUNT_OF(reductions); r++) {
+    reduction op = reductions[r];
     for (sw_dtype dtype = SW_BOOL; dtype < SW_DTYPE_COUNT; dtype++) {
       for (int round = 0; round < 24; round++) {
         int ndim = round < 3 ? 2 + round : (int)random_below(5);
@@ -150,12 +151,13 @@ static void every_reduction_matches_a_loop_on_random_layouts(void) {
 static void the_highest_rank_leaves_room_for_complex_parts(void) {
   int64_t shape[SW_MAX_RANK];
   for (int d = 0; d < SW_MAX_RANK; d++) shape[d] = 2;
-  check_random_case(SW_REDUCE_SUM, SW_COMPLEX64, SW_MAX_RANK, shape, 0xAAAA);
-  check_random_case(SW_REDUCE_ARGMAX, SW_INT8, SW_MAX_RANK, shape, 0xFF7D);
+  check_random_case(&sw_reduction_sum, SW_COMPLEX64, SW_MAX_RANK, shape, 0xAAAA);
+  check_random_case(&sw_reduction_argmax, SW_INT8, SW_MAX_RANK, shape, 0xFF7D);
 }
 
 static void no_elements_give_the_identity(void) {
-  for (sw_reduction op = SW_REDUCE_SUM; op <= SW_REDUCE_ALL; op++) {
+  for (size_t r = 0; r < COUNT_OF(reductions); r++) {
+    reduction op = reductions[r];
     for (sw_dtype dtype = SW_BOOL; dtype < SW_DTYPE_COUNT; dtype++) {
       check_random_case(op, dtype, 2, (int64_t[]){0, 3}, 2);
       if (!is_extreme(op)) check_random_case(op, dtype, 2, (int64_t[]){0, 3}, 1);
@@ -169,7 +171,7 @@ static void check_sum_of_tenths(sw_dtype dtype, int64_t rows, int64_t columns, i
   for (int64_t i = 0; i < capacity(&in); i++) write_real(stored_item(&in, i), dtype, 0.1);
   in.layout.shape[dim] = dim == 0 ? rows : columns;
   in.layout.strides[dim] = 0;
-  operand out = reduced(SW_REDUCE_SUM, &in, 1U << dim);
+  operand out = reduced(&sw_reduction_sum, &in, 1U << dim);
   double expected = rounded_to(dtype, rounded_to(dtype, 0.1) * (double)in.layout.shape[dim]);
   for (int64_t i = 0; i < numel(&out); i++)
     CHECK(fabs(real_at(&out, i) / expected - 1) <= tolerance);
@@ -190,8 +192,46 @@ static void long_sums_stay_accurate(void) {
 static void narrow_integer_sums_pass_32_bits(void) {
   operand in = dense_operand(SW_UINT16, 1, (int64_t[]){100000});
   memset(in.block, 0xFF, 200000);
-  check_against_loop(SW_REDUCE_SUM, &in, 1);
+  check_against_loop(&sw_reduction_sum, &in, 1);
   free(in.block);
+}
+
+// Reduces three values, each repeated, along either dim, beside a line of ones.
+static void check_beside_ones(reduction op, sw_dtype dtype, const double *values, int64_t repeats,
+                              double expected) {
+  for (int dim = 0; dim < 2; dim++) {
+    int64_t shape[] = {2, 2};
+    shape[dim] = 3 * repeats;
+    operand in = dense_operand(dtype, 2, shape);
+    for (int64_t i = 0; i < shape[dim]; i++) {
+      int64_t at = i * in.layout.strides[dim];
+      write_real(stored_item(&in, at), dtype, values[i / repeats]);
+      write_real(stored_item(&in, at + in.layout.strides[1 - dim]), dtype, 1);
+    }
+    operand out = reduced(op, &in, 1U << dim);
+    double tolerance = dtype == SW_BFLOAT16 ? 0x1p-7 : 1e-6;
+    double actual = real_at(&out, 0);
+    CHECK(isfinite(expected) ? fabs(actual / expected - 1) < tolerance
+                             : same_real(actual, expected));
+    CHECK(real_at(&out, 1) ==
+          (op == &sw_reduction_mean ? 1 : rounded_to(dtype, (double)shape[dim])));
+    free(in.block);
+    free(out.block);
+  }
+}
+
+static void a_sum_that_overflows_on_the_way_still_gives_a_result_that_fits(void) {
+  static const sw_dtype dtypes[] = {SW_BFLOAT16, SW_FLOAT32, SW_FLOAT64};
+  for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
+    sw_dtype dtype = dtypes[i];
+    double x = dtype == SW_FLOAT64 ? 1.7e308 : 3e38;
+    check_beside_ones(&sw_reduction_mean, dtype, (double[]){x, x, x}, 1, x);
+    check_beside_ones(&sw_reduction_mean, dtype, (double[]){x, x, -x}, 5000, x / 3);
+    check_beside_ones(&sw_reduction_sum, dtype, (double[]){x, x, -x}, 1, x);
+    check_beside_ones(&sw_reduction_sum, dtype, (double[]){x, x, x}, 1, INFINITY);
+    check_beside_ones(&sw_reduction_sum, dtype, (double[]){x, x, -INFINITY}, 1, -INFINITY);
+    check_beside_ones(&sw_reduction_mean, dtype, (double[]){x, NAN, x}, 1, NAN);
+  }
 }
 
 int main(void) {
@@ -199,6 +239,7 @@ int main(void) {
   RUN(the_highest_rank_leaves_room_for_complex_parts);
   RUN(no_elements_give_the_identity);
   RUN(long_sums_stay_accurate);
+  RUN(a_sum_that_overflows_on_the_way_still_gives_a_result_that_fits);
   RUN(narrow_integer_sums_pass_32_bits);
   return 0;
 }

@@ -21,7 +21,7 @@ static precise sigmoid(precise x) {
 }
 
 typedef struct {
-  const sw_block_kernel *kernels;
+  const sw_map_kernel *kernels;
   precise (*reference)(precise x);
 } function;
 
@@ -47,11 +47,11 @@ static void check_values(sw_dtype dtype, const double *values, size_t count) {
   operand out = dense_operand(dtype, 1, (int64_t[]){(int64_t)count});
   sw_engine_cast(in.block, dtype, values, SW_FLOAT64, count);
   for (const function *f = functions; f < functions + COUNT_OF(functions); f++) {
-    f->kernels[dtype](out.block, (const void *[]){in.block}, count);
+    f->kernels[dtype](out.block, (const void *[]){in.block}, count, NULL);
     for (int64_t i = 0; i < capacity(&in); i++) {
       CHECK(is_accurate(real_at(&out, i), f->reference(real_at(&in, i)), dtype));
       double alone;
-      f->kernels[dtype](&alone, (const void *[]){item_at(&in, i)}, 1);
+      f->kernels[dtype](&alone, (const void *[]){item_at(&in, i)}, 1, NULL);
       CHECK(same_real(read_real(&alone, dtype), real_at(&out, i)));
     }
   }
@@ -83,7 +83,7 @@ static void special_values_are_right(void) {
 
 static void exact_points_are_exact(void) {
   static const struct {
-    const sw_block_kernel *kernels;
+    const sw_map_kernel *kernels;
     double x, y;
   } points[] = {
       {sw_kernels_exp, 0, 1},
@@ -100,7 +100,7 @@ static void exact_points_are_exact(void) {
     for (size_t i = 0; i < COUNT_OF(points); i++) {
       double item;
       write_real(&item, dtype, points[i].x);
-      points[i].kernels[dtype](&item, (const void *[]){&item}, 1);
+      points[i].kernels[dtype](&item, (const void *[]){&item}, 1, NULL);
       CHECK(read_real(&item, dtype) == points[i].y);
     }
   }
@@ -146,8 +146,8 @@ static double power(sw_dtype dtype, double x, double y) {
   sw_engine_cast(bases, dtype, (double[]){x, 0, x, 3}, SW_FLOAT64, 4);
   sw_engine_cast(exponents, dtype, (double[]){y, 0.3, y, 2}, SW_FLOAT64, 4);
   double alone;
-  sw_kernels_pow[dtype](&alone, (const void *[]){bases, exponents}, 1);
-  sw_kernels_pow[dtype](bases, (const void *[]){bases, exponents}, 4);
+  sw_kernels_pow[dtype](&alone, (const void *[]){bases, exponents}, 1, NULL);
+  sw_kernels_pow[dtype](bases, (const void *[]){bases, exponents}, 4, NULL);
   CHECK(same_real(read_real(&alone, dtype), read_real(bases, dtype)));
   return read_real(bases, dtype);
 }

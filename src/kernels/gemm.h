@@ -1,6 +1,6 @@
 // The inner loops of matrix multiplication, for each dtype that it computes in.
-#ifndef SW_KERNELS_PRODUCT_H
-#define SW_KERNELS_PRODUCT_H
+#ifndef SW_KERNELS_GEMM_H
+#define SW_KERNELS_GEMM_H
 
 #include "kernels/tiling.h"
 
@@ -21,7 +21,7 @@ typedef struct {
   sw_dtype dtype;
   void (*multiply)(const sw_block_product *product);
   // Adds to each line's sum the dot product of that line with `vector`.
-  void (*dot_lines)(void *sums, const sw_block *block, const void *vector);
+  void (*dot_lines)(void *sums, const sw_tile *block, const void *vector);
 } sw_product_kernels;
 
 // The kernels that give results of an integer or floating dtype, once cast to it.

@@ -1,4 +1,4 @@
-#include "kernels/product.h"
+#include "kernels/gemm.h"
 
 #include "kernels/lanes.h"
 
@@ -29,7 +29,7 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
                                  ptrdiff_t b_row_stride, size_t depth) {                           \
     T##_vec left[PATCH_ROWS] = {0};                                                                \
     T##_vec right[PATCH_ROWS] = {0};                                                               \
-    SW_ROLLED for (size_t k = 0; k < depth; k++, b += b_row_stride) {                              \
+    for (size_t k = 0; k < depth; k++, b += b_row_stride) {                                        \
       const char *b_row = sw_opaque(b);                                                            \
       SW_UNROLLED for (int i = 0; i < PATCH_ROWS; i++) {                                           \
         T##_vec x = (T##_vec)load_splat((const T *)a[i] + k, sizeof(T));                           \
@@ -48,21 +48,20 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
       store_##T(c + LANES(T), accumulates ? load_##T(c + LANES(T)) + sums[1] : sums[1]);           \
       return;                                                                                      \
     }                                                                                              \
-    SW_ROLLED for (size_t j = 0; j < count; j++) c[j] =                                            \
-        (accumulates ? c[j] : 0) + ((const T *)sums)[j];                                           \
+    for (size_t j = 0; j < count; j++) c[j] = (accumulates ? c[j] : 0) + ((const T *)sums)[j];     \
   }                                                                                                \
   static void multiply_##T(const sw_block_product *p) {                                            \
-    SW_ROLLED for (size_t row = 0; row < p->rows; row += PATCH_ROWS) {                             \
+    for (size_t row = 0; row < p->rows; row += PATCH_ROWS) {                                       \
       size_t rows = p->rows - row < PATCH_ROWS ? p->rows - row : PATCH_ROWS;                       \
       const char *a[PATCH_ROWS];                                                                   \
       SW_UNROLLED for (size_t i = 0; i < PATCH_ROWS; i++) {                                        \
         a[i] = p->a + (ptrdiff_t)(row + (i < rows ? i : rows - 1)) * p->a_row_stride;              \
       }                                                                                            \
-      SW_ROLLED for (size_t column = 0; column < p->columns; column += 2 * LANES(T)) {             \
+      for (size_t column = 0; column < p->columns; column += 2 * LANES(T)) {                       \
         const char *b = p->b + (ptrdiff_t)(column / (2 * LANES(T))) * p->b_panel_stride;           \
         T##_vec sums[PATCH_ROWS][2];                                                               \
         sum_patch_##T(sums, a, b, p->b_row_stride, p->depth);                                      \
-        SW_ROLLED for (size_t i = 0; i < rows; i++) {                                              \
+        for (size_t i = 0; i < rows; i++) {                                                        \
           T *c = (T *)(p->c + (ptrdiff_t)(row + i) * p->c_row_stride) + column;                    \
           store_sums_##T(c, sums[i], p->columns - column, p->accumulates);                         \
         }                                                                                          \
@@ -70,35 +69,35 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
     }                                                                                              \
   }
 
-#define DOT_KERNEL(T)                                                                \
-  SW_TEMPLATE T dot_##T(const T *x, const T *y, size_t count) {                      \
-    T##_vec sums = {0};                                                              \
-    size_t i = 0;                                                                    \
-    SW_ROLLED for (; i + 2 * LANES(T) <= count; i += 2 * LANES(T)) {                 \
-      sums += load_##T(x + i) * load_##T(y + i) +                                    \
-              load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));               \
-    }                                                                                \
-    T sum = 0;                                                                       \
-    SW_UNROLLED for (size_t lane = 0; lane < LANES(T); lane++) sum += sums[lane];    \
-    SW_ROLLED for (; i < count; i++) sum += x[i] * y[i];                             \
-    return sum;                                                                      \
-  }                                                                                  \
-  SW_TEMPLATE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) {   \
-    size_t i = 0;                                                                    \
-    SW_ROLLED for (; i + LANES(T) <= count; i += LANES(T)) {                         \
-      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);            \
-    }                                                                                \
-    SW_ROLLED for (; i < count; i++) sums[i] += x[i] * factor;                       \
-  }                                                                                  \
-  static void dot_lines_##T(void *sums, const sw_block *block, const void *vector) { \
-    SW_ROLLED for (size_t row = 0; row < block->rows; row++) {                       \
-      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;      \
-      if (block->lines_are_rows) {                                                   \
-        ((T *)sums)[row] += dot_##T(x, vector, block->width);                        \
-      } else {                                                                       \
-        add_multiple_##T(sums, x, ((const T *)vector)[row], block->width);           \
-      }                                                                              \
-    }                                                                                \
+#define DOT_KERNEL(T)                                                               \
+  SW_TEMPLATE T dot_##T(const T *x, const T *y, size_t count) {                     \
+    T##_vec sums = {0};                                                             \
+    size_t i = 0;                                                                   \
+    for (; i + 2 * LANES(T) <= count; i += 2 * LANES(T)) {                          \
+      sums += load_##T(x + i) * load_##T(y + i) +                                   \
+              load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));              \
+    }                                                                               \
+    T sum = 0;                                                                      \
+    SW_UNROLLED for (size_t lane = 0; lane < LANES(T); lane++) sum += sums[lane];   \
+    for (; i < count; i++) sum += x[i] * y[i];                                      \
+    return sum;                                                                     \
+  }                                                                                 \
+  SW_TEMPLATE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) {  \
+    size_t i = 0;                                                                   \
+    for (; i + LANES(T) <= count; i += LANES(T)) {                                  \
+      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);           \
+    }                                                                               \
+    for (; i < count; i++) sums[i] += x[i] * factor;                                \
+  }                                                                                 \
+  static void dot_lines_##T(void *sums, const sw_tile *block, const void *vector) { \
+    for (size_t row = 0; row < block->rows; row++) {                                \
+      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;     \
+      if (block->lines_are_rows) {                                                  \
+        ((T *)sums)[row] += dot_##T(x, vector, block->columns);                     \
+      } else {                                                                      \
+        add_multiple_##T(sums, x, ((const T *)vector)[row], block->columns);        \
+      }                                                                             \
+    }                                                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
