@@ -8,11 +8,13 @@ C_TESTS := $(basename $(notdir $(wildcard tests/native/*_test.c)))
 
 # Contraction is off so that every build rounds alike.
 C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iinclude -Isrc
-WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
-WASI := --target=wasm32-wasi $(WASM_FEATURES)
+WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext -mmutable-globals
+WASI := $(shell CLANG="$(CLANG)" sh tools/wasi-target.sh) $(WASM_FEATURES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # Loops over elements say themselves what to inline and unroll, so -O2 would only add size.
 OPTIMIZE := -Os
+# Emscripten 3 turns inlining off at -Os, which costs a small op a third of its time.
+INLINING := -sINLINING_LIMIT=0
 
 # $(call objects,BUILD,SOURCES)
 objects = $(patsubst %.c,build/$(1)/%.o,$(2))
@@ -23,7 +25,7 @@ build/$(1)/%.o: %.c tools/core.mk
 	@mkdir -p $$(@D)
 	@$(2) $$(C_FLAGS) -MMD -MP -c $$< -o $$@
 endef
-$(eval $(call compile_rule,emscripten,$$(EMCC) $$(WASM_FEATURES) $$(OPTIMIZE)))
+$(eval $(call compile_rule,emscripten,$$(EMCC) $$(WASM_FEATURES) $$(OPTIMIZE) $$(INLINING)))
 $(eval $(call compile_rule,wasi,$$(CLANG) $$(WASI) $$(OPTIMIZE)))
 $(eval $(call compile_rule,sanitized,$$(CLANG) $$(SANITIZE)))
 -include $(wildcard build/*/src/*/*.d build/*/tests/*/*.d)
@@ -47,12 +49,14 @@ build/sources: FORCE
 
 # The stack comes first, so that an overflow traps instead of reaching the static data.
 STACK_BYTES := 1048576
+# The glue resets the stack pointer after an exception from the engine.
+MODULE_FLAGS := -Wl,--stack-first,--export=__stack_pointer
 build/emscripten/core.wasm: $(call objects,emscripten,$(WASM_SOURCES)) build/sources
 	@$(EMCC) $(OPTIMIZE) $(WASM_FEATURES) --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
-	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) -Wl,--stack-first \
+	  -sINITIAL_MEMORY=8MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=$(STACK_BYTES) $(MODULE_FLAGS) \
 	  -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0 $(filter %.o,$^) -o $@
 build/wasi/core.wasm: $(call objects,wasi,$(WASM_SOURCES)) build/sources
-	@$(CLANG) $(WASI) -mexec-model=reactor -Wl,--stack-first,-z,stack-size=$(STACK_BYTES) \
+	@$(CLANG) $(WASI) -mexec-model=reactor $(MODULE_FLAGS) -Wl,-z,stack-size=$(STACK_BYTES) \
 	  -Wl,--initial-memory=8388608,--max-memory=4294967296,--strip-all $(filter %.o,$^) -o $@
 build/%/core.generated.js: build/%/core.wasm tools/embed-wasm.js
 	@node tools/embed-wasm.js $< $@

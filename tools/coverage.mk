@@ -8,7 +8,8 @@ COUNTING := NODE_OPTIONS="--import \"$(CURDIR)/tools/coverage/count.js\""
 $(eval $(call compile_rule,coverage,$$(CLANG) $$(WASI) -O1 --coverage))
 
 build/coverage/core.wasm: $(call objects,coverage,$(WASM_SOURCES))
-	@$(COVERAGE_LINK) -mexec-model=reactor -Wl,--initial-memory=8388608,--strip-all $^ -o $@
+	@$(COVERAGE_LINK) -mexec-model=reactor $(MODULE_FLAGS) -Wl,--initial-memory=8388608,--strip-all \
+	  $^ -o $@
 build/coverage/%_test.wasm: build/coverage/tests/native/%_test.o $(call objects,coverage,$(CORE_SOURCES))
 	@$(COVERAGE_LINK) $^ -o $@
 

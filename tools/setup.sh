@@ -19,7 +19,7 @@ works() {
   case $1 in
     emcc) on_path "$EMCC" ;;
     cc) on_path "${CC%% *}" ;;
-    wasi-libc) links --target=wasm32-wasi ;;
+    wasi-libc) links $(CLANG="$CLANG" sh tools/wasi-target.sh) ;;
     sanitizers) links -fsanitize=address,undefined,fuzzer-no-link ;;
     chromium) on_path "${CHROMIUM:-chromium}" || on_path chromium-browser || on_path google-chrome ;;
     *) on_path "$1" ;;

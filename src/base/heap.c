@@ -13,7 +13,7 @@ static int until_failure;
 
 // On wasm32, malloc never asks for 2 GiB or more at once, but does serve such a block from free
 // space. Two halves, taken and given back, leave that space.
-static void *allocate(size_t size) {
+__attribute__((weak)) void *sw_system_alloc(size_t size) {
   void *block = malloc(size);
   if (block || size < SIZE_MAX / 4 || sizeof size > 4) return block;
   void *volatile first = malloc(size / 2 + 0x4000);
@@ -23,9 +23,11 @@ static void *allocate(size_t size) {
   return malloc(size);
 }
 
+__attribute__((weak)) void sw_system_free(void *block) { free(block); }
+
 void *sw_heap_alloc(uint64_t size) {
   bool refused = size > LARGEST_BLOCK || (until_failure > 0 && --until_failure == 0);
-  void *block = refused ? NULL : allocate(size > 0 ? (size_t)size : 1);
+  void *block = refused ? NULL : sw_system_alloc(size > 0 ? (size_t)size : 1);
   if (block) {
     live_blocks++;
     return block;
@@ -43,7 +45,7 @@ void *sw_heap_alloc_zeroed(uint64_t size) {
 void sw_heap_free(void *block) {
   if (!block) return;
   live_blocks--;
-  free(block);
+  sw_system_free(block);
 }
 
 // Native builds keep none, so that sanitizers and leak checkers see every block.
@@ -52,6 +54,8 @@ enum { MOST_SPARE_BLOCKS = 256 };
 #else
 enum { MOST_SPARE_BLOCKS = 0 };
 #endif
+
+static sw_pool *pools;  // all that have ever had a spare block
 
 void *sw_pool_take(sw_pool *pool) {
   void **block = pool->spare;
@@ -67,10 +71,26 @@ void sw_pool_give(sw_pool *pool, void *block) {
     sw_heap_free(block);
     return;
   }
+  if (!pool->listed) {
+    pool->listed = true;
+    pool->next = pools;
+    pools = pool;
+  }
   *(void **)block = pool->spare;
   pool->spare = block;
   pool->spare_count++;
   live_blocks--;
+}
+
+void sw_pools_drain(void) {
+  for (sw_pool *pool = pools; pool; pool = pool->next) {
+    while (pool->spare) {
+      void **block = pool->spare;
+      pool->spare = *block;
+      pool->spare_count--;
+      sw_system_free(block);
+    }
+  }
 }
 
 void *sw_list_push(sw_list *list, size_t item_size) {

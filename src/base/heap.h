@@ -9,16 +9,26 @@ void *sw_heap_alloc(uint64_t size);
 void *sw_heap_alloc_zeroed(uint64_t size);
 void sw_heap_free(void *block);
 
+// What those two stand on: malloc() and free(), unless the program defines its own, as the wasm
+// module does. `size` is not 0, and `block` not NULL.
+void *sw_system_alloc(size_t size);
+void sw_system_free(void *block);
+
 // Blocks of one size, a few of which are kept when freed: malloc would be most of a small op.
-typedef struct {
+// A pool is a static variable, with only `size` set at the start.
+typedef struct sw_pool {
   size_t size;
   void *spare;
   int spare_count;
+  bool listed;
+  struct sw_pool *next;
 } sw_pool;
 
 // As sw_heap_alloc and sw_heap_free.
 void *sw_pool_take(sw_pool *pool);
 void sw_pool_give(sw_pool *pool, void *block);
+// Frees the spare blocks of every pool.
+void sw_pools_drain(void);
 
 // A list that grows at its end. Zero-initialise it, and free `items` with sw_heap_free.
 typedef struct {

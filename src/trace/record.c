@@ -26,6 +26,8 @@ typedef struct recording {
 
 static recording *current;
 
+const void *sw_recording_variable(void) { return &current; }
+
 void sw_trace_note(unsigned asked) {
   if (sw_recorder) current->program->asked |= asked;
 }

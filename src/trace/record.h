@@ -13,4 +13,7 @@ void sw_trace_note_device(const sw_tensor *stand_in);
 // Tells it that a tensor will outlive it, and so is captured even if it was made inside.
 sw_status sw_trace_keep(sw_tensor *tensor);
 
+// The address of the pointer to the innermost recording, for wasm/modes.c.
+const void *sw_recording_variable(void);
+
 #endif

@@ -1,7 +1,6 @@
 // The wasm memory: its growth, its limit, and blocks for the glue.
-#include <stdlib.h>
-
 #include "base/heap.h"
+#include "wasm/allocator.h"
 #include "wasm/boundary.h"
 
 enum { PAGE = 1 << 16, MOST_PAGES = 1 << 16, LARGEST_SPARE_PAGES = 1024, HEADROOM = 1 << 18 };
@@ -12,42 +11,38 @@ void SW_IMPORT(memory_grew)(void);
 static uint64_t page_limit = MOST_PAGES;
 int sw_memory_locks;
 
-static bool grow_to(uint64_t pages) {
+static bool grow_to(uint64_t bytes) {
+  uint64_t pages = (bytes + PAGE - 1) / PAGE;
   uint64_t now = __builtin_wasm_memory_size(0);
-  if (pages <= now) return true;
   if (sw_memory_locks > 0 || pages > page_limit) return false;
   // Growing is slow, so take some spare pages.
   uint64_t generous = pages + (now / 2 < LARGEST_SPARE_PAGES ? now / 2 : LARGEST_SPARE_PAGES);
   if (generous > page_limit) generous = page_limit;
-  if (__builtin_wasm_memory_grow(0, generous - now) == SIZE_MAX &&
+  // A rehearsal: if this call is to overflow the stack, it must do so before the arrays detach.
+  host_memory_grew();
+  if (pages > now && __builtin_wasm_memory_grow(0, generous - now) == SIZE_MAX &&
       __builtin_wasm_memory_grow(0, pages - now) == SIZE_MAX) {
     return false;
   }
   host_memory_grew();
+  sw_allocator_extend((uint64_t)__builtin_wasm_memory_size(0) * PAGE);
   return true;
 }
 
-// wasi-libc's malloc starts out with all the memory that is past the static data.
-static uint64_t first_unclaimed_byte(void) {
-#ifdef __EMSCRIPTEN__
-  extern char __heap_base;  // NOLINT(bugprone-reserved-identifier): the linker defines it
-  return (uintptr_t)&__heap_base;
-#else
-  return (uint64_t)__builtin_wasm_memory_size(0) * PAGE;
-#endif
+void *sw_system_alloc(size_t size) {
+  void *block = sw_allocator_take(size);
+  if (block) return block;
+  // A spare block may be all that separates two free ranges.
+  sw_pools_drain();
+  block = sw_allocator_take(size);
+  if (block || !grow_to(sw_allocator_memory_needed(size))) return block;
+  return sw_allocator_take(size);
 }
 
-// This takes the place of the C library's, as the one way by which malloc gets memory.
-void *sbrk(intptr_t increment) {
-  static uint64_t end;
-  if (end == 0) end = first_unclaimed_byte();
-  uint64_t new_end = end + (uint64_t)(int64_t)increment;
-  if (new_end >= (uint64_t)MOST_PAGES * PAGE || !grow_to((new_end + PAGE - 1) / PAGE))
-    return (void *)-1;
-  void *old_end = (void *)(uintptr_t)end;
-  end = new_end;
-  return old_end;
-}
+void sw_system_free(void *block) { sw_allocator_give(block); }
+
+double SW_EXPORT(heap_in_use)(void) { return sw_allocator_in_use(); }
+double SW_EXPORT(heap_limit)(void) { return (double)page_limit * PAGE; }
 
 void SW_EXPORT(set_memory_limit)(double bytes) {
   page_limit = bytes < (double)MOST_PAGES * PAGE ? (uint64_t)(bytes / PAGE) : MOST_PAGES;
@@ -56,8 +51,8 @@ void SW_EXPORT(set_memory_limit)(double bytes) {
 
 // While it is locked, the memory cannot grow. Some room is made first, for small ops.
 void SW_EXPORT(lock_memory)(void) {
-  void *volatile room = malloc(HEADROOM);
-  free(room);
+  void *room = sw_system_alloc(HEADROOM);
+  if (room) sw_system_free(room);
   sw_memory_locks++;
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { runInNewContext, runInThisContext } from "node:vm";
 import * as sw from "stridewise";
 import { counting as A, liveCounts, scopedTest, throwsCode } from "../support/index.js";
 
@@ -57,6 +57,38 @@ scopedTest("a scope frees what was made inside, except what it returns", () => {
   });
   assert.deepEqual([temporary.disposed, outside.disposed], [true, false]);
   assert.deepEqual([result.list[0][0].toArray(), result.bare.tensor.toArray()], [[2, 1], [0]]);
+});
+
+const HOLDERS = `[
+  [(t) => new Map([["k", t]]), (map) => map.get("k")],
+  [(t) => new Map([[t, 1]]), (map) => [...map.keys()][0]],
+  [(t) => new Set([[{ t }]]), (set) => [...set][0][0].t],
+  [(t) => new (class Layer { weight = t; self = this })(), (layer) => layer.weight],
+  [(t) => new (class extends Map { extra = t })(), (map) => map.extra],
+  [(t) => new (class extends Array { extra = t })(), (list) => list.extra],
+  [(t) => new (class extends Set { [Symbol.toStringTag] = "Bag" })([t]), (bag) => [...bag][0]],
+  [(t) => Object.assign(() => {}, { weight: t }), (layer) => layer.weight],
+]`;
+
+scopedTest("a scope finds tensors in Maps, Sets and instances, from any realm", () => {
+  for (const [hold, take] of [...runInThisContext(HOLDERS), ...runInNewContext(HOLDERS)]) {
+    assert.deepEqual(take(sw.scope(() => hold(A(2)))).toArray(), [0, 1], String(hold));
+  }
+});
+
+scopedTest("a scope runs no getter or iterator of an instance", () => {
+  class Wary {
+    constructor() {
+      Object.defineProperty(this, "own", { get: assert.fail, enumerable: true });
+    }
+    get inherited() {
+      return assert.fail();
+    }
+    [Symbol.iterator]() {
+      assert.fail();
+    }
+  }
+  assert.deepEqual(sw.scope(() => [new Wary(), A(2)])[1].toArray(), [0, 1]);
 });
 
 scopedTest("what an inner scope returns belongs to the outer one", () => {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import * as sw from "stridewise";
-import { CC, CLANG, compile, installLibrary, pkgConfig } from "./support/c-library.js";
+import { CC, CLANG, compile, installLibrary, pkgConfig, WASI_TARGET } from "./support/c-library.js";
 import { attempt, ROOT, run, temporaryFolder } from "./support/shell.js";
 
 const EXAMPLE = readFileSync(join(ROOT, "demo/c/example.c"), "utf8");
@@ -29,7 +29,7 @@ const runInWasi = (program, args) =>
 for (const [compiler, prefix, start] of [
   [CC, native, runNatively],
   [`${CLANG} -fsanitize=address`, native, runNatively],
-  [`${CLANG} --target=wasm32-wasi`, await installLibrary("wasi"), runInWasi],
+  [`${CLANG} ${WASI_TARGET}`, await installLibrary("wasi"), runInWasi],
 ]) {
   const example = await compile(prefix, EXAMPLE, `${compiler} -std=c11 -pedantic`);
 

@@ -1,6 +1,7 @@
 // The Tensor class, which holds one reference to a handle of the core, and who frees that.
 /** @import { Tensor as PublicTensor } from "../index.js" */
 import { badArgument, StridewiseError } from "./error.js";
+import { reportPressure } from "./pressure.js";
 import { check, core } from "./wasm.js";
 
 /** @type {typeof Symbol.dispose} */
@@ -51,6 +52,7 @@ class Nursery extends Owner {
     queueMicrotask(() => {
       this.scheduled = false;
       this.tidy();
+      reportPressure();
     });
   }
 

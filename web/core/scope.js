@@ -1,33 +1,11 @@
 /** @import { Tensor } from "../index.js" */
-import { isPlainObject, synchronousFunction, synchronousResult } from "./arguments.js";
+import { synchronousFunction, synchronousResult } from "./arguments.js";
 import { current, handleOf, isTensor, nursery, Owner, peek } from "./handle.js";
+import { tensorsIn } from "./reachable.js";
 import { check, core } from "./wasm.js";
 
 /** @type {WeakSet<object>} */
 const kept = new WeakSet();
-
-/**
- * The tensors that `result` holds, through any depth of arrays and plain objects.
- * @param {unknown} result
- */
-function tensorsIn(result) {
-  const tensors = new Set();
-  const seen = new Set();
-  const pending = [result];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (isTensor(value)) tensors.add(value);
-    if (!(Array.isArray(value) || isPlainObject(value)) || seen.has(value)) continue;
-    const entries = Array.isArray(value)
-      ? value
-      : Reflect.ownKeys(value).map((key) => Reflect.get(value, key));
-    const before = pending.length;
-    for (const entry of entries) if (typeof entry === "object") pending.push(entry);
-    // Rows of numbers cannot form a cycle, and there may be more of them than a Set holds.
-    if (pending.length > before) seen.add(value);
-  }
-  return tensors;
-}
 
 /**
  * @template T

@@ -29,6 +29,19 @@ function decodeCore() {
   return bytes;
 }
 
+/** @param {string} name */
+function importOf(name) {
+  return (/** @type {number[]} */ ...args) => {
+    const outer = stackStart;
+    stackStart = stackPointer.value;
+    try {
+      return host[name](...args);
+    } finally {
+      stackStart = outer;
+    }
+  };
+}
+
 function instantiate() {
   if (typeof WebAssembly !== "object" || !WebAssembly.validate(new Uint8Array(SIMD_PROBE))) {
     throw new Error(
@@ -37,16 +50,13 @@ function instantiate() {
     );
   }
   const module = new WebAssembly.Module(decodeCore());
-  const imports = WebAssembly.Module.imports(module).map(({ name }) => [
-    name,
-    /** @param {number[]} args */ (...args) => host[name](...args),
-  ]);
+  const imports = WebAssembly.Module.imports(module).map(({ name }) => [name, importOf(name)]);
   return new WebAssembly.Instance(module, { host: Object.fromEntries(imports) }).exports;
 }
 
 const exported = instantiate();
-export const core = /** @type {Readonly<Record<string, CoreFunction>>} */ (exported);
 export const memory = /** @type {WebAssembly.Memory} */ (exported.memory);
+const stackPointer = /** @type {WebAssembly.Global} */ (exported.__stack_pointer);
 
 /** Views of the whole memory. Any call into the core may replace them. */
 export const heap = viewsOf(memory.buffer);
@@ -87,6 +97,61 @@ export function takeRecords() {
   return /** @type {T[]} */ (taken);
 }
 
+/** Where the C stack starts for a call made now: below the frames of any call in progress. */
+let stackStart = stackPointer.value;
+
+const unguarded = /** @type {Record<string, CoreFunction>} */ (exported);
+unguarded._initialize();
+unguarded.describe_modes();
+/** The indices in `heap.i32` of the words that src/wasm/modes.c lists. */
+const [NO_GRAD, RECORDER, RECORDING, REGION, FACTORY, LOCKS] = /** @type {number[][]} */ (
+  takeRecords()
+)[0].map((address) => address / 4);
+
+/**
+ * The same function, but a throw leaves the core's modes and stack as they were at the call.
+ *
+ * The engine can throw a stack overflow at any call, in the middle of the core or of a `finally`.
+ * So this calls nothing to recover, as there may be no room left for that.
+ * @template {unknown[]} Args
+ * @template Result
+ * @param {(...args: Args) => Result} fn
+ * @returns {(...args: Args) => Result}
+ */
+export function unwinding(fn) {
+  return (...args) => {
+    const before = heap.i32;
+    const noGrad = before[NO_GRAD];
+    const recorder = before[RECORDER];
+    const recording = before[RECORDING];
+    const region = before[REGION];
+    const factory = before[FACTORY];
+    const locks = before[LOCKS];
+    try {
+      return fn(...args);
+    } catch (error) {
+      const after = heap.i32;
+      after[NO_GRAD] = noGrad;
+      after[RECORDER] = recorder;
+      after[RECORDING] = recording;
+      after[REGION] = region;
+      after[FACTORY] = factory;
+      after[LOCKS] = locks;
+      records.length = 0;
+      deferred = null;
+      stackPointer.value = stackStart;
+      throw error;
+    }
+  };
+}
+
+/** The exports of the core. @type {Readonly<Record<string, CoreFunction>>} */
+export const core = Object.fromEntries(
+  Object.entries(unguarded)
+    .filter(([, value]) => typeof value === "function")
+    .map(([name, fn]) => [name, unwinding(fn)]),
+);
+
 /** @returns {SavedTensor[]} */
 export function takeSavedTensors() {
   const parts = /** @type {(SavedTensor & {op: number, modifiedBy: number})[]} */ (takeRecords());
@@ -114,11 +179,6 @@ export function throwAfterCall(error) {
  * @param {string} [op] the name to put in front, in place of the core's
  */
 export function lastError(op) {
-  if (deferred) {
-    const { error } = deferred;
-    deferred = null;
-    return error;
-  }
   const code = /** @type {ErrorCode} */ (stringAt(core.last_status()));
   const message = stringAt(core.last_error());
   const error = new StridewiseError(code, op ? `${op}: ${message.replace(/^\w+: /, "")}` : message);
@@ -143,8 +203,10 @@ export function lastError(op) {
  * @param {string} [op] as for `lastError`
  */
 export function check(answer, op) {
-  if (answer === FAILED) throw lastError(op);
-  return answer;
+  if (answer !== FAILED) return answer;
+  const thrown = deferred;
+  deferred = null;
+  throw thrown ? thrown.error : lastError(op);
 }
 
 /**
@@ -163,7 +225,6 @@ export function withBlock(op, nbytes, fn) {
   }
 }
 
-core._initialize();
 core.describe_core();
 /** @typedef {{dtype?: DType, size: number, device?: Device}} Row */
 const [layout, kinds, ...rows] =

@@ -9,7 +9,7 @@ import {
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
 import { putInt } from "../core/marshal.js";
 import { op, runOn } from "../core/ops.js";
-import { check, core, stringAt, takeSavedTensors } from "../core/wasm.js";
+import { check, core, stringAt, takeSavedTensors, unwinding } from "../core/wasm.js";
 
 /**
  * @param {string} name
@@ -88,10 +88,13 @@ defineMethods(autograd);
  */
 export function noGrad(fn) {
   synchronousFunction("noGrad", "the argument", fn);
-  core.no_grad_begin();
-  try {
-    return synchronousResult("noGrad", fn());
-  } finally {
-    core.no_grad_end();
-  }
+  return withoutGrad(fn);
 }
+
+/** @type {<T>(fn: () => T) => T} */
+const withoutGrad = unwinding((fn) => {
+  core.no_grad_begin();
+  const result = synchronousResult("noGrad", fn());
+  core.no_grad_end();
+  return result;
+});

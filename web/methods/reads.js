@@ -11,7 +11,7 @@ import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, isTensor } from "../core/handle.js";
 import { putInts, scalarFrom } from "../core/marshal.js";
 import { MOST_ARRAY_ENTRIES } from "../core/nested.js";
-import { check, core, memory } from "../core/wasm.js";
+import { check, core, memory, unwinding } from "../core/wasm.js";
 import { describeTensor } from "../print/tensor.js";
 
 /** @type {Partial<Record<DType, DType>>} */
@@ -37,6 +37,14 @@ function checkNestable(shape) {
     throw new StridewiseError("OUT_OF_MEMORY", message);
   }
 }
+
+/** @type {<T>(fn: () => T) => T} */
+const withMemoryLocked = unwinding((fn) => {
+  core.lock_memory();
+  const result = fn();
+  core.unlock_memory();
+  return result;
+});
 
 /** @type {ReadMethods & Record<symbol, unknown> & ThisType<Tensor>} */
 const reads = {
@@ -91,13 +99,13 @@ const reads = {
     synchronousFunction("withData", "the argument", fn);
     const write = flag("withData", "write", optionsOf("withData", options, ["write"]).write);
     const loan = check(core.lend(handleOf("withData", this)));
-    core.lock_memory();
     try {
-      const Type = arrayTypes[this.dtype];
-      const length = this.nbytes / Type.BYTES_PER_ELEMENT;
-      return synchronousResult("withData", fn(new Type(memory.buffer, addressOf(loan), length)));
+      return withMemoryLocked(() => {
+        const Type = arrayTypes[this.dtype];
+        const length = this.nbytes / Type.BYTES_PER_ELEMENT;
+        return synchronousResult("withData", fn(new Type(memory.buffer, addressOf(loan), length)));
+      });
     } finally {
-      core.unlock_memory();
       core.end_loan(loan, write);
     }
   },

@@ -8,7 +8,7 @@ import { handleOf, hooks, wrap } from "../core/handle.js";
 import { withHandles } from "../core/marshal.js";
 import { scope } from "../core/scope.js";
 import { flatten, rebuild, sameList, tensorsFor } from "../core/tree.js";
-import { check, core, heap, INTS, takeRecords } from "../core/wasm.js";
+import { check, core, heap, INTS, takeRecords, unwinding } from "../core/wasm.js";
 
 export const TRACED = tensorsFor("trace");
 
@@ -133,7 +133,7 @@ function callOn(fn, form, standIns) {
  * @param {Tensor[]} inputs
  * @param {boolean} functional
  */
-export function record(fn, form, inputs, functional) {
+function recordInScope(fn, form, inputs, functional) {
   return scope(() => {
     withHandles("trace", inputs, (address) =>
       check(core.trace_begin(address, inputs.length, functional)),
@@ -156,8 +156,10 @@ export function record(fn, form, inputs, functional) {
       }
       return new Program(pointer, form, result.form, captured);
     } finally {
-      if (open) core.trace_cancel();
       hooks.captures = outerCaptures;
+      if (open) core.trace_cancel();
     }
   });
 }
+
+export const record = unwinding(recordInScope);

@@ -5,6 +5,7 @@ import { ROOT, run, temporaryFolder } from "./shell.js";
 
 export const CC = process.env.CC ?? "cc";
 export const CLANG = process.env.CLANG ?? "clang";
+export const WASI_TARGET = (await run("sh", ["tools/wasi-target.sh"], { cwd: ROOT })).trim();
 
 export function pkgConfig(prefix, ...args) {
   const env = { PKG_CONFIG_PATH: join(prefix, "lib/pkgconfig") };
