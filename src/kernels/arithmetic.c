@@ -32,6 +32,9 @@ SIGNED_KERNELS(i64, u64)
   UNARY(sign, T, select_##T(x > 0, splat_##T(1), select_##T(x < 0, splat_##T(-1), splat_##T(0)))) \
   UNARY(relu, T, at_least_##T(x, splat_##T(0)))                                                   \
   UNARY(sqrt, T, sqrt_##T(x))                                                                     \
+  UNARY(rsqrt, T, 1 / sqrt_##T(x))                                                                \
+  UNARY(reciprocal, T, 1 / x)                                                                     \
+  UNARY(trunc, T, with_sign_##T(floor_##T(abs_##T(x)), x))                                        \
   UNARY(floor, T, floor_##T(x))                                                                   \
   UNARY(ceil, T, ceil_##T(x))                                                                     \
   UNARY(round, T, rint_##T(x))
@@ -57,16 +60,29 @@ static f64 magnitude_c128(c128 x) { return hypot(x.re, x.im); }
 COMPLEX_KERNELS(c64, f32)
 COMPLEX_KERNELS(c128, f64)
 
+#define SQUARE(T)                                                          \
+  MAP_KERNEL(square_##T##_kernel) {                                        \
+    mul_##T##_kernel(out, (const void *[]){in[0], in[0]}, count, context); \
+  }
+EACH_UNSIGNED(SQUARE)
+EACH_FLOAT(SQUARE)
+SQUARE(c64)
+SQUARE(c128)
+
 const sw_kernel_set sw_kernels_neg = {WRAPPING(neg), FLOATS(neg), COMPLEXES(neg)};
 const sw_kernel_set sw_kernels_add = {WRAPPING(add), FLOATS(add), COMPLEXES(add)};
 const sw_kernel_set sw_kernels_sub = {WRAPPING(sub), FLOATS(sub), COMPLEXES(sub)};
 const sw_kernel_set sw_kernels_mul = {WRAPPING(mul), FLOATS(mul), COMPLEXES(mul)};
+const sw_kernel_set sw_kernels_square = {WRAPPING(square), FLOATS(square), COMPLEXES(square)};
 const sw_kernel_set sw_kernels_abs = {SIGNED(abs), UNSIGNED(copy), FLOATS(abs), COMPLEXES(abs)};
 const sw_kernel_set sw_kernels_conj = {
     WRAPPING(copy), [SW_FLOAT32] = copy_u32_kernel, [SW_FLOAT64] = copy_u64_kernel,
     COMPLEXES(conj)};
 const sw_kernel_set sw_kernels_sign = {INTEGERS(sign), FLOATS(sign)};
 const sw_kernel_set sw_kernels_sqrt = {FLOATS(sqrt)};
+const sw_kernel_set sw_kernels_rsqrt = {FLOATS(rsqrt)};
+const sw_kernel_set sw_kernels_reciprocal = {FLOATS(reciprocal)};
+const sw_kernel_set sw_kernels_trunc = {WRAPPING(copy), FLOATS(trunc)};
 const sw_kernel_set sw_kernels_floor = {WRAPPING(copy), FLOATS(floor)};
 const sw_kernel_set sw_kernels_ceil = {WRAPPING(copy), FLOATS(ceil)};
 const sw_kernel_set sw_kernels_round = {WRAPPING(copy), FLOATS(round)};

@@ -10,12 +10,19 @@
 #define ONE_BYTE_PER_LANE(i, size) ((i) * (size) % SW_VECTOR_BYTES)
 #define ONE_LANE_PER_BYTE(i, size) ((i) / (size))
 
-#define COMPARISON(op, T, expression)                                                \
-  VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(1, sizeof(T), sizeof(T), 0),     \
-                T##_vec x = VECTOR_AT(T, xs, i);                                     \
-                T##_vec y = VECTOR_AT(T, ys, i); u8_vec mask = (u8_vec)(expression); \
-                u8_vec bools = -SHUFFLE_BYTES(mask, ONE_BYTE_PER_LANE, sizeof(T));   \
-                memcpy((u8 *)results + i, &bools, LANES(T)))
+// Stores a bool for each lane of a mask.
+#define STORE_BOOLS(T, to, lanes)                                    \
+  u8_vec mask = (u8_vec)(lanes);                                     \
+  u8_vec bools = -SHUFFLE_BYTES(mask, ONE_BYTE_PER_LANE, sizeof(T)); \
+  memcpy(to, &bools, LANES(T))
+#define COMPARISON(op, T, expression)                                            \
+  VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(1, sizeof(T), sizeof(T), 0), \
+                T##_vec x = VECTOR_AT(T, xs, i);                                 \
+                T##_vec y = VECTOR_AT(T, ys, i); STORE_BOOLS(T, (u8 *)results + i, expression))
+#define TEST(op, T, expression)                                          \
+  VECTOR_KERNEL(op##_##T##_kernel, T, 1, ITEM_SIZES(1, sizeof(T), 0, 0), \
+                T##_vec x = VECTOR_AT(T, xs, i);                         \
+                STORE_BOOLS(T, (u8 *)results + i, expression))
 
 #define MIRRORED(op, T, mirror)                                                 \
   MAP_KERNEL(op##_##T##_kernel) {                                               \
@@ -39,8 +46,17 @@ EACH_FLOAT(EQUALITY_KERNELS)
 EACH_INTEGER(ORDER_KERNELS)
 EACH_FLOAT(ORDER_KERNELS)
 
-#define COMPLEX_KERNELS(T)                               \
-  SCALAR_BINARY(eq, T, u8, x.re == y.re && x.im == y.im) \
+#define FLOAT_TESTS(T)                      \
+  TEST(isnan, T, is_nan_##T(x))             \
+  TEST(isinf, T, abs_##T(x) == (T)INFINITY) \
+  TEST(isfinite, T, abs_##T(x) < (T)INFINITY)
+EACH_FLOAT(FLOAT_TESTS)
+
+#define COMPLEX_KERNELS(T)                                        \
+  SCALAR_UNARY(isnan, T, u8, isnan(x.re) || isnan(x.im))          \
+  SCALAR_UNARY(isinf, T, u8, isinf(x.re) || isinf(x.im))          \
+  SCALAR_UNARY(isfinite, T, u8, isfinite(x.re) && isfinite(x.im)) \
+  SCALAR_BINARY(eq, T, u8, x.re == y.re && x.im == y.im)          \
   SCALAR_BINARY(ne, T, u8, x.re != y.re || x.im != y.im)
 COMPLEX_KERNELS(c64)
 COMPLEX_KERNELS(c128)
@@ -67,6 +83,9 @@ const sw_kernel_set sw_kernels_lt = {INTEGERS(lt), FLOATS(lt)};
 const sw_kernel_set sw_kernels_le = {INTEGERS(le), FLOATS(le)};
 const sw_kernel_set sw_kernels_gt = {INTEGERS(gt), FLOATS(gt)};
 const sw_kernel_set sw_kernels_ge = {INTEGERS(ge), FLOATS(ge)};
+const sw_kernel_set sw_kernels_isnan = {FLOATS(isnan), COMPLEXES(isnan)};
+const sw_kernel_set sw_kernels_isinf = {FLOATS(isinf), COMPLEXES(isinf)};
+const sw_kernel_set sw_kernels_isfinite = {FLOATS(isfinite), COMPLEXES(isfinite)};
 const sw_kernel_set sw_kernels_maximum = {INTEGERS(maximum), FLOATS(maximum)};
 const sw_kernel_set sw_kernels_minimum = {INTEGERS(minimum), FLOATS(minimum)};
 const sw_kernel_set sw_kernels_clamp = {INTEGERS(clamp), FLOATS(clamp)};

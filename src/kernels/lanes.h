@@ -111,8 +111,19 @@ DEFINE_FLOAT_INSTRUCTIONS(f64, f64x2)
   SW_TEMPLATE T##_mask sign_bit_##T(T##_vec x) {                                               \
     return (T##_mask)x & (T##_mask)splat_##T((T)-0.0);                                         \
   }                                                                                            \
-  SW_TEMPLATE T##_vec abs_##T(T##_vec x) { return (T##_vec)((T##_mask)x ^ sign_bit_##T(x)); }
+  SW_TEMPLATE T##_vec abs_##T(T##_vec x) { return (T##_vec)((T##_mask)x ^ sign_bit_##T(x)); }  \
+  SW_TEMPLATE T##_vec with_sign_##T(T##_vec x, T##_vec sign) {                                 \
+    return (T##_vec)((T##_mask)abs_##T(x) | sign_bit_##T(sign));                               \
+  }
 EACH_FLOAT(DEFINE_FLOAT_HELPERS)
+
+// The leading half of the significant bits. The product of two such numbers is exact.
+SW_TEMPLATE f32_vec leading_half_f32(f32_vec x) {
+  return (f32_vec)((u32_vec)x & (UINT32_MAX << 12));
+}
+SW_TEMPLATE f64_vec leading_half_f64(f64_vec x) {
+  return (f64_vec)((u64_vec)x & (UINT64_MAX << 27));
+}
 
 // Horner's rule on pairs of terms, which halves the chain of operations that wait for each other.
 // `series` is an array of coefficients, lowest power first.

@@ -37,14 +37,10 @@ SW_TEMPLATE pair sum_pair(f64_vec large, f64_vec small) {
   return (pair){sum, (large - sum) + small};
 }
 
-SW_TEMPLATE f64_vec leading_26_bits(f64_vec x) {
-  return (f64_vec)((u64_vec)x & (UINT64_MAX << 27));
-}
-
 // Dekker's product: the halves of the factors multiply without rounding.
 SW_TEMPLATE pair product_pair(f64_vec x, f64_vec y) {
-  f64_vec x_head = leading_26_bits(x);
-  f64_vec y_head = leading_26_bits(y);
+  f64_vec x_head = leading_half_f64(x);
+  f64_vec y_head = leading_half_f64(y);
   f64_vec product = x * y;
   return (pair){product, (x_head * y_head - product) + x_head * (y - y_head) + (x - x_head) * y};
 }

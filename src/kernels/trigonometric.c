@@ -1,4 +1,4 @@
-// Elementwise sin and cos. An angle is reduced in float64, whatever its own type.
+// Elementwise sin, cos and tan. An angle is reduced in float64, whatever its own type.
 #include "kernels/template.h"
 
 // ---- Reducing an angle ----
@@ -113,5 +113,12 @@ LOADED f64 cos_series_f64[] = {
 FLOAT_KERNELS(f32, u32)
 FLOAT_KERNELS(f64, u64)
 
+#define TANGENT(T)                                                                              \
+  UNARY(tan, T,                                                                                 \
+        (T##_vec)((T##_mask)(turned_sine_##T(abs_##T(x), 0) / turned_sine_##T(abs_##T(x), 1)) ^ \
+                  sign_bit_##T(x)))
+EACH_FLOAT(TANGENT)
+
 const sw_kernel_set sw_kernels_sin = {FLOATS(sin)};
 const sw_kernel_set sw_kernels_cos = {FLOATS(cos)};
+const sw_kernel_set sw_kernels_tan = {FLOATS(tan)};
