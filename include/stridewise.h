@@ -116,6 +116,14 @@ typedef struct sw_tensor sw_tensor;
 sw_tensor *sw_retain(sw_tensor *tensor);
 void sw_release(sw_tensor *tensor);
 
+typedef struct {
+  sw_tensor **items;
+  int count;
+} sw_tensor_list;
+
+// Releases the tensors and the list.
+void sw_release_list(sw_tensor_list list);
+
 // The lists stay valid until the handle is released or rebound.
 sw_ints sw_shape(const sw_tensor *tensor);
 sw_ints sw_strides(const sw_tensor *tensor);
@@ -155,8 +163,77 @@ typedef struct {
 #define SW_TENSOR(handle) ((sw_operand){.tensor = (handle)})
 #define SW_NUMBER(scalar) ((sw_operand){.number = (scalar)})
 
-// Runs the op that JavaScript calls `name`; the functions below all come here. A write, such as
-// "add_", goes to the first operand and sets `out` to NULL. `out` may be NULL to drop a result.
+typedef enum {
+  SW_PARAMETER_TENSOR,
+  SW_PARAMETER_NUMBER,
+  SW_PARAMETER_OPERAND,  // a tensor or a number
+  SW_PARAMETER_INT,
+  SW_PARAMETER_FLAG,
+  SW_PARAMETER_DTYPE,
+  SW_PARAMETER_DEVICE,
+  SW_PARAMETER_CHOICE,  // one of a few words
+  SW_PARAMETER_PAIRS,   // integers, two at a time
+  SW_PARAMETER_SLICE,   // NumPy's basic indexing, as in "1:, ::2"
+  SW_PARAMETER_INDEX,   // the same, where each "?" stands for the next of a list of tensors
+  SW_PARAMETER_TEXT,
+  SW_PARAMETER_SIZES,  // sizes by name, as in "h=2,w=3"
+} sw_parameter_type;
+
+typedef struct {
+  const char *name;
+  sw_parameter_type type;
+  bool list;      // it takes any number of tensors or integers
+  bool optional;  // it may be left out
+  bool has_default;
+  bool option;   // JavaScript takes it in the options object
+  bool spread;   // JavaScript takes the list's integers one by one as well
+  bool indices;  // it is a tensor of integers, so JavaScript makes an array into int64
+  double default_value;
+  const char *choices;  // the words of a choice, with spaces between; the first is number 0
+} sw_parameter;
+
+#define SW_MAX_RESULTS 3
+
+// What an op takes and gives. It lives for good.
+typedef struct {
+  const sw_parameter *parameters;
+  int parameter_count;
+  const char *const *results;  // their names, if there are several
+  int result_count;
+} sw_signature;
+
+// The name of op `index`, in-place forms included, or NULL past the last.
+const char *sw_op_name(int index);
+sw_status sw_op_signature(const char *name, sw_signature *out);
+
+// The value for the parameter `name`, in the field that suits its type.
+typedef struct {
+  const char *name;
+  sw_tensor *tensor;
+  sw_scalar number;  // also an integer, a flag, a dtype or a device, as SW_INT()
+  sw_ints ints;
+  const char *text;  // also a choice or an index
+  sw_tensor_list tensors;
+} sw_argument;
+
+typedef struct {
+  const sw_argument *items;
+  int count;
+} sw_arguments;
+
+#define SW_ARGUMENTS(...)                             \
+  ((sw_arguments){(const sw_argument[]){__VA_ARGS__}, \
+                  sizeof((sw_argument[]){__VA_ARGS__}) / sizeof(sw_argument)})
+
+// Runs the op that JavaScript calls `name`, on arguments in any order; the others take their
+// defaults. `results` has a place for each result, or is NULL to drop them. A write, such as
+// "add_", goes to "self", and its one result is NULL.
+//
+//   sw_tensor *top[2];
+//   sw_invoke("topk", SW_ARGUMENTS({"self", .tensor = x}, {"k", .number = SW_INT(3)}), top);
+sw_status sw_invoke(const char *name, sw_arguments arguments, sw_tensor **results);
+
+// The same on packed arguments, which docs/c-api.md describes. It gives the first result only.
 sw_status sw_apply(const char *name, const sw_operand *operands, int count, sw_ints ints,
                    sw_tensor **out);
 // "exp", "relu_", "T", "real", "viewAsComplex", "detach", "clone", "contiguous", "zero_" and kin.
@@ -205,13 +282,6 @@ sw_status sw_unfold(sw_tensor *tensor, int dim, int64_t size, int64_t step, sw_t
 sw_status sw_as_strided(sw_tensor *tensor, sw_ints shape, sw_ints strides, int64_t offset,
                         sw_tensor **out);
 
-typedef struct {
-  sw_tensor **items;
-  int count;
-} sw_tensor_list;
-
-// Releases the tensors and the list.
-void sw_release_list(sw_tensor_list list);
 // Pieces of one size (the last may be smaller); of the sizes listed; at most `chunks`; one an
 // index.
 sw_status sw_split(sw_tensor *tensor, int64_t size, int64_t dim, sw_tensor_list *out);

@@ -13,7 +13,8 @@ import {
 import { badArgument } from "./core/error.js";
 import { handleOf, wrap } from "./core/handle.js";
 import { putInts } from "./core/marshal.js";
-import { op, run } from "./core/ops.js";
+import { op } from "./core/op-table.js";
+import { run } from "./core/ops.js";
 import { scope } from "./core/scope.js";
 
 /**

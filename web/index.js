@@ -1,11 +1,11 @@
 // These add methods to Tensor, as do the other modules of that folder, which are exported below.
 import "./methods/reads.js";
-import "./methods/views.js";
-import "./methods/writes.js";
+import "./methods/ops.js";
+import "./methods/pieces.js";
 
 export { StridewiseError } from "./core/error.js";
 export { Tensor } from "./core/handle.js";
-export { ops } from "./core/ops.js";
+export { ops } from "./core/op-table.js";
 export { keep, scope } from "./core/scope.js";
 export { itemSizes } from "./core/wasm.js";
 export {
@@ -31,9 +31,8 @@ export { free, malloc, registerStorageFactory } from "./factory.js";
 export { fromBytes, tensor } from "./from-data.js";
 export { liveTensors, trackTensors } from "./leaks.js";
 export { memory, peakBytes, resetPeakBytes, setMemoryLimit } from "./memory.js";
-export { where } from "./methods/arithmetic.js";
 export { noGrad } from "./methods/autograd.js";
-export { cat, stack } from "./methods/copies.js";
+export { cat, stack, where } from "./methods/functions.js";
 export { addressesOf } from "./methods/properties.js";
 export { recompute } from "./recompute.js";
 export { loadProgram } from "./trace/file.js";

@@ -26,7 +26,7 @@ static sw_status apply_indexed(const char *name, const sw_operand *operands, int
                                const char *text, sw_tensor **out) {
   if (!text) return sw_blame(name, SW_FAIL(SW_ERR_ARGUMENT, "the index is NULL; pass text"));
   sw_index index;
-  SW_TRY(sw_blame(name, sw_index_parse(text, strlen(text), &index)));
+  SW_TRY(sw_blame(name, sw_index_parse(text, strlen(text), false, &index)));
   return sw_apply(name, operands, count, (sw_ints){index.values, index.count}, out);
 }
 

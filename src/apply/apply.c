@@ -1,14 +1,13 @@
 #include "apply/apply.h"
 
-#include <string.h>
-
 #include "apply/history.h"
+#include "apply/parameters.h"
 #include "apply/provenance.h"
 #include "apply/write.h"
 #include "base/error.h"
+#include "base/heap.h"
 #include "base/random.h"
 #include "graph/region.h"
-#include "storage/scalar.h"
 
 sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
 int sw_no_grad_depth;
@@ -26,37 +25,6 @@ void sw_restore_mode(sw_mode mode) {
   sw_recorder = mode.recorder;
   sw_current_region = mode.region;
   sw_no_grad_depth = mode.no_grad_depth;
-}
-
-static sw_status check_operand(const sw_operand *operand, char letter, int index) {
-  sw_scalar_kind kind = operand->number.kind;
-  bool is_number = !operand->tensor && kind > SW_SCALAR_NONE && kind <= SW_SCALAR_COMPLEX;
-  if (is_number) SW_TRY(sw_scalar_check_kind(&operand->number));
-  if (operand->tensor ? letter != 'N' : is_number && letter != 'T') return SW_OK;
-  if (letter == 'O' && kind == SW_SCALAR_NONE) return SW_OK;
-  const char *wanted = letter == 'T' ? "a tensor" : "a tensor or a number";
-  const char *given = is_number ? "a number; wrap it with tensor()" : "nothing";
-  return SW_FAIL(SW_ERR_ARGUMENT, "operand {} must be {}, but got {}", index + 1,
-                 letter == 'N' ? "a number" : wanted, operand->tensor ? "a tensor" : given);
-}
-
-sw_status sw_validate(const sw_call *call) {
-  const sw_op *op = call->op;
-  const char *letter = op->operands;
-  int index = 0;
-  for (; index < call->count && *letter; index++) {
-    SW_TRY(check_operand(&call->operands[index], *letter, index));
-    if (letter[1] != '*') letter++;
-  }
-  if (index != call->count || (*letter && letter[1] != '*')) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "got {} operands, but takes {}", call->count,
-                   strlen(op->operands));
-  }
-  if (call->ints.count < op->min_ints || call->ints.count > op->max_ints) {
-    return SW_FAIL(SW_ERR_ARGUMENT, "got {} integers, but takes {} to {}", call->ints.count,
-                   op->min_ints, op->max_ints);
-  }
-  return SW_OK;
 }
 
 bool sw_call_is_meta(const sw_call *call) {
@@ -98,12 +66,16 @@ static sw_status make_fresh(const sw_call *call, const sw_outcome *outcome, sw_t
       sw_tensor_allocate(outcome->dtype, &outcome->layout, meta ? SW_META : outcome->device, out));
   sw_array *result = &(*out)->array;
   result->storage->stands_for = outcome->device;
-  if (!meta && call->op->check) SW_TRY(call->op->check(call, outcome));
-  SW_TRY(sw_record_fresh(call, *out));
-  if (!meta && result->storage->nbytes > 0) {
-    call->op->run(call, outcome, (sw_span){result->storage->data, result->dtype, &result->layout});
+  if (meta) return sw_record_fresh(call, out);
+  sw_call ready = *call;
+  sw_status status = call->op->prepare ? call->op->prepare(call, outcome, &ready.prepared) : SW_OK;
+  if (status == SW_OK) status = sw_record_fresh(call, out);
+  if (status == SW_OK && result->storage->nbytes > 0) {
+    call->op->run(&ready, outcome,
+                  (sw_span){result->storage->data, result->dtype, &result->layout});
   }
-  return SW_OK;
+  if (ready.prepared) sw_heap_free(ready.prepared);
+  return status;
 }
 
 static sw_status dispatch(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
@@ -130,16 +102,17 @@ static sw_status dispatch_in_region(const sw_call *call, const sw_outcome *outco
 }
 
 sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out) {
-  *out = NULL;
+  int count = sw_result_count(call->op);
+  for (int i = 0; i < count; i++) out[i] = NULL;
   if (sw_factory_depth > 0) {
     return SW_FAIL(SW_ERR_ARGUMENT,
                    "a storage factory runs in the middle of an op, so it cannot start another; "
                    "use only malloc(), free() and dispose() there");
   }
   sw_status status = (sw_current_region ? dispatch_in_region : dispatch)(call, outcome, out);
-  if (status != SW_OK) {
-    sw_release(*out);
-    *out = NULL;
+  for (int i = 0; status != SW_OK && i < count; i++) {
+    sw_release(out[i]);
+    out[i] = NULL;
   }
   return status;
 }
@@ -147,8 +120,8 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
 bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
   const sw_op *op = call->op;
   sw_tensor *spare = call->operands[0].tensor;
-  if (!spare || !(op->flags & SW_OP_IN_STEP) || call->in_place || op->check || sw_current_region ||
-      sw_factory_depth > 0 || outcome->device != SW_CPU) {
+  if (!spare || !(op->flags & SW_OP_IN_STEP) || call->in_place || op->prepare ||
+      sw_current_region || sw_factory_depth > 0 || outcome->device != SW_CPU) {
     return false;
   }
   for (int i = 0; i < call->count; i++) {
@@ -182,12 +155,14 @@ sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor 
 
 sw_status sw_apply_call(const sw_call *call, sw_tensor **out) {
   sw_outcome outcome;
-  sw_tensor *result;
+  sw_tensor *results[SW_MAX_RESULTS];
   sw_status status = sw_validate(call);
   if (status == SW_OK) {
-    status = sw_recorder ? sw_recorder(call, &result) : sw_apply_directly(call, &outcome, &result);
+    status = sw_recorder ? sw_recorder(call, results) : sw_apply_directly(call, &outcome, results);
   }
-  if (status == SW_OK && out) *out = result;
-  if (status == SW_OK && !out) sw_release(result);
+  for (int i = 0; status == SW_OK && i < sw_result_count(call->op); i++) {
+    if (out) out[i] = results[i];
+    if (!out) sw_release(results[i]);
+  }
   return sw_blame(sw_call_name(call), status);
 }

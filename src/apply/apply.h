@@ -9,12 +9,11 @@ extern sw_status (*sw_recorder)(const sw_call *call, sw_tensor **out);
 // Gradients are recorded only at 0.
 extern int sw_no_grad_depth;
 
-// `out` gets the new handle, or NULL from an op that has none; it may be NULL itself. A failure is
-// blamed on the op.
+// `out` has a place for each of the op's results, or is NULL to drop them. An op that gives no
+// tensor leaves NULL in its one place. A failure is blamed on the op.
 sw_status sw_apply_call(const sw_call *call, sw_tensor **out);
 
-// The steps of sw_apply_call(), for a recorder and a replay.
-sw_status sw_validate(const sw_call *call);
+// What sw_apply_call() does with a valid call, for a recorder and a replay.
 sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out);
 // Repeats a call whose outcome is known.
 sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out);

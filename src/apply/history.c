@@ -1,6 +1,7 @@
 #include "apply/history.h"
 
 #include "apply/apply.h"
+#include "apply/parameters.h"
 #include "apply/provenance.h"
 #include "base/error.h"
 #include "graph/region.h"
@@ -9,7 +10,7 @@
 sw_status sw_pass_variable(const char *name, const sw_tensor *source, const sw_array *base,
                            sw_variable **out) {
   sw_variable *variable = sw_variable_new(base);
-  sw_node *node = variable ? sw_node_new(SW_NODE_PASS, name, 1, SW_NO_INTS) : NULL;
+  sw_node *node = variable ? sw_node_new(SW_NODE_PASS, name, 1) : NULL;
   if (node) variable->history = node;
   if (!node || sw_tensor_edge(source, NULL, &node->slots[0].edge) != SW_OK) {
     sw_variable_release(variable);
@@ -72,6 +73,7 @@ static bool needs_node(const sw_call *call, sw_dtype result) {
 // `first` is where a write finds its first operand, or NULL for the operand as it is.
 static sw_status connect_operands(sw_node *node, const sw_call *call, const sw_layout *first,
                                   unsigned *saves) {
+  int fixed = sw_fixed_operand_count(call->op->parameters);
   for (int i = 0; i < call->count; i++) {
     const sw_tensor *tensor = call->operands[i].tensor;
     const sw_layout *part = i == 0 ? first : NULL;
@@ -84,7 +86,7 @@ static sw_status connect_operands(sw_node *node, const sw_call *call, const sw_l
     sw_array_describe(&slot->value, tensor->array.dtype, part ? part : sw_layout_of(tensor));
     if (!sw_is_tracked(tensor)) continue;
     SW_TRY(sw_tensor_edge(tensor, part, &slot->edge));
-    *saves |= call->op->saves[i < SW_MAX_FIXED_OPERANDS ? i : 0];
+    *saves |= call->op->saves[i < fixed ? i : 0];
   }
   return SW_OK;
 }
@@ -97,17 +99,30 @@ static sw_status save_private_copy(sw_slot *slot, const sw_array *value) {
   return status;
 }
 
-static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *result, bool writes,
-                           const sw_layout *part) {
+static sw_node *new_node_for(const sw_call *call) {
+  sw_node *node =
+      sw_node_new_op(sw_call_name(call), call->count, sw_result_count(call->op), call->ints);
+  if (node) node->op = call->op;
+  return node;
+}
+
+static bool is_saved(const sw_call *call, unsigned saves, int operand) {
+  if (saves == 0) return false;
+  bool in_list = operand >= sw_fixed_operand_count(call->op->parameters);
+  return saves & (in_list ? SW_SAVES_LIST : 1U << operand);
+}
+
+// `indices` is the op's second result, if it has one.
+static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *result,
+                           const sw_array *indices, bool writes, const sw_layout *part) {
   unsigned saves = 0;
-  node->op = call->op;
   SW_TRY(connect_operands(node, call, part, &saves));
   sw_slot *result_slot = sw_node_result(node);
   result_slot->is_tensor = true;
   sw_array_describe(&result_slot->value, result->dtype, &result->layout);
   if (sw_current_region) sw_region_enrol(node, sw_call_digest(call));
   for (int i = 0; i < call->count; i++) {
-    bool wanted = (saves & SW_SAVES_ALL) || (i < SW_MAX_FIXED_OPERANDS && (saves >> i & 1));
+    bool wanted = is_saved(call, saves, i);
     // A number has no version, but backward spends it like a tensor, as PyTorch's does.
     node->slots[i].saved = wanted;
     if (!wanted || !call->operands[i].tensor) continue;
@@ -115,18 +130,26 @@ static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *r
     SW_TRY(writes && i == 0 ? save_private_copy(&node->slots[i], value)
                             : sw_slot_save(&node->slots[i], value, value->storage->version));
   }
+  if (indices && (saves & SW_SAVES_INDICES)) {
+    sw_slot *slot = result_slot + 1;
+    slot->is_tensor = true;
+    sw_array_describe(&slot->value, indices->dtype, &indices->layout);
+    SW_TRY(sw_slot_save(slot, indices, indices->storage->version));
+  }
   // A slot holds a storage and no handle, so a node that saves its own result makes no cycle.
   if (!(saves & SW_SAVES_RESULT)) return SW_OK;
   return sw_slot_save(result_slot, result, result->storage->version + writes);
 }
 
-sw_status sw_record_fresh(const sw_call *call, sw_tensor *result) {
+sw_status sw_record_fresh(const sw_call *call, sw_tensor *const *results) {
+  sw_tensor *result = results[0];
   if (!needs_node(call, result->array.dtype)) return SW_OK;
   SW_TRY(sw_tensor_need_variable(result));
-  sw_node *node = sw_node_new(SW_NODE_OP, call->op->name, call->count, call->ints);
+  sw_node *node = new_node_for(call);
   if (!node) return SW_ERR_OUT_OF_MEMORY;
   result->variable->history = node;
-  return fill_node(node, call, &result->array, false, NULL);
+  const sw_array *indices = sw_result_count(call->op) > 1 ? &results[1]->array : NULL;
+  return fill_node(node, call, &result->array, indices, false, NULL);
 }
 
 static sw_status check_write_allowed(const sw_call *call) {
@@ -153,7 +176,7 @@ static sw_status check_write_allowed(const sw_call *call) {
 // Puts `*history`, the history of a window, on top of the base's.
 static sw_status overwrite(const sw_variable *variable, const sw_array *destination,
                            sw_node **history) {
-  sw_node *node = sw_node_new(SW_NODE_OVERWRITE, (*history)->name, 2, SW_NO_INTS);
+  sw_node *node = sw_node_new(SW_NODE_OVERWRITE, (*history)->name, 2);
   if (!node) return SW_ERR_OUT_OF_MEMORY;
   node->slots[0].edge.target = sw_node_retain(variable->history);
   node->slots[1].edge.target = *history;
@@ -167,11 +190,11 @@ sw_status sw_prepare_write(const sw_call *call, const sw_array *destination, sw_
   if (!needs_node(call, destination->dtype)) return SW_OK;
   sw_tensor *self = call->operands[0].tensor;
   SW_TRY(sw_tensor_need_variable(self));
-  *history = sw_node_new(SW_NODE_OP, sw_call_name(call), call->count, call->ints);
+  *history = new_node_for(call);
   if (!*history) return SW_ERR_OUT_OF_MEMORY;
   bool whole = !self->view_op && sw_layout_equal(sw_layout_of(self), &destination->layout);
   sw_status status =
-      fill_node(*history, call, destination, true, whole ? NULL : &destination->layout);
+      fill_node(*history, call, destination, NULL, true, whole ? NULL : &destination->layout);
   if (status == SW_OK && !whole) status = overwrite(self->variable, destination, history);
   if (status != SW_OK) sw_node_release(*history);
   return status;

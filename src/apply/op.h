@@ -1,4 +1,4 @@
-// What a row of the op table says about its op.
+// What a row of the op table says about its op. docs/extending.md walks through adding one.
 #ifndef SW_APPLY_OP_H
 #define SW_APPLY_OP_H
 
@@ -6,13 +6,16 @@
 #include "layout/views.h"
 #include "tensor/tensor.h"
 
+// One call of an op. Its arguments travel as two flat lists, which is also how the graph and saved
+// programs hold them. apply/parameters.h finds an argument in them by its name.
 typedef struct {
   const sw_op *op;
-  const sw_operand *operands;
-  int count;
-  sw_ints ints;
-  bool in_place;  // the `write_name` form of the op
-  bool dry;       // being recorded: even an op with no tensor operand gives a meta result
+  const sw_operand *operands;  // the tensors and numbers
+  int count;                   // of operands
+  sw_ints ints;                // all the other arguments
+  bool in_place;               // it is a call of the op's `write_name`
+  bool dry;                    // it is being recorded, so its result is meta whatever its operands
+  void *prepared;              // while the op runs, what its `prepare` made
 } sw_call;
 
 typedef enum {
@@ -34,59 +37,102 @@ typedef struct {
 } sw_outcome;
 
 typedef enum {
-  SW_FAMILY_CREATE,
+  SW_FAMILY_CREATE,  // it reads no operand's elements
   SW_FAMILY_VIEW,
   SW_FAMILY_COPY,
   SW_FAMILY_WRITE,
   SW_FAMILY_ELEMENTWISE,
   SW_FAMILY_REDUCE,
-  SW_FAMILY_ALONG,
+  SW_FAMILY_ALONG,  // it runs along one dim, and keeps the shape
   SW_FAMILY_MATMUL,
-  SW_FAMILY_STATE,
+  SW_FAMILY_ORDER,   // it sorts, searches or counts
+  SW_FAMILY_RANDOM,  // it draws by the values of an operand
+  SW_FAMILY_NN,      // a layer or a loss
+  SW_FAMILY_STATE,   // it changes a handle or the library, and no element
   SW_FAMILY_CUSTOM,
 } sw_family;
 
 enum {
-  SW_OP_IN_STEP = 1 << 0,      // it may read an element of an input and then write over it
-  SW_OP_FILLS = 1 << 1,        // it writes one value, so indices may meet in its destination
-  SW_OP_MAY_FILL = 1 << 6,     // the same, if its second operand is a number
-  SW_OP_ADDRESSES = 1 << 2,    // it places a view in the storage, not in its input
-  SW_OP_SETS_DEVICE = 1 << 3,  // its second integer is a device, or -1
-  SW_OP_UNSTABLE = 1 << 4,     // after it, the inputs' layouts do not decide every later layout
-  SW_OP_USES_GRAD = 1 << 5,    // it reads or changes collected gradients
-  SW_OP_REBINDS = 1 << 7,      // it changes what a handle is
-  SW_OP_OWN_FLAG = 1 << 8,     // this bit and those above it are the family's own
+  // It reads an element of an input only just before it writes the same index of its result, so
+  // the two may be the very same bytes.
+  SW_OP_IN_STEP = 1 << 0,
+  // It writes one value everywhere, so two indices of its destination may reach one element.
+  SW_OP_FILLS = 1 << 1,
+  // The same, if its second operand is a number.
+  SW_OP_MAY_FILL = 1 << 2,
+  // It can reach any part of the storage, not just the part that its input sees.
+  SW_OP_ADDRESSES = 1 << 3,
+  // The layouts of its operands do not decide those that follow, so a replay must infer them anew.
+  SW_OP_UNSTABLE = 1 << 4,
+  // It reads or changes the gradients that leaves have collected.
+  SW_OP_USES_GRAD = 1 << 5,
+  // It changes what a handle refers to.
+  SW_OP_REBINDS = 1 << 6,
+  // A view or a composite op whose results never require grad.
+  SW_OP_LEAVES_GRAPH = 1 << 7,
+  // JavaScript gets no method for it.
+  SW_OP_INTERNAL = 1 << 8,
+  // This bit and those above it mean what the op's family says.
+  SW_OP_OWN_FLAG = 1 << 12,
 };
 
-// What a gradient reads: bits for the first three operands, and one for the result.
-enum { SW_SAVES_0 = 1, SW_SAVES_1 = 2, SW_SAVES_2 = 4, SW_SAVES_RESULT = 8, SW_SAVES_ALL = 16 };
-enum { SW_MAX_FIXED_OPERANDS = 3, SW_MAX_INTS = 136 };
+enum {
+  SW_MAX_FIXED_OPERANDS = 8,  // a row's operands, apart from those in a list
+  SW_MAX_INTS = 512,
+};
 
-typedef struct sw_backprop sw_backprop;
+// What backward must keep for a gradient rule.
+enum {
+  SW_SAVES_0 = 1 << 0,  // the first operand; bit n stands for operand n
+  SW_SAVES_1 = 1 << 1,
+  SW_SAVES_2 = 1 << 2,
+  SW_SAVES_3 = 1 << 3,
+  SW_SAVES_4 = 1 << 4,
+  SW_SAVES_RESULT = 1 << SW_MAX_FIXED_OPERANDS,
+  SW_SAVES_INDICES = SW_SAVES_RESULT << 1,               // the second result
+  SW_SAVES_LIST = SW_SAVES_RESULT << 2,                  // the operands in a list or an index
+  SW_SAVES_ALL = SW_SAVES_LIST | (SW_SAVES_RESULT - 1),  // every operand
+};
+
+typedef struct sw_builder sw_builder;
 // The gradient for one operand, at any shape that broadcasts to or from the operand's.
-typedef sw_tensor *sw_gradient_rule(sw_backprop *b, int operand);
+typedef sw_tensor *sw_gradient_rule(sw_builder *b, int operand);
 
 struct sw_op {
   const char *name;
   const char *write_name;  // of its in-place form, if it has one
-  // A letter an operand: T a tensor, N a number, X either, O either or none. "*" repeats the last.
-  const char *operands;
-  uint8_t family;
-  uint8_t min_ints, max_ints;
-  uint8_t saves[SW_MAX_FIXED_OPERANDS];  // for each operand, what its gradient reads
+  // In the order of the JavaScript call, ending with one that has no name. An op whose first is
+  // called "self" is a method.
+  const sw_parameter *parameters;
+  // The names of its results, if it has several. Only the first can have a gradient.
+  const char *results[SW_MAX_RESULTS];
+  sw_family family;
   uint32_t flags;
 
-  // Checks the call and fills in the outcome, which starts as the first operand's dtype and the
-  // device of the operands. Meta tensors, recordings and real calls all come through here.
+  // An op is written in one of three ways. The first is a function of bytes, in these steps.
+  //
+  // Checks the call and fills in the outcome, which starts as a fresh tensor with the first
+  // operand's dtype, on the operands' device. Meta tensors and recordings come through here too.
   sw_status (*infer)(const sw_call *call, sw_outcome *outcome);
-  // Checks the operands' values, if they have any. Optional.
-  sw_status (*check)(const sw_call *call, const sw_outcome *outcome);
-  // Fills a fresh result, or the destination of a write.
+  // Optional, and skipped for meta tensors. Does what may still fail before any byte changes: it
+  // checks the operands' values, or takes a block from sw_heap_alloc() for `run` to work in. The
+  // block is freed afterwards, after a failure too.
+  sw_status (*prepare)(const sw_call *call, const sw_outcome *outcome, void **block);
+  // Fills a fresh result, or the destination of a write. It is skipped if that is empty.
   void (*run)(const sw_call *call, const sw_outcome *outcome, sw_span out);
-  // Replaces the three above for an op that is more than a function of bytes.
-  sw_status (*perform)(const sw_call *call, sw_tensor **out);
-  sw_gradient_rule *gradient;
 
+  // The second is over other ops: see SW_COMPOSITE in ops/builder.h.
+  sw_tensor *(*compose)(sw_builder *b);
+
+  // The third does everything itself. `out` has a place for each result.
+  sw_status (*perform)(const sw_call *call, sw_tensor **out);
+
+  // A view needs none, and a composite op only to save less than its parts would.
+  sw_gradient_rule *gradient;
+  // For each operand, what its gradient reads. The operands in a list go by the first entry.
+  uint16_t saves[SW_MAX_FIXED_OPERANDS];
+
+  // For rows that share their functions.
   union {
     sw_view_rule *view;
     const sw_map_kernel *kernels;
@@ -97,6 +143,13 @@ struct sw_op {
 
 static inline const char *sw_call_name(const sw_call *call) {
   return call->in_place ? call->op->write_name : call->op->name;
+}
+
+// How many places `out` needs. A write has one too, and leaves it NULL.
+static inline int sw_result_count(const sw_op *op) {
+  int count = 1;
+  while (count < SW_MAX_RESULTS && op->results[count]) count++;
+  return count;
 }
 
 // The array of an operand that is a tensor.

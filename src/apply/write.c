@@ -3,6 +3,7 @@
 #include "apply/apply.h"
 #include "apply/history.h"
 #include "base/error.h"
+#include "base/heap.h"
 #include "graph/region.h"
 #include "storage/aliasing.h"
 
@@ -53,50 +54,51 @@ static bool is_in_step(const sw_array *input, const sw_array *destination) {
   return same;
 }
 
-// The operands of a write, with a snapshot in place of each one that it could clobber.
-typedef struct {
-  sw_operand operands[SW_MAX_FIXED_OPERANDS];
-  sw_tensor snapshots[SW_MAX_FIXED_OPERANDS];
-  int taken;
-} safe_inputs;
+// Whether the write could change operand `index` before it has been read.
+static bool could_clobber(const sw_call *call, int index, const sw_array *destination) {
+  if (!call->operands[index].tensor) return false;
+  const sw_array *input = sw_input(call, index);
+  if (input->storage != destination->storage) return false;
+  if ((call->op->flags & SW_OP_IN_STEP) && is_in_step(input, destination)) return false;
+  return sw_arrays_may_overlap(input, destination);
+}
 
-static sw_status protect_inputs(const sw_call *call, const sw_array *destination,
-                                safe_inputs *safe) {
-  for (int i = 0; i < call->count; i++) {
-    safe->operands[i] = call->operands[i];
-    if (i == 0 || !call->operands[i].tensor) continue;
-    const sw_array *input = sw_input(call, i);
-    if (input->storage != destination->storage) continue;
-    if ((call->op->flags & SW_OP_IN_STEP) && is_in_step(input, destination)) continue;
-    if (!sw_arrays_may_overlap(input, destination)) continue;
-    SW_TRY(sw_array_snapshot(input, &safe->snapshots[safe->taken].array));
-    safe->operands[i].tensor = &safe->snapshots[safe->taken++];
+// Runs the write with a snapshot in place of each operand that it could clobber.
+static sw_status run_on_snapshots(sw_call call, const sw_outcome *outcome,
+                                  const sw_array *destination) {
+  sw_tensor *snapshots =
+      sw_heap_alloc_zeroed((uint64_t)call.count * (sizeof *snapshots + sizeof(sw_operand)));
+  if (!snapshots) return SW_ERR_OUT_OF_MEMORY;
+  sw_operand *operands = (sw_operand *)(snapshots + call.count);
+  sw_status status = SW_OK;
+  for (int i = 0; i < call.count && status == SW_OK; i++) {
+    operands[i] = call.operands[i];
+    if (i == 0 || !could_clobber(&call, i, destination)) continue;
+    status = sw_array_snapshot(sw_input(&call, i), &snapshots[i].array);
+    operands[i].tensor = &snapshots[i];
   }
-  return SW_OK;
+  call.operands = operands;
+  if (status == SW_OK) call.op->run(&call, outcome, sw_array_span(destination));
+  for (int i = 0; i < call.count; i++) sw_array_release(&snapshots[i].array);
+  sw_heap_free(snapshots);
+  return status;
 }
 
 static sw_status run_protected(const sw_call *call, const sw_outcome *outcome,
                                const sw_array *destination) {
-  safe_inputs safe;
-  safe.taken = 0;
-  sw_status status = protect_inputs(call, destination, &safe);
-  if (status == SW_OK) {
-    sw_call protected_call = *call;
-    protected_call.operands = safe.operands;
-    call->op->run(&protected_call, outcome, sw_array_span(destination));
+  for (int i = 1; i < call->count; i++) {
+    if (could_clobber(call, i, destination)) return run_on_snapshots(*call, outcome, destination);
   }
-  while (safe.taken > 0) sw_array_release(&safe.snapshots[--safe.taken].array);
-  return status;
+  call->op->run(call, outcome, sw_array_span(destination));
+  return SW_OK;
 }
 
-sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
+static sw_status write_prepared(const sw_call *call, const sw_outcome *outcome) {
   sw_tensor *self = call->operands[0].tensor;
   sw_array destination;
   sw_array_describe(&destination, self->array.dtype, &outcome->layout);
   destination.storage = self->array.storage;
   bool runs = !sw_array_is_meta(&destination) && sw_layout_numel(&destination.layout) > 0;
-  SW_TRY(check_writable(call));
-  if (runs && call->op->check) SW_TRY(call->op->check(call, outcome));
   sw_node *history = NULL;
   SW_TRY(sw_prepare_write(call, &destination, &history));
   sw_status status = runs ? run_protected(call, outcome, &destination) : SW_OK;
@@ -109,5 +111,16 @@ sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
     }
   }
   if (history) sw_node_release(history);
+  return status;
+}
+
+sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
+  SW_TRY(check_writable(call));
+  if (!call->op->prepare || sw_array_is_meta(sw_input(call, 0)))
+    return write_prepared(call, outcome);
+  sw_call ready = *call;
+  sw_status status = call->op->prepare(call, outcome, &ready.prepared);
+  if (status == SW_OK) status = write_prepared(&ready, outcome);
+  sw_heap_free(ready.prepared);
   return status;
 }

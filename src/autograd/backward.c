@@ -1,5 +1,6 @@
 // The ops that read and change collected gradients. They go through apply, so a trace records them.
 #include "apply/apply.h"
+#include "apply/parameters.h"
 #include "autograd/propagate.h"
 #include "autograd/total.h"
 #include "base/error.h"
@@ -119,11 +120,21 @@ static sw_status set_grad(const sw_call *call, sw_tensor **out) {
   return SW_OK;
 }
 
-#define GRAD_OP(NAME, OPERANDS, INTS, PERFORM)                                                \
-  {                                                                                           \
-    NAME, .operands = (OPERANDS), .family = SW_FAMILY_STATE, .min_ints = (INTS),              \
-          .max_ints = (INTS), .flags = SW_OP_UNSTABLE | SW_OP_USES_GRAD, .perform = (PERFORM) \
+#define GRAD_OP(NAME, PERFORM, PARAMETERS)                                \
+  {                                                                       \
+    NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_STATE,          \
+          .flags = SW_OP_UNSTABLE | SW_OP_USES_GRAD, .perform = (PERFORM) \
   }
+#define GRADIENT SW_PARAMETER(TENSOR, "gradient", .optional = true)
+
+static const sw_op backward_op =
+    GRAD_OP("backward", backward,
+            SW_PARAMETERS(SW_SELF, GRADIENT, SW_OPTION(FLAG, "retainGraph", SW_DEFAULT(false))));
+static const sw_op unchecked_grad_op =
+    GRAD_OP("uncheckedGrad", unchecked_grad,
+            SW_PARAMETERS(SW_SELF, GRADIENT, SW_PARAMETER(TENSOR, "leaf")));
+static const sw_op get_grad_op = GRAD_OP("grad", get_grad, sw_self_alone);
+static const sw_op set_grad_op = GRAD_OP("grad=", set_grad, SW_PARAMETERS(SW_SELF, GRADIENT));
 
 static sw_status call_op(const sw_op *op, sw_tensor *const *tensors, int count, sw_ints ints,
                          sw_tensor **out) {
@@ -135,22 +146,18 @@ static sw_status call_op(const sw_op *op, sw_tensor *const *tensors, int count, 
 }
 
 sw_status sw_backward(sw_tensor *tensor, sw_tensor *gradient, bool retain_graph) {
-  static const sw_op op = GRAD_OP("backward", "TO", 1, backward);
-  return call_op(&op, (sw_tensor *[]){tensor, gradient}, 2, SW_INTS(retain_graph), NULL);
+  return call_op(&backward_op, (sw_tensor *[]){tensor, gradient}, 2, SW_INTS(retain_graph), NULL);
 }
 
 sw_status sw_unchecked_grad(sw_tensor *tensor, sw_tensor *gradient, sw_tensor *leaf,
                             sw_tensor **out) {
-  static const sw_op op = GRAD_OP("uncheckedGrad", "TOT", 0, unchecked_grad);
-  return call_op(&op, (sw_tensor *[]){tensor, gradient, leaf}, 3, SW_NO_INTS, out);
+  return call_op(&unchecked_grad_op, (sw_tensor *[]){tensor, gradient, leaf}, 3, SW_NO_INTS, out);
 }
 
 sw_status sw_grad(sw_tensor *tensor, sw_tensor **out) {
-  static const sw_op op = GRAD_OP("grad", "T", 0, get_grad);
-  return call_op(&op, &tensor, 1, SW_NO_INTS, out);
+  return call_op(&get_grad_op, &tensor, 1, SW_NO_INTS, out);
 }
 
 sw_status sw_set_grad(sw_tensor *tensor, sw_tensor *grad) {
-  static const sw_op op = GRAD_OP("grad=", "TO", 0, set_grad);
-  return call_op(&op, (sw_tensor *[]){tensor, grad}, 2, SW_NO_INTS, NULL);
+  return call_op(&set_grad_op, (sw_tensor *[]){tensor, grad}, 2, SW_NO_INTS, NULL);
 }

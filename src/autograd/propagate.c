@@ -5,7 +5,7 @@
 #include "autograd/total.h"
 #include "base/error.h"
 #include "graph/conflict.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 
 static sw_status check_saved(void *context, const sw_saved_tensor *saved) {
   (void)context;
@@ -32,7 +32,7 @@ static sw_status check_graph(const sw_pass *pass) {
 }
 
 // Adds `gradient`, fitted to `operand`, to the total at the far end of `edge`.
-static void send(sw_pass *pass, sw_backprop *b, const sw_edge *edge, const sw_array *operand,
+static void send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_array *operand,
                  sw_tensor *gradient) {
   gradient = sw_fit_gradient(b, gradient, operand);
   sw_window window;
@@ -65,14 +65,15 @@ static sw_status split_overwritten(sw_pass *pass, const sw_node *node, sw_array 
 }
 
 static sw_status apply_rule(sw_pass *pass, sw_node *node, const sw_array *total) {
-  sw_backprop b = {.node = node, .check_versions = pass->check_versions};
+  sw_call call = {.op = node->op, .ints = node->ints};
+  sw_builder b = {.call = &call, .node = node, .check_versions = pass->check_versions};
   sw_gradient_rule *rule = node->kind == SW_NODE_OP ? node->op->gradient : sw_unchanged_gradient;
-  b.grad = sw_pooled(&b, sw_tensor_wrap(total, &b.grad), &b.grad);
+  b.grad = sw_adopt(&b, sw_tensor_wrap(total, &b.grad), &b.grad);
   for (int i = 0; i < node->count && b.status == SW_OK; i++) {
     const sw_slot *slot = &node->slots[i];
     if (slot->edge.target) send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
   }
-  sw_backprop_finish(&b);
+  sw_builder_finish(&b);
   return b.status;
 }
 
@@ -121,16 +122,16 @@ static sw_status check_seed(const sw_tensor *tensor, const sw_tensor *gradient) 
 }
 
 static sw_status seed(sw_pass *pass, sw_tensor *tensor, sw_tensor *gradient) {
-  sw_backprop b = {.grad = tensor};
+  sw_builder b = {.grad = tensor};
   if (!gradient || sw_array_is_meta(&tensor->array)) {
-    gradient = sw_op2(&b, "add", sw_zeros_for(&b, SW_NO_INTS), sw_constant(&b, 1));
+    gradient = op_add(&b, sw_zeros_for(&b, SW_NO_INTS), 1.0);
   }
   sw_edge edge = {0};
   if (b.status == SW_OK) b.status = sw_tensor_edge(tensor, NULL, &edge);
   if (b.status == SW_OK) send(pass, &b, &edge, &tensor->array, gradient);
   sw_node_release(edge.target);
   sw_heap_free(edge.window);
-  sw_backprop_finish(&b);
+  sw_builder_finish(&b);
   return b.status;
 }
 

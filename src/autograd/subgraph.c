@@ -79,7 +79,7 @@ sw_status sw_subgraph_saved(const sw_subgraph *subgraph,
       SW_TRY(visit(context, &saved));
     }
     if (node->region) region = node->region;
-    for (int i = 0; i <= node->count; i++) {
+    for (int i = 0; i < node->slot_count; i++) {
       const sw_slot *slot = &node->slots[i];
       if (!slot->saved || !slot->value.storage) continue;
       sw_saved_tensor saved = sw_describe_saved(node->name, node->id, sw_slot_role(node, i),

@@ -5,25 +5,32 @@
 #include "base/heap.h"
 #include "graph/region.h"
 
-sw_node *sw_node_new(sw_node_kind kind, const char *name, int count, sw_ints ints) {
+sw_node *sw_node_new_op(const char *name, int count, int result_count, sw_ints ints) {
   static int64_t next_id = 1;
-  uint64_t ints_at = sizeof(sw_node) + ((uint64_t)count + 1) * sizeof(sw_slot);
+  uint64_t ints_at = sizeof(sw_node) + ((uint64_t)count + result_count) * sizeof(sw_slot);
   size_t ints_size = (size_t)ints.count * sizeof *ints.values;
   sw_node *node = sw_heap_alloc_zeroed(ints_at + ints_size);
   if (!node) return NULL;
   node->references = 1;
-  node->kind = kind;
+  node->kind = SW_NODE_OP;
   node->id = next_id++;
   node->name = name;
   node->count = count;
+  node->slot_count = count + result_count;
   if (ints.count > 0) {
     node->ints = (sw_ints){memcpy((char *)node + ints_at, ints.values, ints_size), ints.count};
   }
   return node;
 }
 
+sw_node *sw_node_new(sw_node_kind kind, const char *name, int count) {
+  sw_node *node = sw_node_new_op(name, count, 1, SW_NO_INTS);
+  if (node) node->kind = kind;
+  return node;
+}
+
 void sw_node_spend(sw_node *node) {
-  for (int i = 0; i <= node->count; i++) {
+  for (int i = 0; i < node->slot_count; i++) {
     if (!node->slots[i].saved) continue;
     node->spent = true;
     sw_array_release(&node->slots[i].value);
@@ -44,7 +51,7 @@ void sw_node_release(sw_node *node) {
   for (sw_node *dead = drop(node, NULL); dead;) {
     node = dead;
     dead = node->next_dead;
-    for (int i = 0; i <= node->count; i++) {
+    for (int i = 0; i < node->slot_count; i++) {
       dead = drop(node->slots[i].edge.target, dead);
       sw_heap_free(node->slots[i].edge.window);
       sw_array_release(&node->slots[i].value);

@@ -56,12 +56,13 @@ struct sw_node {
   bool collects;      // of a leaf: whether it requires grad now
   sw_device device;   // of a leaf
   sw_node *next_dead;
-  int count;
-  sw_slot slots[];  // `count` operands, then the result
+  int count, slot_count;
+  sw_slot slots[];  // `count` operands, then the results
 };
 
-// Returns NULL as sw_heap_alloc does. The node has its own copy of `ints`.
-sw_node *sw_node_new(sw_node_kind kind, const char *name, int count, sw_ints ints);
+// These return NULL as sw_heap_alloc does. The node of an op has its own copy of `ints`.
+sw_node *sw_node_new(sw_node_kind kind, const char *name, int count);
+sw_node *sw_node_new_op(const char *name, int count, int result_count, sw_ints ints);
 // Frees whole chains without recursion.
 void sw_node_release(sw_node *node);
 // Frees what only backward needed.

@@ -6,7 +6,7 @@
 
 // A parsed part is four integers: its kind, then start (or the index), stop and step. Saved
 // programs hold them, so the values are fixed.
-enum { SW_PART_INTEGER, SW_PART_RANGE, SW_PART_NEW_AXIS, SW_PART_ELLIPSIS };
+enum { SW_PART_INTEGER, SW_PART_RANGE, SW_PART_NEW_AXIS, SW_PART_ELLIPSIS, SW_PART_TENSOR };
 enum { SW_PART_LENGTH = 4, SW_MAX_PARTS = 2 * SW_MAX_RANK + 1 };
 #define SW_OPEN_BOUND INT64_MIN
 
@@ -15,7 +15,8 @@ typedef struct {
   int count;
 } sw_index;
 
-sw_status sw_index_parse(const char *text, size_t length, sw_index *out);
+// With `takes_tensors`, a "?" is a part too. It stands for the next of the call's index tensors.
+sw_status sw_index_parse(const char *text, size_t length, bool takes_tensors, sw_index *out);
 
 sw_view_rule sw_layout_slice;  // parts...
 

@@ -3,6 +3,7 @@
 
 typedef struct {
   const char *start, *next, *end;
+  bool takes_tensors;
 } scanner;
 
 static void skip_space(scanner *in) {
@@ -53,6 +54,10 @@ static bool accept_part(scanner *in, int64_t *part) {
     part[0] = SW_PART_ELLIPSIS;
     return true;
   }
+  if (in->takes_tensors && accept(in, "?")) {
+    part[0] = SW_PART_TENSOR;
+    return true;
+  }
   bool integer = accept_integer(in, &part[1]);
   bool found = integer || accept_none(in);
   part[0] = integer ? SW_PART_INTEGER : SW_PART_NEW_AXIS;
@@ -71,12 +76,12 @@ static sw_status unreadable(const scanner *in) {
   return SW_FAIL(
       SW_ERR_ARGUMENT,
       "cannot read the index \"{}{}\" at character {}; between commas, write an integer, "
-      "start:stop:step, ... or None. For a list of indices, use indexSelect()",
+      "start:stop:step, ... or None. Give a list of indices to index(), as a part of its own",
       shown, text.length < sizeof shown ? "" : "...", in->next - in->start + 1);
 }
 
-sw_status sw_index_parse(const char *text, size_t length, sw_index *out) {
-  scanner in = {text, text, text + length};
+sw_status sw_index_parse(const char *text, size_t length, bool takes_tensors, sw_index *out) {
+  scanner in = {text, text, text + length, takes_tensors};
   out->count = 0;
   skip_space(&in);
   while (in.next < in.end) {

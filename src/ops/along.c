@@ -1,8 +1,8 @@
-// Ops that run along the one dim in their integers.
+// Ops that run along one dim, and keep the shape.
 #include "kernels/along.h"
 
 #include "base/error.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -32,34 +32,32 @@ static void run_along(const sw_call *call, const sw_outcome *outcome, sw_span ou
                              sw_kernel_workspace());
 }
 
-static sw_tensor *total_along(sw_backprop *b, sw_tensor *x) {
-  return sw_op_with(b, "sum", x, SW_INTS(true, b->node->ints.values[0]));
+static sw_tensor *total_along(sw_builder *b, sw_tensor *x) {
+  return op_sum(b, x, SW_INTS(sw_int_argument(b->call, "dim")), true);
 }
 
-static sw_tensor *softmax_gradient(sw_backprop *b, int operand) {
+static sw_tensor *softmax_gradient(sw_builder *b, int operand) {
   (void)operand;
   sw_tensor *y = sw_saved_result(b);
-  return sw_times(b, y, sw_op2(b, "sub", b->grad, total_along(b, sw_times(b, b->grad, y))));
+  return op_mul(b, y, op_sub(b, b->grad, total_along(b, op_mul(b, b->grad, y))));
 }
 
-static sw_tensor *log_softmax_gradient(sw_backprop *b, int operand) {
+static sw_tensor *log_softmax_gradient(sw_builder *b, int operand) {
   (void)operand;
-  sw_tensor *softmax = sw_op1(b, "exp", sw_saved_result(b));
-  return sw_op2(b, "sub", b->grad, sw_times(b, softmax, total_along(b, b->grad)));
+  sw_tensor *softmax = op_exp(b, sw_saved_result(b));
+  return op_sub(b, b->grad, op_mul(b, softmax, total_along(b, b->grad)));
 }
 
-static sw_tensor *cumsum_gradient(sw_backprop *b, int operand) {
+static sw_tensor *cumsum_gradient(sw_builder *b, int operand) {
   (void)operand;
-  sw_ints dim = b->node->ints;
-  return sw_op_with(b, "flip", sw_op_with(b, "cumsum", sw_op_with(b, "flip", b->grad, dim), dim),
-                    dim);
+  int64_t dim = sw_int_argument(b->call, "dim");
+  return op_flip(b, op_cumsum(b, op_flip(b, b->grad, dim), dim), dim);
 }
 
-#define ALONG(NAME, VARIANT, SAVES, RULE)                                                 \
-  {                                                                                       \
-    NAME, .operands = "T", .family = SW_FAMILY_ALONG, .min_ints = 1, .max_ints = 1,       \
-          .saves = {(SAVES)}, .infer = infer_along, .run = run_along, .gradient = (RULE), \
-          .variant = (VARIANT)                                                            \
+#define ALONG(NAME, VARIANT, SAVES, RULE)                                                  \
+  {                                                                                        \
+    NAME, .parameters = sw_self_and_dim, .family = SW_FAMILY_ALONG, .saves = {(SAVES)},    \
+          .infer = infer_along, .run = run_along, .gradient = (RULE), .variant = (VARIANT) \
   }
 
 const sw_op sw_along_ops[] = {

@@ -6,7 +6,7 @@
 #include "apply/history.h"
 #include "base/error.h"
 #include "layout/reshape.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -31,10 +31,9 @@ static sw_status infer_contiguous(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-// The integers are the dtype, the device, and whether the result must be row-major.
 static sw_status infer_to(const sw_call *call, sw_outcome *outcome) {
   const sw_array *input = sw_input(call, 0);
-  bool row_major = call->ints.values[2] != 0;
+  bool row_major = sw_int_argument(call, "contiguous");
   SW_TRY(sw_infer_placement(call, outcome));
   sw_device from = input->storage->stands_for;
   if (from == SW_META && outcome->device != SW_META) return sw_array_need_data(input);
@@ -83,18 +82,18 @@ static void run_reshape(const sw_call *call, const sw_outcome *outcome, sw_span 
   run_copy(call, outcome, sw_subspan(out, &before));
 }
 
-static sw_tensor *reshape_gradient(sw_backprop *b, int operand) {
-  return sw_op_with(b, "reshape", b->grad, sw_shape_of(sw_operand_layout(b, operand)));
+static sw_tensor *reshape_gradient(sw_builder *b, int operand) {
+  return op_reshape(b, b->grad, sw_shape_of(sw_operand_layout(b, operand)));
 }
 
 // The copy that a functional trace writes to. It has the input's strides, so that every later step
-// views or copies just as it would have. If its integer is 1, it has the whole storage as well.
+// views or copies just as it would have. It may have the whole storage as well.
 static sw_status isolate(const sw_call *call, sw_tensor **out) {
   const sw_array *input = sw_input(call, 0);
   int item_size = sw_item_size(input->dtype);
   int64_t first = 0;
   int64_t nbytes = input->storage->nbytes;
-  if (call->ints.values[0] == 0 && sw_layout_numel(&input->layout) > 0) {
+  if (!sw_int_argument(call, "wholeStorage") && sw_layout_numel(&input->layout) > 0) {
     sw_reach reach = sw_layout_reach(&input->layout);
     first = reach.low * item_size / SW_MAX_ITEM_SIZE * SW_MAX_ITEM_SIZE;
     nbytes = (reach.high + 1) * item_size - first;
@@ -105,23 +104,25 @@ static sw_status isolate(const sw_call *call, sw_tensor **out) {
   if (copy.storage->data) memcpy(copy.storage->data, input->storage->data + first, (size_t)nbytes);
   sw_status status = sw_tensor_wrap(&copy, out);
   sw_array_release(&copy);
-  return status == SW_OK ? sw_record_fresh(call, *out) : status;
+  return status == SW_OK ? sw_record_fresh(call, out) : status;
 }
 
-#define COPY(NAME, MIN_INTS, MAX_INTS, ...)                                  \
-  {                                                                          \
-    NAME, .operands = "T", .family = SW_FAMILY_COPY, .min_ints = (MIN_INTS), \
-          .max_ints = (MAX_INTS), __VA_ARGS__                                \
-  }
+#define COPY(NAME, PARAMETERS, ...) \
+  { NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_COPY, __VA_ARGS__ }
 #define SAME_SHAPE(INFER) .infer = (INFER), .run = run_copy, .gradient = sw_unchanged_gradient
 #define NEW_SHAPE(INFER) .infer = (INFER), .run = run_reshape, .gradient = reshape_gradient
 
 const sw_op sw_copy_ops[] = {
-    COPY("clone", 0, 0, SAME_SHAPE(infer_clone)),
-    COPY("contiguous", 0, 0, SAME_SHAPE(infer_contiguous)),
-    COPY("to", 3, 3, SAME_SHAPE(infer_to), .flags = SW_OP_SETS_DEVICE),
-    COPY("reshape", 0, SW_MAX_INTS, NEW_SHAPE(infer_reshape)),
-    COPY("flatten", 2, 2, NEW_SHAPE(infer_flatten)),
-    COPY("isolate", 1, 1, .perform = isolate, .gradient = sw_unchanged_gradient),
+    COPY("clone", sw_self_alone, SAME_SHAPE(infer_clone)),
+    COPY("contiguous", sw_self_alone, SAME_SHAPE(infer_contiguous)),
+    COPY("to", SW_METHOD(SW_PLACEMENT, SW_OPTION(FLAG, "contiguous", SW_DEFAULT(false))),
+         SAME_SHAPE(infer_to)),
+    COPY("reshape", SW_METHOD(SW_SPREAD_INTS("shape")), NEW_SHAPE(infer_reshape)),
+    COPY("flatten",
+         SW_METHOD(SW_PARAMETER(INT, "start", SW_DEFAULT(0)),
+                   SW_PARAMETER(INT, "end", SW_DEFAULT(-1))),
+         NEW_SHAPE(infer_flatten)),
+    COPY("isolate", SW_METHOD(SW_OPTION(FLAG, "wholeStorage", SW_DEFAULT(false))),
+         .flags = SW_OP_INTERNAL, .perform = isolate, .gradient = sw_unchanged_gradient),
     {0},
 };

@@ -18,7 +18,7 @@ static sw_status infer_shape(sw_ints shape, sw_outcome *outcome) {
 
 sw_status sw_infer_creation(const sw_call *call, sw_outcome *outcome) {
   SW_TRY(sw_infer_placement(call, outcome));
-  if (call->op->operands[0] != 'T') {
+  if (call->count == 0 || !call->operands[0].tensor) {
     return infer_shape((sw_ints){call->ints.values + 2, call->ints.count - 2}, outcome);
   }
   sw_layout_assign(&outcome->layout, &sw_input(call, 0)->layout);
@@ -158,13 +158,20 @@ static void run_eye(const sw_call *call, const sw_outcome *outcome, sw_span out)
   run_ones(call, outcome, sw_subspan(out, &diagonal));
 }
 
+#define NUMBER(NAME) SW_PARAMETER(NUMBER, NAME)
+
 const sw_op sw_create_ops[] = {
-    SW_CREATE_ROWS("empty", "", sw_infer_creation, run_empty),
-    SW_CREATE_ROWS("zeros", "", sw_infer_creation, run_zeros),
-    SW_CREATE_ROWS("ones", "", sw_infer_creation, run_ones),
-    SW_CREATE_ROWS("full", "N", infer_full, run_full),
-    SW_CREATE_ROW("arange", "NNN", 0, 0, infer_arange, run_arange),
-    SW_CREATE_ROW("linspace", "NN", 1, 1, sw_infer_creation, run_linspace),
-    SW_CREATE_ROW("eye", "", 2, 2, sw_infer_creation, run_eye),
+    SW_CREATE_ROWS("empty", sw_infer_creation, run_empty),
+    SW_CREATE_ROWS("zeros", sw_infer_creation, run_zeros),
+    SW_CREATE_ROWS("ones", sw_infer_creation, run_ones),
+    SW_CREATE_ROW("full", infer_full, run_full, SW_PARAMETER(INT, "shape", .list = true),
+                  NUMBER("value")),
+    SW_CREATE_ROW("fullLike", infer_full, run_full, SW_PARAMETER(TENSOR, "like"), NUMBER("value")),
+    SW_CREATE_ROW("arange", infer_arange, run_arange, NUMBER("start"), NUMBER("end"),
+                  SW_PARAMETER(NUMBER, "step", SW_DEFAULT(1))),
+    SW_CREATE_ROW("linspace", sw_infer_creation, run_linspace, NUMBER("start"), NUMBER("end"),
+                  SW_PARAMETER(INT, "steps")),
+    SW_CREATE_ROW("eye", sw_infer_creation, run_eye, SW_PARAMETER(INT, "rows"),
+                  SW_PARAMETER(INT, "columns")),
     {0},
 };

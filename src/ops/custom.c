@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "engine/copy.h"
 #include "graph/region.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 
 typedef struct custom_op {
   sw_op op;
@@ -71,7 +71,7 @@ static sw_status call_forward(const sw_call *call, sw_tensor **out) {
   if (status == SW_OK && !given) status = SW_FAIL(SW_ERR_ARGUMENT, "it gave no tensor; return one");
   if (status == SW_OK) status = make_result(call, given, out);
   sw_release(given);
-  return status == SW_OK ? sw_record_fresh(call, *out) : status;
+  return status == SW_OK ? sw_record_fresh(call, out) : status;
 }
 
 // The inputs count as saved from before the call, so that backward notices if it wrote to one.
@@ -89,33 +89,34 @@ static sw_status perform_custom(const sw_call *call, sw_tensor **out) {
   return status;
 }
 
-static void call_backward(sw_backprop *b, sw_operand *inputs) {
-  const sw_custom_op_definition *definition = &((const custom_op *)b->node->op)->definition;
+static void call_backward(sw_builder *b, sw_operand *inputs) {
+  const sw_custom_op_definition *definition = &((const custom_op *)b->call->op)->definition;
   int count = b->node->count;
   for (int i = 0; i < count; i++) {
     const sw_slot *slot = &b->node->slots[i];
     inputs[i] = slot->is_tensor ? SW_TENSOR(sw_saved(b, i)) : SW_NUMBER(slot->number);
   }
   // Other nodes may share the gradient, and the callback is free to write to what it gets.
-  sw_tensor *grad = sw_op1(b, "clone", b->grad);
+  sw_tensor *grad = op_clone(b, b->grad);
   if (b->status != SW_OK) return;
-  b->status = definition->backward(definition->context, grad, inputs, count, b->all_at_once);
+  sw_tensor **gradients = b->shared;
+  b->status = definition->backward(definition->context, grad, inputs, count, gradients);
   for (int i = 0; i < count; i++) {
-    if (b->all_at_once[i]) b->all_at_once[i] = sw_pooled(b, SW_OK, &b->all_at_once[i]);
+    if (gradients[i]) gradients[i] = sw_adopt(b, SW_OK, &gradients[i]);
   }
 }
 
-static void find_all_gradients(sw_backprop *b) {
-  if (!((const custom_op *)b->node->op)->definition.backward) {
+static void find_all_gradients(sw_builder *b) {
+  if (!((const custom_op *)b->call->op)->definition.backward) {
     b->status = SW_FAIL(SW_ERR_AUTOGRAD,
                         "the custom op {} has no backward function; add one to customOp(), or "
                         "detach() its inputs",
                         b->node->name);
     return;
   }
-  b->all_at_once = sw_heap_alloc_zeroed((uint64_t)b->node->count * sizeof(sw_tensor *));
+  b->shared = sw_heap_alloc_zeroed((uint64_t)b->node->count * sizeof(sw_tensor *));
   sw_operand *inputs = sw_heap_alloc((uint64_t)b->node->count * sizeof *inputs);
-  if (b->all_at_once && inputs) {
+  if (b->shared && inputs) {
     call_backward(b, inputs);
   } else {
     b->status = SW_ERR_OUT_OF_MEMORY;
@@ -123,12 +124,12 @@ static void find_all_gradients(sw_backprop *b) {
   sw_heap_free(inputs);
 }
 
-static sw_tensor *custom_gradient(sw_backprop *b, int operand) {
+static sw_tensor *custom_gradient(sw_builder *b, int operand) {
   // A recording only needs the layout, and the callback may need bytes.
   if (sw_array_is_meta(&b->grad->array)) return sw_zero_gradient(b, operand);
-  if (!b->all_at_once) find_all_gradients(b);
+  if (!b->shared) find_all_gradients(b);
   if (b->status != SW_OK) return NULL;
-  sw_tensor *gradient = b->all_at_once[operand];
+  sw_tensor *gradient = ((sw_tensor **)b->shared)[operand];
   if (!gradient) return sw_zero_gradient(b, operand);
   sw_ints wanted = sw_shape_of(sw_operand_layout(b, operand));
   sw_ints given = sw_shape_of(sw_layout_of(gradient));
@@ -152,10 +153,15 @@ sw_status sw_define_custom_op(const char *name, sw_custom_op_definition definiti
   }
   custom_op *custom = sw_heap_alloc_zeroed(sizeof *custom);
   if (!custom) return sw_blame("customOp", SW_ERR_OUT_OF_MEMORY);
-  uint8_t saves = definition.backward ? SW_SAVES_ALL : 0;
-  custom->op = (sw_op){memcpy(custom->name, name, length), .operands = "O*",
-                       .family = SW_FAMILY_CUSTOM,         .flags = SW_OP_UNSTABLE,
-                       .saves = {saves, saves, saves},     .perform = perform_custom,
+  static const sw_parameter parameters[] = {
+      SW_PARAMETER(OPERAND, "inputs", .list = true, .optional = true), {0}};
+  uint16_t saves = definition.backward ? SW_SAVES_ALL : 0;
+  custom->op = (sw_op){memcpy(custom->name, name, length),
+                       .parameters = parameters,
+                       .family = SW_FAMILY_CUSTOM,
+                       .flags = SW_OP_UNSTABLE,
+                       .saves = {saves},
+                       .perform = perform_custom,
                        .gradient = custom_gradient};
   custom->definition = definition;
   custom->earlier = latest;

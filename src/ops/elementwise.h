@@ -3,7 +3,7 @@
 #define SW_OPS_ELEMENTWISE_H
 
 #include "kernels/elementwise.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 
 enum {
   SW_AS_FLOAT = SW_OP_OWN_FLAG,              // bool and integers compute as float32
@@ -21,14 +21,14 @@ void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw
                      sw_span out);
 
 // A row and its in-place form. What follows KERNELS are more fields of sw_op.
-#define SW_ELEMENTWISE_WITH(NAME, OPERANDS, FLAGS, INFER, RUN, KERNELS, ...)                    \
-  {                                                                                             \
-    NAME, NAME "_", (OPERANDS), SW_FAMILY_ELEMENTWISE,                                          \
-        .flags = SW_OP_IN_STEP | (FLAGS), .infer = (INFER), .run = (RUN), .kernels = (KERNELS), \
-        __VA_ARGS__                                                                             \
+#define SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, INFER, RUN, KERNELS, ...)        \
+  {                                                                                   \
+    NAME, NAME "_", (PARAMETERS), .family = SW_FAMILY_ELEMENTWISE,                    \
+                                  .flags = SW_OP_IN_STEP | (FLAGS), .infer = (INFER), \
+                                  .run = (RUN), .kernels = (KERNELS), __VA_ARGS__     \
   }
-#define SW_ELEMENTWISE(NAME, OPERANDS, FLAGS, KERNELS, ...)                                     \
-  SW_ELEMENTWISE_WITH(NAME, OPERANDS, FLAGS, sw_infer_elementwise, sw_run_elementwise, KERNELS, \
+#define SW_ELEMENTWISE(NAME, PARAMETERS, FLAGS, KERNELS, ...)                                     \
+  SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, sw_infer_elementwise, sw_run_elementwise, KERNELS, \
                       __VA_ARGS__)
 
 #endif

@@ -124,16 +124,19 @@ static sw_status bump_version(const sw_call *call, sw_tensor **out) {
   return SW_OK;
 }
 
-#define STATE(NAME, OPERANDS, INTS, FLAGS, PERFORM)                              \
-  {                                                                              \
-    NAME, .operands = (OPERANDS), .family = SW_FAMILY_STATE, .min_ints = (INTS), \
-          .max_ints = (INTS), .flags = (FLAGS), .perform = (PERFORM)             \
+#define STATE(NAME, PARAMETERS, FLAGS, PERFORM)                                    \
+  {                                                                                \
+    NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_STATE, .flags = (FLAGS), \
+          .perform = (PERFORM)                                                     \
   }
 
 const sw_op sw_handle_ops[] = {
-    STATE("inplaceAssign", "TT", 0, SW_OP_UNSTABLE | SW_OP_REBINDS, inplace_assign),
-    STATE("shareBufferTo", "TT", 0, SW_OP_UNSTABLE | SW_OP_REBINDS, share_buffer_to),
-    STATE("requiresGrad_", "T", 1, SW_OP_REBINDS, set_requires_grad),
-    STATE("bumpVersion", "T", 0, 0, bump_version),
+    STATE("inplaceAssign", SW_METHOD(SW_PARAMETER(TENSOR, "other")), SW_OP_UNSTABLE | SW_OP_REBINDS,
+          inplace_assign),
+    STATE("shareBufferTo", SW_METHOD(SW_PARAMETER(TENSOR, "destination")),
+          SW_OP_UNSTABLE | SW_OP_REBINDS, share_buffer_to),
+    STATE("requiresGrad_", SW_METHOD(SW_PARAMETER(FLAG, "on", SW_DEFAULT(true))), SW_OP_REBINDS,
+          set_requires_grad),
+    STATE("bumpVersion", sw_self_alone, 0, bump_version),
     {0},
 };

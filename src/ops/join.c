@@ -1,7 +1,7 @@
 // Ops that lay tensors side by side.
 #include "base/error.h"
 #include "engine/copy.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -84,15 +84,15 @@ static void run_join(const sw_call *call, const sw_outcome *outcome, sw_span out
   }
 }
 
-static sw_tensor *join_gradient(sw_backprop *b, int operand) {
-  const sw_op *op = b->node->op;
-  int dim = joined_dim(b->node->ints, sw_layout_of(b->grad));
-  if (op->variant == STACK) return sw_op_with(b, "select", b->grad, SW_INTS(dim, operand));
+static sw_tensor *join_gradient(sw_builder *b, int operand) {
+  const sw_op *op = b->call->op;
+  int dim = joined_dim(b->call->ints, sw_layout_of(b->grad));
+  if (op->variant == STACK) return op_select(b, b->grad, dim, operand);
   int64_t start = 0;
   for (int i = 0; i < operand; i++) start += length_along(op, sw_operand_layout(b, i), dim);
   int64_t length = length_along(op, sw_operand_layout(b, operand), dim);
   if (length == 0) return sw_zero_gradient(b, operand);
-  return sw_op_with(b, "narrow", b->grad, SW_INTS(dim, start, length));
+  return op_narrow(b, b->grad, dim, start, length);
 }
 
 // The size of `input` along dim `d` of a result with `ndim` dims.
@@ -141,32 +141,35 @@ static void run_repeat(const sw_call *call, const sw_outcome *outcome, sw_span o
   }
 }
 
-static sw_tensor *repeat_gradient(sw_backprop *b, int operand) {
+static sw_tensor *repeat_gradient(sw_builder *b, int operand) {
   const sw_layout *input = sw_operand_layout(b, operand);
-  sw_ints times = b->node->ints;
+  sw_ints times = b->call->ints;
   sw_tensor *gradient = b->grad;
   if (sw_layout_numel(sw_layout_of(gradient)) == 0) return sw_zero_gradient(b, operand);
   int64_t outer = 1;
   for (int d = 0; d < times.count; d++) {
     if (times.values[d] > 1) {
-      sw_tensor *tiles = sw_op_with(b, "reshape", gradient, SW_INTS(outer, times.values[d], -1));
-      gradient = sw_op_with(b, "sum", tiles, SW_INTS(false, 1));
+      sw_tensor *tiles = op_reshape(b, gradient, SW_INTS(outer, times.values[d], -1));
+      gradient = op_sum(b, tiles, SW_INTS(1), false);
     }
     outer *= tile_size(input, times.count, d);
   }
-  return sw_op_with(b, "reshape", gradient, sw_shape_of(input));
+  return op_reshape(b, gradient, sw_shape_of(input));
 }
 
-#define JOIN(NAME, VARIANT)                                                                     \
-  {                                                                                             \
-    NAME, .operands = "T*", .family = SW_FAMILY_COPY, .min_ints = 1, .max_ints = 1,             \
-          .infer = infer_join, .run = run_join, .gradient = join_gradient, .variant = (VARIANT) \
+static const sw_parameter join_parameters[] = {
+    SW_PARAMETER(TENSOR, "tensors", .list = true), SW_PARAMETER(INT, "dim", SW_DEFAULT(0)), {0}};
+
+#define JOIN(NAME, VARIANT)                                                             \
+  {                                                                                     \
+    NAME, .parameters = join_parameters, .family = SW_FAMILY_COPY, .infer = infer_join, \
+          .run = run_join, .gradient = join_gradient, .variant = (VARIANT)              \
   }
 
 const sw_op sw_join_ops[] = {
     JOIN("cat", CAT),
     JOIN("stack", STACK),
-    {"repeat", .operands = "T", .family = SW_FAMILY_COPY, .max_ints = SW_MAX_INTS,
+    {"repeat", .parameters = SW_METHOD(SW_SPREAD_INTS("counts")), .family = SW_FAMILY_COPY,
      .infer = infer_repeat, .run = run_repeat, .gradient = repeat_gradient},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "kernels/matmul.h"
 
 #include "base/error.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -71,31 +71,28 @@ static void run_matmul(const sw_call *call, const sw_outcome *outcome, sw_span o
                    batched(sw_input(call, 1), &p.right, &p.result, &right), sw_kernel_workspace());
 }
 
-static sw_tensor *transposed(sw_backprop *b, sw_tensor *x) {
-  return sw_op_with(b, "transpose", x, SW_INTS(-2, -1));
-}
+static sw_tensor *transposed(sw_builder *b, sw_tensor *x) { return op_transpose(b, x, -2, -1); }
 
 // One tall matrix from a stack of them.
-static sw_tensor *piled(sw_backprop *b, sw_tensor *x) {
-  return sw_op_with(b, "flatten", x, SW_INTS(0, -2));
-}
+static sw_tensor *piled(sw_builder *b, sw_tensor *x) { return op_flatten(b, x, 0, -2); }
 
-static sw_tensor *matmul_gradient(sw_backprop *b, int operand) {
+static sw_tensor *matmul_gradient(sw_builder *b, int operand) {
   product p;
   b->status = arrange(sw_operand_layout(b, 0), sw_operand_layout(b, 1), &p);
   if (b->status != SW_OK) return NULL;
-  sw_tensor *grad = sw_op_with(b, "reshape", b->grad, sw_shape_of(&p.result));
+  sw_tensor *grad = op_reshape(b, b->grad, sw_shape_of(&p.result));
   sw_ints other_shape = sw_shape_of(operand == 0 ? &p.right : &p.left);
-  sw_tensor *other = sw_op_with(b, "reshape", sw_saved(b, 1 - operand), other_shape);
-  if (operand == 0) return sw_op2(b, "matmul", grad, transposed(b, other));
-  if (p.right.ndim > 2) return sw_op2(b, "matmul", transposed(b, other), grad);
+  sw_tensor *other = op_reshape(b, sw_saved(b, 1 - operand), other_shape);
+  if (operand == 0) return op_matmul(b, grad, transposed(b, other));
+  if (p.right.ndim > 2) return op_matmul(b, transposed(b, other), grad);
   // One matrix served the whole batch, so one product sums its gradient over the batch.
-  sw_tensor *total = sw_op2(b, "matmul", transposed(b, piled(b, other)), piled(b, grad));
-  return sw_op_with(b, "reshape", total, sw_shape_of(sw_operand_layout(b, operand)));
+  sw_tensor *total = op_matmul(b, transposed(b, piled(b, other)), piled(b, grad));
+  return op_reshape(b, total, sw_shape_of(sw_operand_layout(b, operand)));
 }
 
 const sw_op sw_matmul_ops[] = {
-    {"matmul", .operands = "TT", .family = SW_FAMILY_MATMUL, .saves = {SW_SAVES_1, SW_SAVES_0},
-     .infer = infer_matmul, .run = run_matmul, .gradient = matmul_gradient},
+    {"matmul", .parameters = SW_METHOD(SW_PARAMETER(TENSOR, "other")), .family = SW_FAMILY_MATMUL,
+     .saves = {SW_SAVES_1, SW_SAVES_0}, .infer = infer_matmul, .run = run_matmul,
+     .gradient = matmul_gradient},
     {0},
 };

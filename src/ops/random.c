@@ -75,8 +75,9 @@ static sw_status seed(const sw_call *call, sw_tensor **out) {
 }
 
 const sw_op sw_random_ops[] = {
-    SW_CREATE_ROWS("rand", "", infer_random, run_rand),
-    SW_CREATE_ROWS("randn", "", infer_random, run_randn),
-    {"manualSeed", .operands = "N", .family = SW_FAMILY_STATE, .perform = seed},
+    SW_CREATE_ROWS("rand", infer_random, run_rand),
+    SW_CREATE_ROWS("randn", infer_random, run_randn),
+    {"manualSeed", .parameters = SW_PARAMETERS(SW_PARAMETER(NUMBER, "seed")),
+     .family = SW_FAMILY_STATE, .perform = seed},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "kernels/reduce.h"
 
 #include "base/error.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -56,52 +56,50 @@ static void run_reduce(const sw_call *call, const sw_outcome *outcome, sw_span o
 }
 
 // A tensor of the result's shape, with the reduced dims back so that it broadcasts to the input.
-static sw_tensor *with_dims(sw_backprop *b, sw_tensor *reduced) {
+static sw_tensor *with_dims(sw_builder *b, sw_tensor *reduced) {
   sw_layout kept;
-  kept_layout(sw_operand_layout(b, 0), b->node->ints, &kept);
-  return sw_op_with(b, "reshape", reduced, sw_shape_of(&kept));
+  kept_layout(sw_operand_layout(b, 0), b->call->ints, &kept);
+  return op_reshape(b, reduced, sw_shape_of(&kept));
 }
 
 // Reduces `x` over the node's dims, and keeps them.
-static sw_tensor *over_dims(sw_backprop *b, const char *name, sw_tensor *x) {
-  sw_ints ints = b->node->ints;
-  int64_t keeping[1 + SW_MAX_RANK] = {true};
-  for (int i = 1; i < ints.count; i++) keeping[i] = ints.values[i];
-  return sw_op_with(b, name, x, (sw_ints){keeping, ints.count});
+static sw_tensor *over_dims(sw_builder *b, const char *name, sw_tensor *x) {
+  return sw_build_reduction(b, name, x, sw_ints_argument(b->call, "dims"), true);
 }
 
-static sw_tensor *sum_gradient(sw_backprop *b, int operand) {
+static sw_tensor *sum_gradient(sw_builder *b, int operand) {
   (void)operand;
   return with_dims(b, b->grad);
 }
 
-static sw_tensor *mean_gradient(sw_backprop *b, int operand) {
+static sw_tensor *mean_gradient(sw_builder *b, int operand) {
   double inputs = (double)sw_layout_numel(sw_operand_layout(b, operand));
   double results = (double)sw_layout_numel(sw_layout_of(b->grad));
-  return sw_op2(b, "div", with_dims(b, b->grad), sw_constant(b, inputs / results));
+  return op_div(b, with_dims(b, b->grad), inputs / results);
 }
 
 // The product of the other elements, found without dividing by a zero.
-static sw_tensor *prod_gradient(sw_backprop *b, int operand) {
+static sw_tensor *prod_gradient(sw_builder *b, int operand) {
   sw_tensor *x = sw_saved(b, operand);
-  sw_tensor *is_zero = sw_op2(b, "eq", x, sw_constant(b, 0));
-  sw_tensor *nonzero = sw_choose(b, is_zero, sw_constant(b, 1), x);
-  sw_tensor *others = sw_op2(b, "div", over_dims(b, "prod", nonzero), nonzero);
-  sw_tensor *other_is_zero = sw_op2(b, "gt", over_dims(b, "sum", is_zero), is_zero);
-  return sw_times(b, with_dims(b, b->grad), sw_zero_where(b, other_is_zero, others));
+  sw_tensor *is_zero = op_eq(b, x, 0.0);
+  sw_tensor *nonzero = op_where(b, is_zero, 1.0, x);
+  sw_tensor *others = op_div(b, over_dims(b, "prod", nonzero), nonzero);
+  sw_tensor *other_is_zero = op_gt(b, over_dims(b, "sum", is_zero), is_zero);
+  return op_mul(b, with_dims(b, b->grad), op_where(b, other_is_zero, 0.0, others));
 }
 
 // Ties share the gradient evenly.
-static sw_tensor *extreme_gradient(sw_backprop *b, int operand) {
-  sw_tensor *ties = sw_op2(b, "eq", sw_saved(b, operand), with_dims(b, sw_saved_result(b)));
-  return sw_times(b, sw_op2(b, "div", with_dims(b, b->grad), over_dims(b, "sum", ties)), ties);
+static sw_tensor *extreme_gradient(sw_builder *b, int operand) {
+  sw_tensor *ties = op_eq(b, sw_saved(b, operand), with_dims(b, sw_saved_result(b)));
+  return op_mul(b, op_div(b, with_dims(b, b->grad), over_dims(b, "sum", ties)), ties);
 }
 
-#define REDUCE(NAME, REDUCTION, SAVES, RULE)                                                   \
-  {                                                                                            \
-    NAME, .operands = "T", .family = SW_FAMILY_REDUCE, .min_ints = 1, .max_ints = SW_MAX_INTS, \
-          .saves = {(SAVES)}, .infer = infer_reduce, .run = run_reduce, .gradient = (RULE),    \
-          .reduction = &(REDUCTION)                                                            \
+static const sw_parameter parameters[] = {SW_SELF, SW_REDUCED_DIMS, SW_KEEP_DIM, {0}};
+
+#define REDUCE(NAME, REDUCTION, SAVES, RULE)                                                      \
+  {                                                                                               \
+    NAME, .parameters = parameters, .family = SW_FAMILY_REDUCE, .saves = {(SAVES)},               \
+          .infer = infer_reduce, .run = run_reduce, .gradient = (RULE), .reduction = &(REDUCTION) \
   }
 
 const sw_op sw_reduce_ops[] = {

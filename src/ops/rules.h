@@ -2,7 +2,7 @@
 #ifndef SW_OPS_RULES_H
 #define SW_OPS_RULES_H
 
-#include "apply/op.h"
+#include "apply/parameters.h"
 #include "storage/scalar.h"
 
 // Takes a dtype and a device from the first two integers; -1 keeps what the outcome has.

@@ -7,7 +7,7 @@
 #include "engine/copy.h"
 #include "engine/loop_nest.h"
 #include "ops/accumulate.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -75,8 +75,8 @@ static sw_status check_indices(const sw_array *source, const sw_array *index, sw
   return SW_OK;
 }
 
-static sw_status check_index_select(const sw_call *call, const sw_outcome *outcome) {
-  (void)outcome;
+static sw_status check_index_select(const sw_call *call, const sw_outcome *outcome, void **block) {
+  (void)outcome, (void)block;
   return check_indices(sw_input(call, 0), sw_input(call, 1), call->ints);
 }
 
@@ -100,22 +100,22 @@ static void run_index_select(const sw_call *call, const sw_outcome *outcome, sw_
 }
 
 // Whether a gradient that is scattered by `selector` has any bytes to move.
-static bool scatters(sw_backprop *b, const sw_tensor *selector) {
+static bool scatters(sw_builder *b, const sw_tensor *selector) {
   if (b->status != SW_OK || sw_array_is_meta(&b->grad->array)) return false;
   b->status = sw_array_need_data(&selector->array);
   return b->status == SW_OK && sw_layout_numel(sw_layout_of(b->grad)) > 0;
 }
 
-static sw_tensor *index_select_gradient(sw_backprop *b, int operand) {
+static sw_tensor *index_select_gradient(sw_builder *b, int operand) {
   sw_tensor *index = sw_saved(b, 1);
   sw_tensor *total = sw_zeros_for(b, sw_shape_of(sw_operand_layout(b, operand)));
   if (!scatters(b, index)) return total;
   // uncheckedGrad() may find other indices than those that were saved.
-  b->status = check_indices(&total->array, &index->array, b->node->ints);
+  b->status = check_indices(&total->array, &index->array, b->call->ints);
   slices from;
   slices to;
-  cut(sw_array_span(&b->grad->array), b->node->ints, &from);
-  cut(sw_array_span(&total->array), b->node->ints, &to);
+  cut(sw_array_span(&b->grad->array), b->call->ints, &from);
+  cut(sw_array_span(&total->array), b->call->ints, &to);
   for (int64_t i = 0; b->status == SW_OK && i < from.count; i++) {
     sw_accumulate(slice_at(&to, index_at(sw_array_span(&index->array), i)), slice_at(&from, i));
   }
@@ -175,14 +175,14 @@ static sw_status masked_select(const sw_call *call, sw_tensor **out) {
   sw_span_space space;
   sw_span source = sw_operand_span(&call->operands[0], input->dtype, sw_shape_of(&shape), &space);
   move_masked(source, mask, (*out)->array.storage->data, count, true);
-  return sw_record_fresh(call, *out);
+  return sw_record_fresh(call, out);
 }
 
-static sw_tensor *masked_select_gradient(sw_backprop *b, int operand) {
+static sw_tensor *masked_select_gradient(sw_builder *b, int operand) {
   sw_layout shape;
   b->status = common_shape(sw_operand_layout(b, operand), sw_operand_layout(b, 1), &shape);
   sw_tensor *mask = sw_saved(b, 1);
-  sw_tensor *packed = sw_op1(b, "contiguous", b->grad);
+  sw_tensor *packed = op_contiguous(b, b->grad);
   sw_tensor *total = sw_zeros_for(b, sw_shape_of(&shape));
   if (scatters(b, mask)) {
     move_masked(sw_array_span(&total->array), mask, sw_array_span(&packed->array).data,
@@ -192,10 +192,11 @@ static sw_tensor *masked_select_gradient(sw_backprop *b, int operand) {
 }
 
 const sw_op sw_select_ops[] = {
-    {"indexSelect", .operands = "TT", .family = SW_FAMILY_COPY, .min_ints = 1, .max_ints = 1,
-     .saves = {SW_SAVES_1}, .infer = infer_index_select, .check = check_index_select,
-     .run = run_index_select, .gradient = index_select_gradient},
-    {"maskedSelect", .operands = "TT", .family = SW_FAMILY_COPY, .saves = {SW_SAVES_0 | SW_SAVES_1},
-     .flags = SW_OP_UNSTABLE, .perform = masked_select, .gradient = masked_select_gradient},
+    {"indexSelect", .parameters = SW_METHOD(SW_DIM, SW_PARAMETER(TENSOR, "index", .indices = true)),
+     .family = SW_FAMILY_COPY, .saves = {SW_SAVES_1}, .infer = infer_index_select,
+     .prepare = check_index_select, .run = run_index_select, .gradient = index_select_gradient},
+    {"maskedSelect", .parameters = SW_METHOD(SW_PARAMETER(TENSOR, "mask")),
+     .family = SW_FAMILY_COPY, .saves = {SW_SAVES_0 | SW_SAVES_1}, .flags = SW_OP_UNSTABLE,
+     .perform = masked_select, .gradient = masked_select_gradient},
     {0},
 };

@@ -3,14 +3,32 @@
 #include <string.h>
 
 #include "apply/apply.h"
+#include "apply/arguments.h"
 #include "base/error.h"
 #include "base/hash.h"
 
-static const sw_op *const groups[] = {
-    sw_create_ops, sw_random_ops, sw_view_ops,   sw_copy_ops,   sw_join_ops,
-    sw_select_ops, sw_write_ops,  sw_unary_ops,  sw_binary_ops, sw_choice_ops,
-    sw_reduce_ops, sw_along_ops,  sw_matmul_ops, sw_handle_ops,
-};
+// clang-format off
+#define EACH_GROUP(X) \
+  X(sw_create_ops) \
+  X(sw_random_ops) \
+  X(sw_view_ops) \
+  X(sw_copy_ops) \
+  X(sw_join_ops) \
+  X(sw_select_ops) \
+  X(sw_write_ops) \
+  X(sw_unary_ops) \
+  X(sw_binary_ops) \
+  X(sw_choice_ops) \
+  X(sw_reduce_ops) \
+  X(sw_along_ops) \
+  X(sw_matmul_ops) \
+  X(sw_handle_ops)
+// clang-format on
+
+#define DECLARE(GROUP) extern const sw_op GROUP[];
+#define LIST(GROUP) GROUP,
+EACH_GROUP(DECLARE)
+static const sw_op *const groups[] = {EACH_GROUP(LIST)};
 
 const sw_op *sw_op_at(int index) {
   for (size_t g = 0; g < sizeof groups / sizeof(const sw_op *); g++) {
@@ -21,8 +39,8 @@ const sw_op *sw_op_at(int index) {
   return NULL;
 }
 
-// Gradients call ops by name, so names are hashed. There are far fewer of them than buckets.
-enum { BUCKETS = 512 };
+// Formulas call ops by name, so names are hashed. There are far fewer of them than buckets.
+enum { BUCKETS = 1024 };
 
 typedef struct {
   const char *name;
@@ -49,13 +67,43 @@ bool sw_find_op(const char *name, sw_call *call) {
   return true;
 }
 
+sw_status sw_need_op(const char *name, sw_call *call) {
+  if (name && sw_find_op(name, call)) return SW_OK;
+  return SW_FAIL(SW_ERR_ARGUMENT, "there is no op \"{}\"; use its JavaScript name",
+                 name ? name : "");
+}
+
+const char *sw_op_name(int index) {
+  const sw_op *op;
+  for (int row = 0; index >= 0 && (op = sw_op_at(row)); row++) {
+    if (index-- == 0) return op->name;
+    if (op->write_name && index-- == 0) return op->write_name;
+  }
+  return NULL;
+}
+
+sw_status sw_op_signature(const char *name, sw_signature *out) {
+  sw_call call;
+  SW_TRY(sw_blame("signature", sw_need_op(name, &call)));
+  *out = (sw_signature){call.op->parameters, 0, call.op->results, sw_result_count(call.op)};
+  while (out->parameters[out->parameter_count].name) out->parameter_count++;
+  return SW_OK;
+}
+
+sw_status sw_invoke(const char *name, sw_arguments arguments, sw_tensor **results) {
+  sw_call call = {0};
+  SW_TRY(sw_blame("invoke", sw_need_op(name, &call)));
+  return sw_apply_by_name(call, arguments, results);
+}
+
 sw_status sw_apply(const char *name, const sw_operand *operands, int count, sw_ints ints,
                    sw_tensor **out) {
   sw_call call = {.operands = operands, .count = count, .ints = ints};
-  if (!name || !sw_find_op(name, &call)) {
-    return sw_blame("apply",
-                    SW_FAIL(SW_ERR_ARGUMENT, "there is no op \"{}\"; use its JavaScript name",
-                            name ? name : ""));
-  }
-  return sw_apply_call(&call, out);
+  SW_TRY(sw_blame("apply", sw_need_op(name, &call)));
+  if (!out) return sw_apply_call(&call, NULL);
+  sw_tensor *results[SW_MAX_RESULTS];
+  SW_TRY(sw_apply_call(&call, results));
+  *out = results[0];
+  for (int i = 1; i < sw_result_count(call.op); i++) sw_release(results[i]);
+  return SW_OK;
 }

@@ -3,43 +3,42 @@
 #include "ops/table.h"
 
 // Defines NAME_gradient from an expression in `b`.
-#define GRADIENT(NAME, EXPRESSION)                                 \
-  static sw_tensor *NAME##_gradient(sw_backprop *b, int operand) { \
-    (void)operand;                                                 \
-    return EXPRESSION;                                             \
+#define GRADIENT(NAME, EXPRESSION)                                \
+  static sw_tensor *NAME##_gradient(sw_builder *b, int operand) { \
+    (void)operand;                                                \
+    return EXPRESSION;                                            \
   }
 
-static sw_tensor *one_minus(sw_backprop *b, sw_tensor *x) {
-  return sw_op2(b, "sub", sw_constant(b, 1), x);
+static sw_tensor *one_minus(sw_builder *b, sw_tensor *x) {
+  return op_sub(b, sw_build_number(b, &SW_FLOAT(1)), x);
 }
 
-static sw_tensor *direction(sw_backprop *b, sw_tensor *x) {
-  if (!x || !sw_is_complex(x->array.dtype)) return sw_op1(b, "sign", x);
-  sw_tensor *length = sw_op1(b, "abs", x);
-  return sw_zero_where(b, sw_op2(b, "eq", length, sw_constant(b, 0)), sw_op2(b, "div", x, length));
+static sw_tensor *direction(sw_builder *b, sw_tensor *x) {
+  if (!x || !sw_is_complex(x->array.dtype)) return op_sign(b, x);
+  sw_tensor *length = op_abs(b, x);
+  return op_where(b, op_eq(b, length, 0.0), 0.0, op_div(b, x, length));
 }
 
-static sw_tensor *tanh_slope(sw_backprop *b, sw_tensor *y) {
-  return one_minus(b, sw_times(b, y, y));
-}
-static sw_tensor *sigmoid_slope(sw_backprop *b, sw_tensor *y) {
-  return sw_times(b, y, one_minus(b, y));
+static sw_tensor *tanh_slope(sw_builder *b, sw_tensor *y) { return one_minus(b, op_mul(b, y, y)); }
+static sw_tensor *sigmoid_slope(sw_builder *b, sw_tensor *y) {
+  return op_mul(b, y, one_minus(b, y));
 }
 
-GRADIENT(neg, sw_op1(b, "neg", b->grad))
+GRADIENT(neg, op_neg(b, b->grad))
 GRADIENT(conj, sw_conjugate(b, b->grad))
-GRADIENT(abs, sw_times(b, b->grad, direction(b, sw_saved(b, 0))))
-GRADIENT(exp, sw_times(b, b->grad, sw_saved_result(b)))
-GRADIENT(log, sw_op2(b, "div", b->grad, sw_saved(b, 0)))
-GRADIENT(sqrt, sw_op2(b, "div", b->grad, sw_times(b, sw_saved_result(b), sw_constant(b, 2))))
-GRADIENT(sin, sw_times(b, b->grad, sw_op1(b, "cos", sw_saved(b, 0))))
-GRADIENT(cos, sw_times(b, b->grad, sw_op1(b, "neg", sw_op1(b, "sin", sw_saved(b, 0)))))
-GRADIENT(tanh, sw_times(b, b->grad, tanh_slope(b, sw_saved_result(b))))
-GRADIENT(sigmoid, sw_times(b, b->grad, sigmoid_slope(b, sw_saved_result(b))))
-GRADIENT(relu, sw_zero_where(b, sw_op2(b, "le", sw_saved_result(b), sw_constant(b, 0)), b->grad))
+GRADIENT(abs, op_mul(b, b->grad, direction(b, sw_saved(b, 0))))
+GRADIENT(exp, op_mul(b, b->grad, sw_saved_result(b)))
+GRADIENT(log, op_div(b, b->grad, sw_saved(b, 0)))
+GRADIENT(sqrt, op_div(b, b->grad, op_mul(b, sw_saved_result(b), 2.0)))
+GRADIENT(sin, op_mul(b, b->grad, op_cos(b, sw_saved(b, 0))))
+GRADIENT(cos, op_mul(b, b->grad, op_neg(b, op_sin(b, sw_saved(b, 0)))))
+GRADIENT(tanh, op_mul(b, b->grad, tanh_slope(b, sw_saved_result(b))))
+GRADIENT(sigmoid, op_mul(b, b->grad, sigmoid_slope(b, sw_saved_result(b))))
+GRADIENT(relu, op_where(b, op_le(b, sw_saved_result(b), 0.0), 0.0, b->grad))
 
-#define UNARY(NAME, FLAGS, SAVES, RULE) \
-  SW_ELEMENTWISE(#NAME, "T", FLAGS, sw_kernels_##NAME, .saves = {(SAVES)}, .gradient = (RULE))
+#define UNARY(NAME, FLAGS, SAVES, RULE)                                              \
+  SW_ELEMENTWISE(#NAME, sw_self_alone, FLAGS, sw_kernels_##NAME, .saves = {(SAVES)}, \
+                 .gradient = (RULE))
 
 const sw_op sw_unary_ops[] = {
     UNARY(neg, SW_NO_BOOL, 0, neg_gradient),

@@ -71,36 +71,41 @@ static sw_status infer_view_as_complex(const sw_call *call, sw_outcome *outcome)
   return SW_OK;
 }
 
-#define VIEW(NAME, MIN_INTS, MAX_INTS, ...)                                  \
-  {                                                                          \
-    NAME, .operands = "T", .family = SW_FAMILY_VIEW, .min_ints = (MIN_INTS), \
-          .max_ints = (MAX_INTS), __VA_ARGS__                                \
-  }
+#define VIEW(NAME, PARAMETERS, ...) \
+  { NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_VIEW, __VA_ARGS__ }
 #define BY_RULE(RULE) .infer = infer_view, .view = (RULE)
+#define INT(...) SW_PARAMETER(INT, __VA_ARGS__)
+#define INTS(NAME) SW_PARAMETER(INT, NAME, .list = true)
 
 const sw_op sw_view_ops[] = {
-    VIEW("slice", 0, SW_MAX_INTS, BY_RULE(sw_layout_slice)),
-    VIEW("select", 2, 2, BY_RULE(sw_layout_select)),
-    VIEW("narrow", 3, 3, BY_RULE(sw_layout_narrow)),
-    VIEW("permute", 0, SW_MAX_INTS, BY_RULE(sw_layout_permute)),
-    VIEW("transpose", 2, 2, BY_RULE(sw_layout_transpose)),
-    VIEW("T", 0, 0, BY_RULE(sw_layout_reverse)),
-    VIEW("movedim", 1, SW_MAX_INTS, BY_RULE(sw_layout_movedim)),
-    VIEW("view", 0, SW_MAX_INTS, BY_RULE(sw_layout_view)),
-    VIEW("squeeze", 0, SW_MAX_INTS, BY_RULE(sw_layout_squeeze)),
-    VIEW("unsqueeze", 1, 1, BY_RULE(sw_layout_unsqueeze)),
-    VIEW("unflatten", 1, SW_MAX_INTS, BY_RULE(sw_layout_unflatten)),
-    VIEW("expand", 0, SW_MAX_INTS, BY_RULE(sw_layout_expand)),
-    VIEW("flip", 0, SW_MAX_INTS, BY_RULE(sw_layout_flip)),
-    VIEW("diagonal", 3, 3, BY_RULE(sw_layout_diagonal)),
-    VIEW("unfold", 3, 3, BY_RULE(sw_layout_unfold)),
-    VIEW("asStrided", 2, SW_MAX_INTS, BY_RULE(sw_layout_as_strided), .flags = SW_OP_ADDRESSES),
-    VIEW("alias", 0, 0, BY_RULE(NULL)),
-    VIEW("real", 0, 0, .infer = infer_real),
-    VIEW("imag", 0, 0, .infer = infer_imag),
-    VIEW("viewAsReal", 0, 0, .infer = infer_view_as_real),
-    VIEW("viewAsComplex", 0, 0, .infer = infer_view_as_complex),
-    VIEW("view(dtype)", 1, 1, .infer = infer_view_dtype),
-    VIEW("detach", 0, 0, .infer = infer_detach),
+    VIEW("slice", SW_METHOD(SW_PARAMETER(SLICE, "index")), BY_RULE(sw_layout_slice)),
+    VIEW("select", SW_METHOD(SW_DIM, INT("index")), BY_RULE(sw_layout_select)),
+    VIEW("narrow", SW_METHOD(SW_DIM, INT("start"), INT("length")), BY_RULE(sw_layout_narrow)),
+    VIEW("permute", SW_METHOD(SW_SPREAD_INTS("dims")), BY_RULE(sw_layout_permute)),
+    VIEW("transpose", SW_METHOD(INT("dim0"), INT("dim1")), BY_RULE(sw_layout_transpose)),
+    VIEW("T", sw_self_alone, BY_RULE(sw_layout_reverse)),
+    VIEW("movedim", SW_METHOD(INTS("from"), INTS("to")), BY_RULE(sw_layout_movedim)),
+    VIEW("view", SW_METHOD(SW_SPREAD_INTS("shape")), BY_RULE(sw_layout_view)),
+    VIEW("squeeze", SW_METHOD(INT("dims", .list = true, .spread = true, .optional = true)),
+         BY_RULE(sw_layout_squeeze)),
+    VIEW("unsqueeze", sw_self_and_dim, BY_RULE(sw_layout_unsqueeze)),
+    VIEW("unflatten", SW_METHOD(SW_DIM, INTS("sizes")), BY_RULE(sw_layout_unflatten)),
+    VIEW("expand", SW_METHOD(SW_SPREAD_INTS("shape")), BY_RULE(sw_layout_expand)),
+    VIEW("flip", SW_METHOD(SW_SPREAD_INTS("dims")), BY_RULE(sw_layout_flip)),
+    VIEW("diagonal",
+         SW_METHOD(INT("offset", SW_DEFAULT(0)), INT("dim1", SW_DEFAULT(0)),
+                   INT("dim2", SW_DEFAULT(1))),
+         BY_RULE(sw_layout_diagonal)),
+    VIEW("unfold", SW_METHOD(SW_DIM, INT("size"), INT("step")), BY_RULE(sw_layout_unfold)),
+    VIEW("asStrided", SW_METHOD(INTS("shape"), INTS("strides"), INT("offset", .optional = true)),
+         BY_RULE(sw_layout_as_strided), .flags = SW_OP_ADDRESSES),
+    VIEW("alias", sw_self_alone, BY_RULE(NULL), .flags = SW_OP_INTERNAL),
+    VIEW("real", sw_self_alone, .infer = infer_real),
+    VIEW("imag", sw_self_alone, .infer = infer_imag),
+    VIEW("viewAsReal", sw_self_alone, .infer = infer_view_as_real),
+    VIEW("viewAsComplex", sw_self_alone, .infer = infer_view_as_complex),
+    VIEW("view(dtype)", SW_METHOD(SW_PARAMETER(DTYPE, "dtype")), .infer = infer_view_dtype,
+         .flags = SW_OP_LEAVES_GRAPH | SW_OP_INTERNAL),
+    VIEW("detach", sw_self_alone, .infer = infer_detach, .flags = SW_OP_LEAVES_GRAPH),
     {0},
 };

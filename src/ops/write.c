@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "kernels/elementwise.h"
 #include "layout/index.h"
-#include "ops/backprop.h"
+#include "ops/gradient.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -72,7 +72,7 @@ static void run_write(const sw_call *call, const sw_outcome *outcome, sw_span ou
 }
 
 // What was overwritten keeps its history, with a gradient of 0.
-static sw_tensor *write_gradient(sw_backprop *b, int operand) {
+static sw_tensor *write_gradient(sw_builder *b, int operand) {
   return operand == 0 ? sw_zero_gradient(b, operand) : b->grad;
 }
 
@@ -99,24 +99,25 @@ static void run_masked_fill(const sw_call *call, const sw_outcome *outcome, sw_s
   sw_engine_map(sw_kernels_where[bits], NULL, &in[2], in, 3);
 }
 
-static sw_tensor *masked_fill_gradient(sw_backprop *b, int operand) {
-  if (operand == 0) return sw_zero_where(b, sw_saved(b, 1), b->grad);
-  return sw_choose(b, sw_saved(b, 1), b->grad, sw_constant(b, 0));
+static sw_tensor *masked_fill_gradient(sw_builder *b, int operand) {
+  if (operand == 0) return op_where(b, sw_saved(b, 1), 0.0, b->grad);
+  return op_where(b, sw_saved(b, 1), b->grad, 0.0);
 }
 
-#define WRITE(NAME, OPERANDS, FLAGS, INFER, ...)                                                 \
-  {                                                                                              \
-    NAME, .operands = (OPERANDS), .family = SW_FAMILY_WRITE, .flags = (FLAGS), .infer = (INFER), \
-          .run = run_write, .gradient = write_gradient, __VA_ARGS__                              \
+#define WRITE(NAME, PARAMETERS, FLAGS, INFER)                                      \
+  {                                                                                \
+    NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_WRITE, .flags = (FLAGS), \
+          .infer = (INFER), .run = run_write, .gradient = write_gradient           \
   }
+#define VALUE SW_PARAMETER(OPERAND, "value")
 
 const sw_op sw_write_ops[] = {
-    WRITE("copy_", "TX", SW_OP_MAY_FILL, infer_copy, .max_ints = 0),
-    WRITE("set", "TX", SW_OP_MAY_FILL, infer_set, .max_ints = SW_MAX_INTS),
-    WRITE("fill_", "TX", SW_OP_FILLS, infer_fill, .max_ints = 0),
-    WRITE("zero_", "T", SW_OP_FILLS, infer_write, .max_ints = 0),
-    {"maskedFill_", .operands = "TTX", .family = SW_FAMILY_WRITE,
-     .saves = {SW_SAVES_1, 0, SW_SAVES_1}, .infer = infer_masked_fill, .run = run_masked_fill,
-     .gradient = masked_fill_gradient},
+    WRITE("copy_", SW_METHOD(SW_PARAMETER(OPERAND, "source")), SW_OP_MAY_FILL, infer_copy),
+    WRITE("set", SW_METHOD(SW_PARAMETER(SLICE, "index"), VALUE), SW_OP_MAY_FILL, infer_set),
+    WRITE("fill_", SW_METHOD(VALUE), SW_OP_FILLS, infer_fill),
+    WRITE("zero_", sw_self_alone, SW_OP_FILLS, infer_write),
+    {"maskedFill_", .parameters = SW_METHOD(SW_PARAMETER(TENSOR, "mask"), VALUE),
+     .family = SW_FAMILY_WRITE, .saves = {SW_SAVES_1, 0, SW_SAVES_1}, .infer = infer_masked_fill,
+     .run = run_masked_fill, .gradient = masked_fill_gradient},
     {0},
 };

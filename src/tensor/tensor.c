@@ -95,7 +95,7 @@ sw_node *sw_tensor_leaf(const sw_tensor *tensor) {
 
 sw_status sw_tensor_need_leaf(sw_tensor *tensor) {
   if (sw_tensor_leaf(tensor)) return SW_OK;
-  sw_node *leaf = sw_node_new(SW_NODE_LEAF, NULL, 1, SW_NO_INTS);
+  sw_node *leaf = sw_node_new(SW_NODE_LEAF, NULL, 1);
   if (!leaf) return SW_ERR_OUT_OF_MEMORY;
   if (!tensor->variable || tensor->view_op) {
     sw_variable *variable = sw_variable_new(&tensor->array);
@@ -113,7 +113,7 @@ sw_status sw_tensor_need_leaf(sw_tensor *tensor) {
 
 sw_status sw_tensor_assume_history(sw_tensor *tensor) {
   SW_TRY(sw_tensor_need_variable(tensor));
-  tensor->variable->history = sw_node_new(SW_NODE_UNKNOWN, "input", 0, SW_NO_INTS);
+  tensor->variable->history = sw_node_new(SW_NODE_UNKNOWN, "input", 0);
   return tensor->variable->history ? SW_OK : SW_ERR_OUT_OF_MEMORY;
 }
 

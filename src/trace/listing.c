@@ -1,10 +1,8 @@
 #include "trace/listing.h"
 
-#include <string.h>
-
 #include "apply/apply.h"
 #include "base/error.h"
-#include "layout/index.h"
+#include "trace/call_text.h"
 #include "trace/replay.h"
 
 enum { EXAMPLE_SIZES = 12, KIND_COLUMN = 44 };
@@ -28,59 +26,6 @@ static void write_kind(sw_text *text, size_t start, const char *kind, sw_dtype d
            sw_strides_of(layout), layout->offset);
 }
 
-static void write_index(sw_text *text, sw_ints parts) {
-  SW_WRITE(text, "\"");
-  for (int i = 0; i < parts.count; i += SW_PART_LENGTH) {
-    const int64_t *part = parts.values + i;
-    if (i > 0) SW_WRITE(text, ", ");
-    if (part[0] == SW_PART_NEW_AXIS || part[0] == SW_PART_ELLIPSIS) {
-      SW_WRITE(text, part[0] == SW_PART_NEW_AXIS ? "None" : "...");
-      continue;
-    }
-    for (int field = 1; field < SW_PART_LENGTH; field++) {
-      bool open = part[field] == SW_OPEN_BOUND;
-      if (part[0] == SW_PART_RANGE && (field == 2 || (field == 3 && !open))) SW_WRITE(text, ":");
-      if (!open) SW_WRITE(text, "{}", part[field]);
-    }
-  }
-  SW_WRITE(text, "\"");
-}
-
-static sw_ints ints_from(sw_ints ints, int start) {
-  return (sw_ints){ints.values + start, ints.count - start};
-}
-
-// The integers as a caller writes them, less the dtypes, devices and addresses that the layout
-// beside the step shows.
-static void write_ints(sw_text *text, const sw_call *call) {
-  const sw_op *op = call->op;
-  sw_ints ints = call->ints;
-  const char *comma = call->count > 0 ? ", " : "";
-  if (op->view == sw_layout_slice || strcmp(op->name, "set") == 0) {
-    SW_WRITE(text, comma);
-    write_index(text, ints);
-    return;
-  }
-  if (op->family == SW_FAMILY_CREATE) {
-    ints = ints_from(ints, 2);
-  } else if (op->family == SW_FAMILY_REDUCE) {
-    ints = ints_from(ints, 1);
-  } else if (op->view == sw_layout_movedim) {
-    SW_WRITE(text, ", {}", ((sw_ints){ints.values + 1, ints.count / 2}));
-    ints = ints_from(ints, 1 + ints.count / 2);
-  } else if (op->family == SW_FAMILY_STATE || op->perform ||
-             (op->flags & (SW_OP_SETS_DEVICE | SW_OP_ADDRESSES)) ||
-             strcmp(op->name, "view(dtype)") == 0) {
-    return;
-  }
-  if (op->min_ints == op->max_ints) {
-    for (int i = 0; i < ints.count; i++, comma = ", ")
-      SW_WRITE(text, "{}{}", comma, ints.values[i]);
-  } else if (ints.count > 0) {
-    SW_WRITE(text, "{}{}", comma, ints);
-  }
-}
-
 static void write_step(sw_text *text, const sw_step *step) {
   static const char *const kinds[] = {[SW_EFFECT_SAME] = "view ",
                                       [SW_EFFECT_VIEW] = "view ",
@@ -89,18 +34,11 @@ static void write_step(sw_text *text, const sw_step *step) {
                                       [SW_EFFECT_WRITE] = "write"};
   const sw_call *call = &step->call;
   size_t start = text->length;
-  SW_WRITE(text, step->result == SW_NO_VALUE ? "  " : "  %{} = ", step->result);
-  SW_WRITE(text, "{}(", sw_call_name(call));
-  for (int i = 0; i < call->count; i++) {
-    if (i > 0) SW_WRITE(text, ", ");
-    if (step->sources[i] == SW_NO_VALUE) {
-      SW_WRITE(text, "{}", &call->operands[i].number);
-    } else {
-      SW_WRITE(text, "%{}", step->sources[i]);
-    }
+  SW_WRITE(text, "  ");
+  for (int i = 0, count = sw_step_result_count(step); i < count; i++) {
+    SW_WRITE(text, i + 1 < count ? "%{}, " : "%{} = ", step->result + i);
   }
-  write_ints(text, call);
-  SW_WRITE(text, ")");
+  sw_write_call(text, step);
   const sw_outcome *outcome = &step->outcome;
   bool state = call->op->family == SW_FAMILY_STATE;
   if (step->storage_id) {

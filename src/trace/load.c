@@ -151,7 +151,8 @@ static sw_status add_step(reader *r, sw_call *call, int64_t flags, sw_operand *o
   if (!step) return SW_ERR_OUT_OF_MEMORY;
   for (int i = 0; i < call->count; i++) step->sources[i] = sources[i];
   step->no_grad = flags & SW_STEP_NO_GRAD;
-  if (flags & SW_STEP_HAS_RESULT) step->result = sw_first_result(program) + program->result_count++;
+  if (flags & SW_STEP_HAS_RESULT) step->result = sw_first_result(program) + program->result_count;
+  program->result_count += sw_step_result_count(step);
   return SW_OK;
 }
 

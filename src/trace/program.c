@@ -39,8 +39,8 @@ sw_step *sw_program_add_step(sw_program *program, const sw_call *call) {
   sw_operand *operands = (sw_operand *)(step + 1);
   int64_t *ints = (int64_t *)(operands + count);
   if (ints_size > 0) memcpy(ints, call->ints.values, ints_size);
-  step->call =
-      (sw_call){call->op, operands, call->count, {ints, call->ints.count}, call->in_place, false};
+  step->call = (sw_call){
+      call->op, operands, call->count, {ints, call->ints.count}, .in_place = call->in_place};
   step->sources = (int *)(ints + call->ints.count);
   step->result = SW_NO_VALUE;
   for (int i = 0; i < call->count; i++) {
@@ -77,7 +77,7 @@ sw_status sw_program_finish(sw_program *program) {
     const sw_step *step = sw_step_at(program, s);
     program->flags |= step->call.op->flags;
     if (step->call.count > program->most_operands) program->most_operands = step->call.count;
-    if (step->result != SW_NO_VALUE) last_use[step->result] = s;
+    for (int i = 0; i < sw_step_result_count(step); i++) last_use[step->result + i] = s;
     for (int i = 0; i < step->call.count; i++) {
       if (step->sources[i] != SW_NO_VALUE) last_use[step->sources[i]] = s;
     }

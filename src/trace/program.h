@@ -31,7 +31,7 @@ enum { SW_NO_VALUE = -1 };
 typedef struct {
   sw_call call;  // its operands hold only the numbers
   int *sources;  // for each operand, a value or SW_NO_VALUE
-  int result;    // a value or SW_NO_VALUE
+  int result;    // a value or SW_NO_VALUE; any further results are the values after it
   bool no_grad;
   sw_outcome outcome;
   // The storage that the step made or saw, for the listing.
@@ -70,6 +70,9 @@ static inline sw_step *sw_step_at(const sw_program *program, int index) {
 }
 static inline int *sw_output_at(const sw_program *program, int index) {
   return (int *)program->outputs.items + index;
+}
+static inline int sw_step_result_count(const sw_step *step) {
+  return step->result == SW_NO_VALUE ? 0 : sw_result_count(step->call.op);
 }
 static inline int sw_first_result(const sw_program *program) {
   return program->ports.count + program->held.count;

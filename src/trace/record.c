@@ -132,9 +132,20 @@ sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
 
 // A function that copies a stand-in's device, "meta", means the device that it stands for.
 static void resolve_device(sw_step *step) {
-  int64_t *ints = (int64_t *)step->call.ints.values;
-  if (!(step->call.op->flags & SW_OP_SETS_DEVICE) || ints[1] != SW_META) return;
-  ints[1] = current->asked_device;
+  for (const sw_parameter *p = step->call.op->parameters; p->name; p++) {
+    if (p->type != SW_PARAMETER_DEVICE) continue;
+    int64_t *device = (int64_t *)sw_ints_of(&step->call, p).values;
+    if (*device == SW_META) *device = current->asked_device;
+  }
+}
+
+static sw_effect effect_seen(const sw_call *call, const sw_tensor *result) {
+  if (!result) return call->op->compose ? SW_EFFECT_WRITE : SW_EFFECT_SAME;
+  for (int i = 0; i < call->count; i++) {
+    const sw_tensor *operand = call->operands[i].tensor;
+    if (operand && operand->array.storage == result->array.storage) return SW_EFFECT_VIEW;
+  }
+  return SW_EFFECT_FRESH;
 }
 
 static void describe_step(sw_step *step, const sw_call *call, const sw_tensor *result) {
@@ -143,7 +154,7 @@ static void describe_step(sw_step *step, const sw_call *call, const sw_tensor *r
   step->storage_id = subject->array.storage->id;
   step->storage_bytes = subject->array.storage->nbytes;
   if (!call->op->perform) return;
-  step->outcome.effect = result ? SW_EFFECT_FRESH : SW_EFFECT_SAME;
+  step->outcome.effect = effect_seen(call, result);
   step->outcome.dtype = subject->array.dtype;
   step->outcome.layout = *sw_layout_of(subject);
 }
@@ -168,10 +179,10 @@ static sw_status record_step(const sw_call *call, sw_tensor **out) {
     return status;
   }
   describe_step(step, call, *out);
-  if (*out) {
-    name_value(*out, RESULT, program->result_count++);
-    step->result = (*out)->value;
-  }
+  if (!*out) return SW_OK;
+  for (int i = 0; i < sw_result_count(call->op); i++)
+    name_value(out[i], RESULT, program->result_count++);
+  step->result = (*out)->value;
   return SW_OK;
 }
 

@@ -103,18 +103,19 @@ static sw_status check_promise(const sw_step *step, const sw_array *result) {
                  sw_dtype_name(promised->dtype), sw_shape_of(&promised->layout));
 }
 
-static sw_status keep_result(replay *r, const sw_step *step, sw_tensor *result) {
+static sw_status keep_results(replay *r, const sw_step *step, sw_tensor *const *results) {
+  int count = sw_result_count(step->call.op);
   if (step->result == SW_NO_VALUE) {
-    sw_release(result);
+    for (int i = 0; i < count; i++) sw_release(results[i]);
     return SW_OK;
   }
-  if (!result) {
+  if (!results[0]) {
     return SW_FAIL(r->program->loaded ? SW_ERR_FORMAT : SW_ERR_AUTOGRAD,
                    "the program needs a tensor from this step, but it gave none");
   }
-  r->values[step->result] = result;
+  for (int i = 0; i < count; i++) r->values[step->result + i] = results[i];
   if (step->call.op->family != SW_FAMILY_CUSTOM || r->program->loaded) return SW_OK;
-  return check_promise(step, &result->array);
+  return check_promise(step, &results[0]->array);
 }
 
 // A chain of elementwise steps can then run in one buffer, with no allocation.
@@ -140,13 +141,13 @@ static sw_status run_step(replay *r, sw_step *step, int index) {
     }
   }
   if (reuse_operand(r, step, index, &call)) return SW_OK;
-  sw_tensor *result = NULL;
+  sw_tensor *results[SW_MAX_RESULTS];
   sw_no_grad_depth += step->no_grad;
-  sw_status status = r->inference == KNOWN      ? sw_execute(&call, &step->outcome, &result)
-                     : r->inference == LEARNING ? sw_apply_directly(&call, &step->outcome, &result)
-                                                : sw_apply_call(&call, &result);
+  sw_status status = r->inference == KNOWN      ? sw_execute(&call, &step->outcome, results)
+                     : r->inference == LEARNING ? sw_apply_directly(&call, &step->outcome, results)
+                                                : sw_apply_call(&call, results);
   sw_no_grad_depth -= step->no_grad;
-  return sw_blame(sw_call_name(&call), status == SW_OK ? keep_result(r, step, result) : status);
+  return sw_blame(sw_call_name(&call), status == SW_OK ? keep_results(r, step, results) : status);
 }
 
 static void drop_if_done(replay *r, int value, int step) {
@@ -160,7 +161,7 @@ static sw_status run_steps(replay *r) {
     sw_step *step = sw_step_at(r->program, s);
     SW_TRY(run_step(r, step, s));
     for (int i = 0; i < step->call.count; i++) drop_if_done(r, step->sources[i], s);
-    drop_if_done(r, step->result, s);
+    for (int i = 0; i < sw_step_result_count(step); i++) drop_if_done(r, step->result + i, s);
   }
   if (r->inference == LEARNING) r->program->outcomes_known = true;
   return SW_OK;

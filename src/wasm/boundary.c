@@ -1,9 +1,7 @@
 #include "wasm/boundary.h"
 
 #include "base/heap.h"
-#include "ops/table.h"
-
-void SW_IMPORT(emit)(const char *json);
+#include "layout/index.h"
 
 struct sw_scratch sw_scratch;
 static sw_status last_status;
@@ -22,6 +20,10 @@ const char *SW_EXPORT(last_error)(void) { return sw_last_error(); }
 sw_ints sw_take_ints(const double *from, int count, int64_t *space) {
   const double limit = 0x1p61;
   for (int i = 0; i < count; i++) {
+    if (from[i] != from[i]) {
+      space[i] = SW_OPEN_BOUND;
+      continue;
+    }
     space[i] = (int64_t)(from[i] > limit ? limit : (from[i] < -limit ? -limit : from[i]));
   }
   return (sw_ints){space, count};
@@ -71,17 +73,5 @@ void SW_EXPORT(describe_core)(void) {
   }
   for (int device = 0; device < SW_DEVICE_COUNT; device++) {
     SW_EMIT("{\"device\":\"{}\"}", sw_device_name(device));
-  }
-}
-
-// An op's id is the address of its row, plus 1 for its in-place form.
-void SW_EXPORT(describe_ops)(void) {
-  static const char *const families[] = {"create", "view",  "copy",   "write", "elementwise",
-                                         "reduce", "along", "matmul", "state"};
-  const sw_op *op;
-  for (int i = 0; (op = sw_op_at(i)); i++) {
-    SW_EMIT("[{},\"{}\",\"{}\",\"{}\",\"{}\",{}]", (uintptr_t)op, op->name,
-            op->write_name ? op->write_name : "", families[op->family], op->operands,
-            op->gradient != NULL);
   }
 }

@@ -42,12 +42,14 @@ static inline uintptr_t sw_answer(sw_status status, const void *result) {
   return status == SW_OK ? (uintptr_t)result : sw_failure(status);
 }
 
-// Saturates well inside int64, so that sums of two cannot overflow.
+// Saturates well inside int64, so that sums of two cannot overflow. NaN is a range's open bound.
 sw_ints sw_take_ints(const double *from, int count, int64_t *space);
 void sw_take_operand(const sw_js_operand *from, sw_operand *out);
 void sw_give_operand(const sw_operand *from, sw_js_operand *out);
 
-// Hands JavaScript one record, as JSON that is formatted as by SW_WRITE. A string goes by address.
+// Hands JavaScript one record, as JSON.
+void SW_IMPORT(emit)(const char *json);
+// The same for JSON that is formatted as by SW_WRITE. A string goes by address.
 #define SW_EMIT(...) sw_emit(SW_FORMAT(__VA_ARGS__))
 void sw_emit(const sw_format_arg *args);
 // Hands JavaScript a reference to a tensor.

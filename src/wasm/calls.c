@@ -1,4 +1,6 @@
 // Exports that run ops.
+#include <math.h>
+
 #include "apply/apply.h"
 #include "base/heap.h"
 #include "layout/index.h"
@@ -7,14 +9,19 @@
 // See describe_ops().
 static const sw_op *op_of(uintptr_t id) { return (const sw_op *)(id & ~1U); }
 
-// A callback may dispose of the operands while the op runs, so they are held until it ends.
+// A callback may dispose of the operands while the op runs, so they are held until it ends. One
+// result is the answer; several are handed over.
 static uintptr_t apply(uintptr_t id, const sw_operand *operands, int count, sw_ints ints) {
-  sw_call call = {op_of(id), operands, count, ints, id & 1, false};
+  sw_call call = {op_of(id), operands, count, ints, .in_place = id & 1};
   for (int i = 0; i < count; i++) sw_retain(operands[i].tensor);
-  sw_tensor *result = NULL;
-  sw_status status = sw_apply_call(&call, &result);
+  sw_tensor *results[SW_MAX_RESULTS];
+  sw_status status = sw_apply_call(&call, results);
   for (int i = 0; i < count; i++) sw_release(operands[i].tensor);
-  return sw_answer(status, result);
+  if (status != SW_OK) return sw_failure(status);
+  int result_count = sw_result_count(call.op);
+  if (result_count == 1) return (uintptr_t)results[0];
+  for (int i = 0; i < result_count; i++) host_emit_tensor(results[i]);
+  return 0;
 }
 
 uintptr_t SW_EXPORT(apply_to_tensor)(uintptr_t id, sw_tensor *tensor, int int_count) {
@@ -37,14 +44,16 @@ uintptr_t SW_EXPORT(apply)(uintptr_t id, const sw_js_operand *given, int count, 
   return answer;
 }
 
-// The op's integers are the index whose text is in the scratch bytes.
-uintptr_t SW_EXPORT(apply_indexed)(uintptr_t id, int count, size_t length) {
+// Parses the index whose text is in the scratch bytes, and puts its parts in the scratch integers.
+// Returns how many integers that took, which is never odd.
+uintptr_t SW_EXPORT(parse_index)(size_t length) {
   sw_index index;
-  sw_status status = sw_blame(op_of(id)->name, sw_index_parse(sw_scratch.bytes, length, &index));
+  sw_status status = sw_index_parse(sw_scratch.bytes, length, false, &index);
   if (status != SW_OK) return sw_failure(status);
-  sw_operand operands[SW_MAX_FIXED_OPERANDS];
-  for (int i = 0; i < count; i++) sw_take_operand(&sw_scratch.operands[i], &operands[i]);
-  return apply(id, operands, count, (sw_ints){index.values, index.count});
+  for (int i = 0; i < index.count; i++) {
+    sw_scratch.ints[i] = index.values[i] == SW_OPEN_BOUND ? NAN : (double)index.values[i];
+  }
+  return (uintptr_t)index.count;
 }
 
 static int64_t integer(double value) {

@@ -7,22 +7,6 @@ import { attempt, leakFree, leakFreeTest, numbersOf } from "../support/observe.j
 import { OPS } from "../support/op-examples.js";
 import { isInexact, leaf, operand, operandsOf } from "../support/operands.js";
 
-const each = (names, saves) => names.split(" ").map((name) => [name, saves]);
-
-/** With its first example, and every input tracked: inputs by position, and "out". */
-const SAVES = Object.fromEntries([
-  ...each("add sub neg sum mean cumsum clone copy_ set fill_ zero_", []),
-  ...each("sign floor ceil round conj floorDivide eq ne lt le gt ge", []),
-  ...each("contiguous to reshape flatten cat stack repeat isolate", []),
-  ...each("abs log sin cos where", [0]),
-  ...each("exp sqrt tanh sigmoid relu softmax logSoftmax", ["out"]),
-  ...each("prod amax amin", [0, "out"]),
-  ...each("mul matmul div remainder maximum minimum maskedSelect", [0, 1]),
-  ...each("indexSelect maskedFill_", [1]),
-  ["pow", [0, 1, "out"]],
-  ["clamp", [0, 1, 2]],
-]);
-
 function savedBy(result, inputs) {
   const nameOf = ({ storageId }) => {
     if (storageId === result.storage.id) return "out";
@@ -40,14 +24,12 @@ function run({ writes }, example) {
 
 for (const row of OPS.filter(({ differentiable }) => differentiable)) {
   const [example] = row.examples;
-  const inPlace = row.name === row.inPlaceName;
 
-  leakFreeTest(`${row.name} saves what it should, and a write to just that is VERSION`, () => {
+  // Which tensors those are is compared with PyTorch in tests/ops.
+  leakFreeTest(`a write to what ${row.name} saved is VERSION, and any other is harmless`, () => {
     const { leaves, inputs, result } = run(row, example);
-    if (!result.requiresGrad) return assert.equal(result.dtype, "bool");
-    const listed = row.family === "view" ? [] : SAVES[inPlace ? row.name.slice(0, -1) : row.name];
-    const saves = listed.map((which) => (inPlace && which === 0 ? "copy" : which));
-    assert.deepEqual(savedBy(result, inputs), saves);
+    if (!result.requiresGrad) return assert.ok(!isInexact(result));
+    const saves = savedBy(result, inputs);
     weightedSum(result).backward();
     const gradients = leaves.map(({ grad }) => grad && numbersOf(grad));
 
@@ -57,7 +39,7 @@ for (const row of OPS.filter(({ differentiable }) => differentiable)) {
         const loss = weightedSum(again.result);
         (which === "out" ? again.result : again.inputs[which]).detach().zero_();
         if (saves.includes(which)) {
-          assert.throws(() => loss.backward(), { code: "VERSION", savedBy: row.name });
+          assert.throws(() => loss.backward(), { code: "VERSION" });
         } else {
           loss.backward();
           assert.deepEqual(

@@ -5,6 +5,7 @@ import * as sw from "stridewise";
 import { core } from "../../web/core/wasm.js";
 import { failEachAllocation } from "../allocation/failing.js";
 import { liveCounts } from "../support/index.js";
+import { attempt } from "../support/observe.js";
 import { CALLS, FUNCTIONS, METHODS, tensorsIn, undo } from "./public-calls.js";
 
 const heapCounts = () => ({ ...liveCounts(), blocks: core.live_blocks() });
@@ -31,7 +32,7 @@ test("with no scope to help, disposing a call's result and arguments frees every
     // A custom op is a row of the op table for good.
     if (name === "customOp") expected.blocks++;
     const args = sw.scope(makeArguments);
-    undo(name, call(...args));
+    undo(name, attempt(() => call(...args)).result);
     for (const tensor of tensorsIn(args)) tensor.dispose();
     assert.deepEqual(heapCounts(), expected, name);
   }

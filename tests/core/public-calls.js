@@ -20,6 +20,7 @@ const each = (names, makeArguments) =>
 
 /** The arguments of each function. */
 export const FUNCTIONS = {
+  ...callsOfOps(sw),
   ...each("empty zeros ones rand randn", () => [[2, 2], options()]),
   ...each("emptyLike zerosLike onesLike randLike randnLike", () => [A(2), options()]),
   ...each("cat stack", () => [[A(2), A(2)], 0]),
@@ -46,19 +47,46 @@ export const FUNCTIONS = {
   customOp: () => ["identity", { forward: identity, meta: identity, backward: identity }],
 };
 
-const OPERANDS = { T: () => A(2, 2).T, X: () => A(2), O: () => 1 };
+/**
+ * Arguments that have the types of an op's parameters, for one that is not written out here. The op
+ * may refuse their values.
+ */
+function argumentsFor({ parameters }) {
+  const sampleFor = ({ name, type, list, choices, indices, default: fallback }) => {
+    const tensor = () => (indices ? sw.tensor([1n, 0n]) : name === "mask" ? mask() : A(2, 2).T);
+    const one = {
+      tensor,
+      operand: () => A(2),
+      number: () => 0.5,
+      int: () => fallback ?? 1,
+      flag: () => true,
+      dtype: () => "float64",
+      device: () => "cpu",
+      choice: () => choices[0],
+      pairs: () => [[1, 0]],
+      index: () => [[1, 0]],
+      text: () => "a b -> b a",
+      sizes: () => ({ a: 2 }),
+    }[type]();
+    return list ? [one] : one;
+  };
+  const options = parameters.filter(({ option }) => option).map((p) => [p.name, sampleFor(p)]);
+  const positional = parameters
+    .filter(({ option }) => !option)
+    .flatMap((p) => (p.spread && p.type !== "int" ? sampleFor(p) : [sampleFor(p)]));
+  return options.length > 0 ? [...positional, Object.fromEntries(options)] : positional;
+}
 
-function arithmeticOf({ name, inPlaceName, family, operands }) {
-  const makeArguments = () => [...operands].map((letter) => OPERANDS[letter]());
-  if (family === "reduce") return { [name]: () => [A(2, 2), 0, { keepDim: true }] };
-  if (family === "along") return { [name]: () => [A(2, 2), 0] };
-  if (family === "matmul") return { [name]: makeArguments };
-  return inPlaceName ? each(`${name} ${inPlaceName}`, makeArguments) : {};
+function callsOfOps(owner) {
+  const calls = sw
+    .ops()
+    .flatMap((row) => [row.name, row.inPlaceName].map((name) => [name, () => argumentsFor(row)]));
+  return Object.fromEntries(calls.filter(([name]) => name in owner));
 }
 
 /** The receiver and the arguments of each method and getter. */
 export const METHODS = {
-  ...Object.assign({}, ...sw.ops().map(arithmeticOf)),
+  ...callsOfOps(sw.Tensor.prototype),
   ...each("shape strides offset dtype device ndim numel itemSize nbytes version", () => [A(2)]),
   ...each("storage isContiguous dataPtr dispose disposed zero_ bumpVersion", () => [A(2)]),
   ...each("T detach contiguous clone toArray toTypedArray toBytes toString", () => [A(2, 2).T]),
@@ -116,7 +144,11 @@ export function undo(name, result) {
   if (name === "malloc") sw.free(result);
   if (name === "setMemoryLimit") sw.setMemoryLimit(Number.POSITIVE_INFINITY);
   if (name === "trackTensors") sw.trackTensors(false);
-  for (const made of [result].flat()) made?.dispose?.();
+  const several = result?.constructor === Object ? Object.values(result) : [result].flat();
+  for (const made of several) made?.dispose?.();
 }
 
-export const tensorsIn = (args) => args.flat().filter((value) => value instanceof sw.Tensor);
+export const tensorsIn = (args) =>
+  args
+    .flatMap((arg) => (arg?.constructor === Object ? Object.values(arg) : arg))
+    .filter((value) => value instanceof sw.Tensor);

@@ -17,13 +17,9 @@ static void release(void *context, void *pointer, size_t nbytes) {
 }
 
 static const char *choose_name(chooser *c) {
-  static const char *names[256];
   static int count;
-  for (int row = 0, known = count; known == 0 && sw_op_at(row); row++) {
-    names[count++] = sw_op_at(row)->name;
-    if (sw_op_at(row)->write_name) names[count++] = sw_op_at(row)->write_name;
-  }
-  return names[choose_below(c, count)];
+  while (sw_op_name(count)) count++;
+  return sw_op_name((choose_below(c, 256) + 256 * choose_below(c, 8)) % count);
 }
 
 // An op may take as long as its operands have indices, and a view can have 2^63. Ops that make a

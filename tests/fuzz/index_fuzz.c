@@ -41,7 +41,7 @@ static void check_on_longest_dim(const sw_index *index) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // The parser must not need a NUL, so it gets the bytes as they are.
   sw_index index;
-  sw_status status = sw_index_parse((const char *)data, size, &index);
+  sw_status status = sw_index_parse((const char *)data, size, false, &index);
   REQUIRE(status == SW_OK || status == SW_ERR_ARGUMENT || status == SW_ERR_INDEX);
   if (status == SW_OK) check_on_longest_dim(&index);
 

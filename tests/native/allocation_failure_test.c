@@ -139,10 +139,10 @@ static void prepare_gradient(void) {
 static sw_status attempt_backward(void) { return sw_backward(given.y, given.y, false); }
 
 static void in_every_op_and_its_gradient(void) {
-  for (int i = 0; op_name_at(i); i++) {
-    int plain = fail_each_allocation(op_name_at(i), prepare_plain_op, attempt_op);
-    int tracked = fail_each_allocation(op_name_at(i), prepare_tracked_op, attempt_op);
-    int backward = fail_each_allocation(op_name_at(i), prepare_gradient, attempt_backward);
+  for (int i = 0; sw_op_name(i); i++) {
+    int plain = fail_each_allocation(sw_op_name(i), prepare_plain_op, attempt_op);
+    int tracked = fail_each_allocation(sw_op_name(i), prepare_tracked_op, attempt_op);
+    int backward = fail_each_allocation(sw_op_name(i), prepare_gradient, attempt_backward);
     CHECK(plain + tracked + backward > 0);
   }
 }

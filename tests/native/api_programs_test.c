@@ -179,13 +179,24 @@ static sw_tensor *outcome_of_example(const char *name, sw_tensor *x) {
   return result ? result : x;
 }
 
+// Whether the size of the op's result depends on values. If so, it ends the recording.
+static bool needs_values(const char *name, sw_tensor *stand_in) {
+  sw_call row;
+  CHECK(sw_find_op(name, &row));
+  if (!(row.op->flags & SW_OP_UNSTABLE) || row.op->family == SW_FAMILY_STATE) return false;
+  op_example example = example_of(name, stand_in);
+  if (apply_example(&example, NULL) != SW_ERR_NO_DATA) return false;
+  sw_trace_cancel();
+  return true;
+}
+
 static sw_tensor *positive_matrix(void) { return tensor_of(SW_INTS(2, 2), DOUBLES(1, 2, 3, 4)); }
 
 static void runs_each_op_from_a_file_as_it_runs_plainly(void) {
-  for (int i = 0; op_name_at(i); i++, release_kept()) {
-    const char *name = op_name_at(i);
-    if (strcmp(name, "maskedSelect") == 0) continue;  // its shape depends on values
+  for (int i = 0; sw_op_name(i); i++, release_kept()) {
+    const char *name = sw_op_name(i);
     sw_tensor *stand_in = begin_trace(positive_matrix(), false);
+    if (needs_values(name, stand_in)) continue;
     sw_program *program = reloaded(end_trace(outcome_of_example(name, stand_in)));
     CHECK(listing_says(program, name));
     for (int run = 0; run < 2; run++) {  // the second skips inference

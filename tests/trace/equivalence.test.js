@@ -141,8 +141,9 @@ test("a functional replay leaves its inputs alone, and gives the plain call's va
   });
 });
 
-for (const { name, examples, writes } of OPS) {
-  if (name === "maskedSelect") continue;
+for (const { name, examples: all, writes } of OPS) {
+  const examples = all.filter(({ sizeFromValues }) => !sizeFromValues);
+  if (examples.length === 0) continue;
 
   test(`${name} is the same when called, replayed and loaded`, () => {
     for (const example of examples) {

@@ -42,20 +42,26 @@ function observe(call, makeInputs, device) {
   };
 }
 
-/** An index out of range, or a divisor of 0, shows only in the values. */
-const checksValues = (name, { code, message }) =>
-  (name === "indexSelect" && code === "INDEX") || /divisor is 0/.test(message);
-
-for (const { name, examples, differentiable, writes } of OPS) {
-  if (name === "maskedSelect") continue;
+for (const { name, examples: all, differentiable, writes } of OPS) {
+  for (const example of all.filter(({ sizeFromValues }) => sizeFromValues)) {
+    test(`${name} is NO_DATA where the size of its result depends on values`, () => {
+      leakFree(() => {
+        const inputs = operandsOf(example).map((input) => input.to("meta"));
+        assert.throws(() => example.call(...inputs), { code: "NO_DATA" });
+      });
+    });
+  }
+  const examples = all.filter(({ sizeFromValues }) => !sizeFromValues);
+  if (examples.length === 0) continue;
 
   test(`${name} infers and refuses on meta tensors as on real ones`, () => {
     for (const example of examples) {
       for (const makeInputs of variations(example)) {
         leakFree(() => {
           const real = observe(example.call, makeInputs, "cpu");
-          if (checksValues(name, real)) return;
-          assert.deepEqual(observe(example.call, makeInputs, "meta"), real);
+          const dry = observe(example.call, makeInputs, "meta");
+          if (example.checksValues && real.code && !dry.code) return;
+          assert.deepEqual(dry, real);
         });
       }
     }

@@ -32,7 +32,7 @@ export function flag(op, what, value, fallback = false) {
  * @param {readonly string[]} names
  * @param {unknown} value
  */
-function oneOf(op, what, names, value) {
+export function oneOf(op, what, names, value) {
   const index = names.indexOf(/** @type {string} */ (value));
   if (index < 0) throw badArgument(op, what, `one of ${names.join(", ")}`, value);
   return index;
@@ -73,6 +73,14 @@ export function isTypedArray(value) {
   return ArrayBuffer.isView(value) && "length" in value;
 }
 
+/**
+ * @param {unknown} value
+ * @returns {value is ArrayLike<unknown>}
+ */
+export function isList(value) {
+  return Array.isArray(value) || isTypedArray(value);
+}
+
 /** @type {Record<string, unknown>} */
 const NO_OPTIONS = Object.freeze({});
 
@@ -84,13 +92,13 @@ const NO_OPTIONS = Object.freeze({});
  */
 export function optionsOf(op, value, known) {
   if (value === undefined) return NO_OPTIONS;
-  const listed = `{${known.join(", ")}}`;
-  if (!isPlainObject(value)) throw badArgument(op, "the options", `an object, ${listed}`, value);
+  const listed = () => `{${known.join(", ")}}`;
+  if (!isPlainObject(value)) throw badArgument(op, "the options", `an object, ${listed()}`, value);
   for (const key in value) {
     if (!known.includes(key)) {
       throw new StridewiseError(
         "ARGUMENT",
-        `${op}: there is no option ${show(key)}; use ${listed}`,
+        `${op}: there is no option ${show(key)}; use ${listed()}`,
       );
     }
   }

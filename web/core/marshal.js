@@ -1,6 +1,6 @@
 // Putting integers, operands, handles and text where the core reads them, and taking them back.
 /** @import { Operand, Scalar, Tensor } from "../index.js" */
-import { integer, integers, isComplex, isTypedArray } from "./arguments.js";
+import { integer, integers, isComplex, isList } from "./arguments.js";
 import { badArgument, StridewiseError } from "./error.js";
 import { handleOf, isTensor, wrap } from "./handle.js";
 import { check, heap, INTS, operandKinds as kinds, memory, scratch, withBlock } from "./wasm.js";
@@ -20,6 +20,20 @@ export function putInt(op, what, index, value) {
 }
 
 /**
+ * Checks a list that has an integer or two for each dim, and copies it.
+ * @param {string} op
+ * @param {string} what what one of them is
+ * @param {ArrayLike<unknown>} values
+ */
+export function perDimInts(op, what, values) {
+  if (values.length <= 2 * scratch.maxRank) return integers(op, what, values);
+  throw new StridewiseError(
+    "SHAPE",
+    `${op}: ${values.length} dims are more than the ${scratch.maxRank} a tensor can have; merge some first`,
+  );
+}
+
+/**
  * Puts one integer or a list of them, from `start` on, and returns the next index.
  * @param {string} op
  * @param {string} what what one of them is
@@ -27,18 +41,12 @@ export function putInt(op, what, index, value) {
  * @param {unknown} values
  */
 export function putInts(op, what, start, values) {
-  if (!Array.isArray(values) && !isTypedArray(values)) {
+  if (!isList(values)) {
     putInt(op, what, start, values);
     return start + 1;
   }
-  if (values.length > 2 * scratch.maxRank) {
-    throw new StridewiseError(
-      "SHAPE",
-      `${op}: ${values.length} dims are more than the ${scratch.maxRank} a tensor can have; merge some first`,
-    );
-  }
   // A getter or a proxy could call the library, so the list is read before any of it is put.
-  const list = integers(op, what, values);
+  const list = perDimInts(op, what, values);
   for (let i = 0; i < list.length; i++) heap.f64[INTS + start + i] = list[i];
   return start + list.length;
 }

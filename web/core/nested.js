@@ -1,18 +1,12 @@
 // Flattens the nested arrays that tensor() takes into one typed array that loses nothing.
 /** @import { DType, Scalar } from "../index.js" */
-import { isComplex, isTypedArray } from "./arguments.js";
+import { isComplex, isList } from "./arguments.js";
 import { dtypeOfArray } from "./elements.js";
 import { badArgument, StridewiseError, show } from "./error.js";
 import { scratch } from "./wasm.js";
 
 /** Past this many entries in arrays, an engine ends the process instead of throwing. */
 export const MOST_ARRAY_ENTRIES = 2 ** 26;
-
-/**
- * @param {unknown} value
- * @returns {value is ArrayLike<unknown>}
- */
-const isList = (value) => Array.isArray(value) || isTypedArray(value);
 
 /**
  * The shape that the first entry at each depth suggests.
@@ -87,6 +81,12 @@ function naturalDtype(values) {
   if (found.number) return "float32";
   return found.bigint ? "int64" : "bool";
 }
+
+/**
+ * The values in nested arrays, in order.
+ * @param {unknown} data
+ */
+export const leavesOf = (data) => collect(data, probe(data)).values;
 
 /**
  * A double that rounds to any narrower float just as the bigint itself would.

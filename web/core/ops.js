@@ -1,34 +1,9 @@
-// The op table as the core describes it, and the calls that run its rows.
-/** @import { OpInfo } from "../index.js" */
+// The calls that run a row of the op table, on arguments that are already checked.
 import { handleOf, wrap } from "./handle.js";
 import { OPERAND_BYTES, putOperand } from "./marshal.js";
-import { check, core, scratch, takeRecords, withBlock } from "./wasm.js";
+import { check, core, scratch, withBlock } from "./wasm.js";
 
 /** @typedef {{id: number, name: string}} Op */
-
-core.describe_ops();
-const rows = /** @type {[number, string, string, OpInfo["family"], string, number][]} */ (
-  takeRecords()
-);
-
-/** @type {Record<string, Op>} by either name */
-export const op = {};
-for (const [id, name, inPlaceName] of rows) {
-  op[name] = { id, name };
-  if (inPlaceName) op[inPlaceName] = { id: id + 1, name: inPlaceName };
-}
-
-/** @returns {OpInfo[]} */
-export function ops() {
-  return rows.map(([, name, inPlaceName, family, operands, hasGradient]) => ({
-    name,
-    inPlaceName: inPlaceName || null,
-    family,
-    operands,
-    differentiable:
-      hasGradient === 1 || (family === "view" && !["detach", "view(dtype)"].includes(name)),
-  }));
-}
 
 /**
  * Runs an op on one tensor and the integers already put, and returns the result's handle, if any.

@@ -7,8 +7,6 @@ import {
   synchronousResult,
 } from "../core/arguments.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
-import { putInt } from "../core/marshal.js";
-import { op, runOn } from "../core/ops.js";
 import { check, core, stringAt, takeSavedTensors, unwinding } from "../core/wasm.js";
 
 /**
@@ -31,11 +29,6 @@ const autograd = {
   },
   set requiresGrad(on) {
     this.requiresGrad_(on ?? null);
-  },
-  requiresGrad_(on) {
-    putInt("requiresGrad_", "", 0, Number(flag("requiresGrad_", "the argument", on, true)));
-    runOn(op.requiresGrad_, this, 1);
-    return this;
   },
   get isLeaf() {
     return core.grad_fn(handleOf("isLeaf", this)) === 0;

@@ -1,89 +1,94 @@
-// The forms that most methods take: each of these makes one from a row of the op table.
+// Making a method from a row of the op table. The commonest calls skip the general path of call.js,
+// which would take longer than a small op does.
 /** @import { Tensor } from "../index.js" */
-/** @import { Op } from "../core/ops.js" */
-import { isPlainObject, noMore } from "../core/arguments.js";
+/** @import { Row } from "../core/op-table.js" */
+import { isList, isPlainObject, noMore } from "../core/arguments.js";
 import { wrap } from "../core/handle.js";
-import { putInt, putRest } from "../core/marshal.js";
-import { derive, run, runOn, runOnPair } from "../core/ops.js";
+import { putRest } from "../core/marshal.js";
+import { runOn, runOnPair } from "../core/ops.js";
+import { heap, INTS } from "../core/wasm.js";
+import { callerOf } from "./call.js";
+import { putIndexText } from "./index-parts.js";
 
-/** @typedef {(this: Tensor, ...args: unknown[]) => Tensor} Method */
+/** @typedef {(this: Tensor, ...args: unknown[]) => unknown} Method */
+/** @typedef {(row: Row, general: (args: unknown[]) => unknown) => Method} Form */
+
+/**
+ * A write has no result of its own, and gives the tensor that it wrote to.
+ * @type {(handle: number, self: Tensor) => Tensor}
+ */
+const resultOr = (handle, self) => (handle ? wrap(handle) : self);
 
 /**
  * Code that calls ops by name may pass each one operand. That is an error only where the op takes an
  * argument in NumPy or PyTorch, and ignoring it would mislead.
- * @type {(row: Op, extra: unknown) => void}
+ * @type {Form}
  */
-const takeNothing = ({ name }, extra) => {
-  if (extra === undefined) return;
-  if (isPlainObject(extra) || /^(round|contiguous|clone)/.test(name)) noMore(name, extra);
+const takingNothing = (row) =>
+  function (extra) {
+    if (extra !== undefined && (isPlainObject(extra) || /^(round|contiguous|clone)/.test(row.name)))
+      noMore(row.name, extra);
+    return resultOr(runOn(row, this), this);
+  };
+
+/** @type {Form} */
+const takingOperand = (row, general) =>
+  function (other, extra) {
+    if (extra !== undefined || isList(other)) return general([this, other, extra]);
+    return resultOr(runOnPair(row, this, other), this);
+  };
+
+/** @type {Form} */
+const takingInts = (row, general) =>
+  function (...ints) {
+    if (ints.length !== row.intCount || !ints.every(Number.isInteger))
+      return general([this, ...ints]);
+    for (let i = 0; i < ints.length; i++) heap.f64[INTS + i] = /** @type {number} */ (ints[i]);
+    return resultOr(runOn(row, this, ints.length), this);
+  };
+
+/** @type {Form} */
+const takingList = (row) => {
+  const what = `each of ${row.parameters[1].name}`;
+  return function (...ints) {
+    return resultOr(runOn(row, this, putRest(row.name, what, ints)), this);
+  };
 };
 
-/** @type {(row: Op) => Method} */
-export const takingNothing = (row) =>
-  function (extra) {
-    takeNothing(row, extra);
-    return derive(row, this);
+/** @type {Form} */
+const takingSlice = (row, general) =>
+  function (index, extra) {
+    if (typeof index !== "string" || extra !== undefined) return general([this, index, extra]);
+    return resultOr(runOn(row, this, putIndexText(row.name, index)), this);
   };
 
-/**
- * Takes a list of integers, as an array or one by one. `what` says what one of them is.
- * @type {(row: Op, what: string) => Method}
- */
-export const takingInts = (row, what) =>
-  function (...ints) {
-    return derive(row, this, putRest(row.name, what, ints));
+/** @type {Form} */
+const takingSliceAndValue = (row, general) =>
+  function (index, value, extra) {
+    if (typeof index !== "string" || extra !== undefined || isList(value))
+      return general([this, index, value, extra]);
+    return resultOr(runOnPair(row, this, value, putIndexText(row.name, index)), this);
   };
 
-/**
- * Takes one integer for each name.
- * @type {(row: Op, ...names: string[]) => Method}
- */
-export const takingEach = (row, ...names) =>
-  function (...ints) {
-    if (ints.length > names.length) noMore(row.name, ints[names.length]);
-    for (let i = 0; i < names.length; i++) putInt(row.name, names[i], i, ints[i]);
-    return derive(row, this, names.length);
+/** @type {Form} */
+const takingAnything = (_, general) =>
+  function (...args) {
+    return general([this, ...args]);
   };
 
-/**
- * Takes one more operand.
- * @type {(row: Op) => Method}
- */
-export const takingOne = (row) =>
-  function (other, extra) {
-    noMore(row.name, extra);
-    return wrap(runOnPair(row, this, other));
-  };
+/** @param {Row} row */
+function formOf({ parameters, results }) {
+  const [, first, ...others] = parameters;
+  if (results.length > 0) return takingAnything;
+  if (!first) return takingNothing;
+  if (first.type === "slice") return others.length > 0 ? takingSliceAndValue : takingSlice;
+  if ([first, ...others].every(({ type, oneInt, option }) => type === "int" && oneInt && !option))
+    return takingInts;
+  if (others.length > 0 || first.optional) return takingAnything;
+  if (first.type === "int" && first.spread) return takingList;
+  const isOperand = (first.type === "tensor" || first.type === "operand") && !first.list;
+  return isOperand ? takingOperand : takingAnything;
+}
 
-/**
- * Takes two more operands, and gives `this` if the op is a write.
- * @type {(row: Op) => Method}
- */
-export const takingTwo = (row) =>
-  function (second, third, extra) {
-    noMore(row.name, extra);
-    const handle = run(row, [this, second, third]);
-    return handle ? wrap(handle) : this;
-  };
-
-/**
- * Changes `this`, and takes no argument.
- * @type {(row: Op) => Method}
- */
-export const changingAlone = (row) =>
-  function (extra) {
-    takeNothing(row, extra);
-    runOn(row, this);
-    return this;
-  };
-
-/**
- * Changes `this` by one operand.
- * @type {(row: Op) => Method}
- */
-export const changingBy = (row) =>
-  function (other, extra) {
-    noMore(row.name, extra);
-    runOnPair(row, this, other);
-    return this;
-  };
+/** @param {Row} row */
+export const methodFor = (row) => formOf(row)(row, callerOf(row));

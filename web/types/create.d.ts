@@ -1,4 +1,4 @@
-import type { Operand, Tensor } from "./tensor.js";
+import type { Tensor } from "./tensor.js";
 import type { Device, DType, Ints, Scalar, TensorData } from "./values.js";
 
 export interface CreateOptions {
@@ -62,10 +62,3 @@ export function onesLike(like: Tensor, options?: CreateOptions): Tensor;
 export function fullLike(like: Tensor, value: Scalar, options?: CreateOptions): Tensor;
 export function randLike(like: Tensor, options?: CreateOptions): Tensor;
 export function randnLike(like: Tensor, options?: CreateOptions): Tensor;
-
-/** Joins tensors along an existing dim (0), into a row-major copy. */
-export function cat(tensors: readonly Tensor[], dim?: number): Tensor;
-/** Joins tensors of one shape along a new dim (0). */
-export function stack(tensors: readonly Tensor[], dim?: number): Tensor;
-/** `a` where the bool `condition` holds, else `b`. All three broadcast. */
-export function where(condition: Tensor, a: Operand, b: Operand): Tensor;

@@ -1,18 +1,27 @@
-import type { ArithmeticMethods } from "./arithmetic.js";
+import type { ArithmeticOps, CopyOps, ViewOps, WriteOps } from "./ops.generated.js";
 import type {
   Device,
   DType,
-  Index,
   Ints,
   Layout,
   NestedArray,
   Scalar,
+  TensorData,
   TypedArray,
 } from "./values.js";
 
-export type { ReduceOptions } from "./arithmetic.js";
-
 export type Operand = Tensor | Scalar;
+
+/** A tensor, or its values as nested arrays or a typed array. */
+export type TensorLike = Tensor | TypedArray | readonly TensorData[];
+
+/** Text such as `"1:, None"`, an integer, null for a new axis, or integers or a mask to index by. */
+export type TensorIndexPart = string | number | null | TensorLike;
+
+export interface ReduceOptions {
+  /** Keep each reduced dim, with size 1. */
+  keepDim?: boolean | undefined;
+}
 
 /** Takes its integers as one array or one by one: `view([2, 3])` or `view(2, 3)`. */
 export interface TakesInts<Result = Tensor> {
@@ -103,47 +112,24 @@ export interface TensorProperties {
   copyPlan(destination?: Tensor): CopyPlan;
 }
 
-/** Each gives a new handle on the same storage, and copies nothing. */
-export interface ViewMethods {
-  /** Slices clamp; integers must be in range. */
-  slice(index: Index): Tensor;
-  select(dim: number, index: number): Tensor;
-  narrow(dim: number, start: number, length: number): Tensor;
-  permute: TakesInts;
-  transpose(dim0: number, dim1: number): Tensor;
-  /** The dims in reverse order. */
-  readonly T: Tensor;
-  movedim(from: number | Ints, to: number | Ints): Tensor;
-  /**
-   * The same elements at another shape, or `NOT_VIEWABLE`. Given a dtype, the same bytes as that
-   * dtype, outside the autograd graph.
-   */
-  view: TakesInts & ((dtype: DType) => Tensor);
-  /** Drops the dims of size 1, or those of them that are listed. */
-  squeeze: TakesInts;
-  unsqueeze(dim: number): Tensor;
-  unflatten(dim: number, sizes: Ints): Tensor;
-  /** Repeats dims of size 1 by stride 0. -1 keeps a size. */
-  expand: TakesInts;
-  /** Reverses dims by negating their strides. */
-  flip: TakesInts;
-  diagonal(offset?: number, dim1?: number, dim2?: number): Tensor;
-  /** Windows of `size` elements, `step` apart, along a new last dim. */
-  unfold(dim: number, size: number, step: number): Tensor;
-  /** Any layout that stays inside the storage. `offset` is absolute, and defaults to this tensor's. */
-  asStrided(shape: Ints, strides: Ints, offset?: number): Tensor;
-  real(): Tensor;
-  imag(): Tensor;
-  /** A complex tensor as pairs along a new last dim. */
-  viewAsReal(): Tensor;
-  viewAsComplex(): Tensor;
+/** Each cuts the tensor into views. */
+export interface PieceMethods {
   /** Pieces of one size (the last may be smaller), or of the sizes listed. */
   split(size: number | Ints, dim?: number): Tensor[];
   /** At most `chunks` pieces of one size; the last may be smaller. */
   chunk(chunks: number, dim?: number): Tensor[];
   unbind(dim?: number): Tensor[];
-  /** Shares storage and version, but leaves the autograd graph. */
-  detach(): Tensor;
+}
+
+/** Each gives a new handle on the same storage, and copies nothing. */
+export interface ViewMethods extends ViewOps, PieceMethods {
+  /** The dims in reverse order. */
+  readonly T: Tensor;
+  /**
+   * The same elements at another shape, or `NOT_VIEWABLE`. Given a dtype, the same bytes as that
+   * dtype, outside the autograd graph.
+   */
+  view: TakesInts & ((dtype: DType) => Tensor);
 }
 
 export interface ToOptions {
@@ -153,37 +139,13 @@ export interface ToOptions {
   contiguous?: boolean | undefined;
 }
 
-export interface CopyMethods {
-  /** A view if there is one, else a row-major copy. */
-  reshape: TakesInts;
-  /** Merges the dims from `start` (0) to `end` (-1), as `reshape` would. */
-  flatten(start?: number, end?: number): Tensor;
-  /** A row-major copy, or a new handle on the same storage if it is contiguous already. */
-  contiguous(): Tensor;
+export interface CopyMethods extends CopyOps {
   /** A copy at another dtype or device that keeps the dim order, or a new handle if nothing changes. */
   to(target: DType | Device | ToOptions, options?: ToOptions): Tensor;
-  /** Always a copy. It keeps the dim order. */
-  clone(): Tensor;
-  /** Tiles the tensor this many times along each dim. */
-  repeat: TakesInts;
-  indexSelect(dim: number, index: Tensor | Ints): Tensor;
-  /** The elements where the bool `mask` holds, in logical order. */
-  maskedSelect(mask: Tensor): Tensor;
 }
 
 /** A write adds 1 to the storage's version, and acts as if every input had been read first. */
-export interface WriteMethods {
-  /** Broadcasts and casts `source` into this tensor. */
-  copy_(source: Operand): this;
-  /** Writes to `slice(index)`. */
-  set(index: Index, value: Operand): this;
-  fill_(value: Operand): this;
-  zero_(): this;
-  maskedFill_(mask: Tensor, value: Operand): this;
-  /** Reports a write made through `dataPtr()`. */
-  bumpVersion(): this;
-  /** Makes this handle what `other` is: storage, layout, dtype and place in the graph. It is no write. */
-  inplaceAssign(other: Tensor): this;
+export interface WriteMethods extends WriteOps {
   /** Gives `destination` this tensor's storage, offset and dtype. Both must be contiguous. */
   shareBufferTo(destination: Tensor): void;
 }
@@ -218,7 +180,6 @@ export interface ReadMethods {
 
 export interface AutogradMethods {
   requiresGrad: boolean;
-  requiresGrad_(on?: boolean): this;
   /** Whether no recorded op made it. Only leaves collect a `grad`. */
   readonly isLeaf: boolean;
   /** A new handle on the gradient that `backward` collected, or null. Assign null to clear it. */
@@ -243,7 +204,7 @@ export interface Tensor
     CopyMethods,
     WriteMethods,
     ReadMethods,
-    ArithmeticMethods,
+    ArithmeticOps,
     AutogradMethods {
   /** Frees this handle; the storage goes with its last user. Calling it again does nothing. */
   dispose(): void;

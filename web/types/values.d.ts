@@ -99,6 +99,37 @@ export class StridewiseError extends Error {
   readonly nodeId?: number;
 }
 
+export interface ParameterInfo {
+  name: string;
+  /** An `operand` is a tensor or a number. An `index` is a `slice` whose parts may be tensors. */
+  type:
+    | "tensor"
+    | "number"
+    | "operand"
+    | "int"
+    | "flag"
+    | "dtype"
+    | "device"
+    | "choice"
+    | "pairs"
+    | "slice"
+    | "index"
+    | "text"
+    | "sizes";
+  /** It takes any number of tensors or integers. */
+  list: boolean;
+  optional: boolean;
+  default: number | boolean | string | null;
+  /** It goes in the options object. */
+  option: boolean;
+  /** The entries of its list may come one by one. */
+  spread: boolean;
+  /** It is a tensor of integers. */
+  indices: boolean;
+  /** The words that a `choice` takes. */
+  choices: string[] | null;
+}
+
 /** A row of the op table. */
 export interface OpInfo {
   name: string;
@@ -113,10 +144,17 @@ export interface OpInfo {
     | "reduce"
     | "along"
     | "matmul"
+    | "order"
+    | "random"
+    | "nn"
     | "state";
   /** A letter for each operand: `T` a tensor, `N` a number, `X` either, `O` either or null. `*` repeats. */
   operands: string;
   differentiable: boolean;
+  /** In the order of the call. An op whose first is called `self` is a method. */
+  parameters: ParameterInfo[];
+  /** The names of its results, if it has several. */
+  results: string[];
 }
 
 /** The core's op table. */

@@ -55,12 +55,8 @@ static sw_tensor *choose_partner(chooser *c, const chosen_call *call, int index)
   sw_tensor *first = call->operands[0].tensor;
   sw_ints shape = sw_shape(first);
   const char *name = call->op->name;
-  if (index == 1 && is_among(name, "maskedFill_ maskedSelect")) {
+  if (index == 1 && sw_find_parameter(call->op->parameters, "mask")) {
     return choose_tensor(c, shape, SW_BOOL);
-  }
-  if (is_among(name, "indexSelect")) {
-    sw_dtype dtype = c->tame ? SW_INT8 : (sw_dtype)choose_below(c, SW_FLOAT16);
-    return choose_tensor(c, SW_INTS(choose_below(c, 4)), dtype);
   }
   int kind = choose_below(c, 6);
   if (kind == 0) return from_pool(c);
@@ -74,14 +70,27 @@ static sw_tensor *choose_partner(chooser *c, const chosen_call *call, int index)
   return choose_tensor(c, (sw_ints){shape.values + dropped, shape.count - dropped}, dtype);
 }
 
+// A short vector of integers, or some with the shape of `indexed`.
+static sw_tensor *choose_indices(chooser *c, const sw_tensor *indexed) {
+  sw_dtype dtype = c->tame ? SW_INT8 : (sw_dtype)choose_below(c, SW_FLOAT16);
+  if (!c->tame && choose_below(c, 2)) return choose_tensor(c, sw_shape(indexed), dtype);
+  return choose_tensor(c, SW_INTS(choose_below(c, 4)), dtype);
+}
+
 static void choose_operands(chooser *c, chosen_call *call) {
-  const char *letters = call->op->operands;
-  bool repeats = strchr(letters, '*');
-  call->count = repeats ? 1 + choose_below(c, SW_MAX_FIXED_OPERANDS) : (int)strlen(letters);
+  const sw_parameter *parameters[SW_MAX_FIXED_OPERANDS];
+  for (const sw_parameter *p = call->op->parameters; p->name; p++) {
+    int count = p->list ? 1 + choose_below(c, 3) : 1;
+    while (sw_is_operand(p) && count-- > 0) parameters[call->count++] = p;
+  }
   for (int i = 0; i < call->count; i++) {
-    char letter = letters[repeats ? 0 : i];
-    if (letter == 'N' || (letter != 'T' && choose_below(c, 3) == 0)) {
+    const sw_parameter *p = parameters[i];
+    if (p->optional && !p->has_default && choose_below(c, 4) == 0) continue;
+    if (p->type == SW_PARAMETER_NUMBER ||
+        (p->type == SW_PARAMETER_OPERAND && choose_below(c, 3) == 0)) {
       call->operands[i] = SW_NUMBER(choose_number(c));
+    } else if (i > 0 && p->indices) {
+      call->operands[i] = SW_TENSOR(choose_indices(c, call->operands[0].tensor));
     } else if (i > 0) {
       call->operands[i] = SW_TENSOR(choose_partner(c, call, i));
     } else if (is_among(call->name, "where")) {
@@ -129,16 +138,35 @@ static void push_expansion(chooser *c, chosen_call *call, sw_ints shape) {
   }
 }
 
-static void push_placement(chooser *c, chosen_call *call) {
-  push(c, call, choose_below(c, SW_DTYPE_COUNT + 1) - 1);
-  push(c, call, choose_below(c, SW_DEVICE_COUNT + 1) - 1);
+static int64_t choose_value(chooser *c, const sw_parameter *parameter) {
+  switch (parameter->type) {
+    case SW_PARAMETER_DTYPE: return choose_below(c, SW_DTYPE_COUNT + 1) - 1;
+    case SW_PARAMETER_DEVICE: return choose_below(c, SW_DEVICE_COUNT + 1) - 1;
+    case SW_PARAMETER_FLAG: return choose_below(c, 2);
+    default: return choose_small(c);
+  }
+}
+
+static void push_by_parameters(chooser *c, chosen_call *call) {
+  const sw_parameter *parameters = call->op->parameters;
+  int fixed = call->int_count = sw_fixed_int_count(parameters);
+  for (const sw_parameter *p = parameters; p->name; p++) {
+    if (sw_is_operand(p)) continue;
+    int slot = sw_parameter_slot(parameters, p);
+    if (sw_is_one_int(p)) {
+      call->ints[slot] = perhaps_extreme(c, choose_value(c, p));
+      continue;
+    }
+    int length = choose_below(c, p->list ? 4 : 3);
+    if (slot < fixed) call->ints[slot] = length;
+    push_small(c, call, length);
+  }
 }
 
 static void choose_ints(chooser *c, chosen_call *call) {
   const sw_op *op = call->op;
   const sw_tensor *first = call->count > 0 ? call->operands[0].tensor : NULL;
   sw_ints shape = first ? sw_shape(first) : SW_NO_INTS;
-  if (op->flags & SW_OP_SETS_DEVICE) push_placement(c, call);
   if (is_among(op->name, "slice set")) {
     push_index(c, call, shape.count);
   } else if (is_among(op->name, "view reshape")) {
@@ -162,9 +190,7 @@ static void choose_ints(chooser *c, chosen_call *call) {
   } else if (is_among(op->name, "view(dtype)")) {
     push(c, call, choose_below(c, SW_DTYPE_COUNT));
   } else {
-    int optional = op->max_ints - op->min_ints;
-    push_small(c, call,
-               op->min_ints - call->int_count + choose_below(c, optional < 4 ? optional + 1 : 4));
+    push_by_parameters(c, call);
   }
 }
 

@@ -141,9 +141,20 @@ static void verify_handle_op(const chosen_call *call, const world *before) {
   verify_rest(before, bumps ? before->taken[0].array.storage : NULL, rebound);
 }
 
-// Whether the model can afford to follow the operands, and has their bytes.
+// The other ops are held to the rules on memory and versions alone.
+static bool has_model(const chosen_call *call) {
+  sw_family family = call->op->family;
+  return family == SW_FAMILY_ELEMENTWISE || family == SW_FAMILY_CREATE ||
+         family == SW_FAMILY_VIEW ||
+         is_among(call->name,
+                  "clone contiguous to reshape flatten isolate cat stack repeat indexSelect "
+                  "maskedSelect copy_ set fill_ zero_ maskedFill_ sum mean prod amax amin argmax "
+                  "argmin any all softmax logSoftmax cumsum matmul");
+}
+
+// Whether the model knows the op, can afford to follow the operands, and has their bytes.
 static bool can_model(const chosen_call *call, const world *before) {
-  bool can = true;
+  bool can = has_model(call);
   for (int i = 0; i < call->count; i++) {
     const sw_tensor *operand = before->handles[i];
     can &= !operand || (is_small(operand) && sw_device_of(operand) != SW_META);

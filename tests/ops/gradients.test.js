@@ -36,7 +36,7 @@ for (const row of OPS.filter(({ differentiable }) => differentiable)) {
         const inputs = operandsOf(example);
         assertGradients(fn, inputs, example.needsStrides ? ["dense"] : LAYOUTS, row.name);
         if (row.writes) assertGradients(throughView(example), inputs, ["dense"], "through a view");
-        if (example.needsStrides || row.name === "isolate" || /^am(ax|in)$/.test(row.name)) return;
+        if (example.needsStrides || row.name === "isolate" || example.kinked) return;
         assertGradients(fn, inputs.map(repeatedByStride), [repeatedByStride], "on stride 0");
       });
     }

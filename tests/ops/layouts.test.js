@@ -1,10 +1,11 @@
-// What must hold for every row of the op table.
+// What must hold for every row of the op table. Which dtypes an op refuses is in pytorch.test.js.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as sw from "stridewise";
 import { assertNear, attempt, leakFree, numbersOf } from "../support/observe.js";
 import { OPS } from "../support/op-examples.js";
 import { LAYOUTS, laidOut, operand, operandsOf, repeatedByStride } from "../support/operands.js";
+import { retyped } from "./recording.js";
 
 /** Sums and products may be taken in another order on another layout. */
 const REORDERING = { float64: 1e-12, float32: 1e-5, float16: 2e-3, bfloat16: 2e-2 };
@@ -17,20 +18,13 @@ function assertSameOutcome(row, call, strided, dense, label) {
   if (got.code) return;
   const { shape, dtype } = wanted.result;
   assert.deepEqual([got.result.shape, got.result.dtype], [shape, dtype], label);
-  const reorders = ["reduce", "along", "matmul"].includes(row.family);
+  const reorders = ["reduce", "along", "matmul", "nn"].includes(row.family);
   const tolerance = reorders ? (REORDERING[dtype] ?? 1e-12) : 0;
   assertNear(numbersOf(got.result), numbersOf(wanted.result), tolerance, label);
 }
 
-function retyped(example, dtype) {
-  const inputs = example.inputs.map((spec) =>
-    spec.dtype === "float64" ? { ...spec, dtype } : spec,
-  );
-  return operandsOf({ inputs });
-}
-
 for (const row of OPS) {
-  const anyLayout = row.examples.filter(({ needsStrides, random }) => !needsStrides && !random);
+  const anyLayout = row.examples.filter(({ needsStrides }) => !needsStrides);
 
   if (anyLayout.length > 0) {
     test(`${row.name} gives on any layout what it gives on a dense one`, () => {
@@ -69,7 +63,9 @@ for (const row of OPS) {
   });
 }
 
-for (const { name, examples } of OPS.filter((row) => row.name === row.inPlaceName)) {
+const IN_PLACE = OPS.filter((row) => row.name === row.inPlaceName && row.family === "elementwise");
+
+for (const { name, examples } of IN_PLACE) {
   const fresh = name.slice(0, -1);
   const count = examples[0].inputs.length;
 
@@ -85,7 +81,8 @@ for (const { name, examples } of OPS.filter((row) => row.name === row.inPlaceNam
       (t) => t.asStrided(t.shape, t.strides, t.offset - 1),
       (t) => t.asStrided(t.shape, t.strides, t.offset + 1),
     ];
-    for (const dtype of ["float32", "float64", "float16"]) {
+    const onFloats = examples[0].inputs[0].dtype === "float64";
+    for (const dtype of onFloats ? ["float32", "float64", "float16"] : ["int32"]) {
       OVERLAPS.forEach((_, turn) => {
         leakFree(() => {
           const base = operand({ shape: [11, 9], dtype, low: 0.5 });

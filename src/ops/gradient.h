@@ -1,0 +1,29 @@
+// What a gradient rule has beside the formulas of ops/builder.h: the tensors that its op saved.
+#ifndef SW_OPS_GRADIENT_H
+#define SW_OPS_GRADIENT_H
+
+#include "ops/builder.h"
+
+// What the op saved of an operand. A number comes as a tensor of rank 0.
+sw_tensor *sw_saved(sw_builder *b, int operand);
+sw_tensor *sw_saved_result(sw_builder *b);
+// The op's second result.
+sw_tensor *sw_saved_indices(sw_builder *b);
+// The argument of a parameter that is a number. Numbers are always kept.
+double sw_saved_number(const sw_builder *b, const char *name);
+
+// The layout that an operand had, whether or not it was saved.
+static inline const sw_layout *sw_operand_layout(const sw_builder *b, int operand) {
+  return &b->node->slots[operand].value.layout;
+}
+
+// Row-major zeros with the dtype of the gradient, on its device.
+sw_tensor *sw_zeros_for(sw_builder *b, sw_ints shape);
+// `x` itself unless it is complex.
+sw_tensor *sw_conjugate(sw_builder *b, sw_tensor *x);
+// Sums, expands and casts a rule's answer to the shape and dtype of `target`.
+sw_tensor *sw_fit_gradient(sw_builder *b, sw_tensor *gradient, const sw_array *target);
+
+sw_gradient_rule sw_unchanged_gradient, sw_zero_gradient;
+
+#endif

@@ -1,0 +1,61 @@
+// Nested arrays in the place of tensors.
+/** @import { DType, Tensor } from "../index.js" */
+import { integer } from "../core/arguments.js";
+import { dtypeOfArray } from "../core/elements.js";
+import { StridewiseError } from "../core/error.js";
+import { leavesOf } from "../core/nested.js";
+import { tensor } from "../from-data.js";
+
+/**
+ * Runs `make`, and puts the op's name on what it refuses.
+ * @param {string} op
+ * @param {() => Tensor} make
+ */
+function madeFor(op, make) {
+  try {
+    return make();
+  } catch (error) {
+    if (!(error instanceof StridewiseError)) throw error;
+    throw new StridewiseError(error.code, error.message.replace(/^tensor:/, `${op}:`));
+  }
+}
+
+/** @param {unknown} value */
+const isWhole = (value) => Number.isInteger(value) || typeof value === "bigint";
+/** @param {unknown} value */
+const isBoolean = (value) => typeof value === "boolean";
+
+/**
+ * Integers become int64, and booleans a mask where one is allowed.
+ * @param {string} op
+ * @param {unknown} data
+ * @param {boolean} allowsMask
+ */
+export function indicesFrom(op, data, allowsMask) {
+  return madeFor(op, () => {
+    if (dtypeOfArray(data)?.includes("int")) return tensor(data);
+    const leaves = leavesOf(data);
+    if (allowsMask && leaves.length > 0 && leaves.every(isBoolean)) return tensor(data);
+    for (const leaf of leaves) integer(op, "an index", leaf);
+    return tensor(data, { dtype: "int64" });
+  });
+}
+
+/**
+ * As one number does, numbers in an array take the dtype of the tensor that they meet, unless they
+ * are of a higher kind: fractions beside integers. A typed array has a dtype of its own.
+ * @param {string} op
+ * @param {unknown} data
+ * @param {DType | undefined} beside
+ */
+export function valuesFrom(op, data, beside) {
+  return madeFor(op, () => {
+    if (!beside || dtypeOfArray(data)) return tensor(data);
+    const leaves = leavesOf(data);
+    const isMask = leaves.length > 0 && leaves.every(isBoolean);
+    const fits = beside.includes("int")
+      ? leaves.every(isWhole)
+      : beside.startsWith("complex") || leaves.every((leaf) => typeof leaf !== "object");
+    return tensor(data, fits && !isMask ? { dtype: beside } : undefined);
+  });
+}

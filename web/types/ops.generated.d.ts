@@ -1,0 +1,255 @@
+// Made by `make reference` from the op table and the manual. Do not edit.
+import type { Tensor, TensorLike } from "./tensor.js";
+import type { Index, Ints, Scalar } from "./values.js";
+
+export interface ViewOps {
+  /** NumPy's basic indexing. Ranges clamp; integers must be in range. */
+  slice(index: Index): Tensor;
+  /** One index of a dim, which it drops. */
+  select(dim: number, index: number): Tensor;
+  /** A stretch of a dim. It does not clamp. */
+  narrow(dim: number, start: number, length: number): Tensor;
+  /** The dims in another order. */
+  permute(dims: Ints): Tensor;
+  permute(...dims: number[]): Tensor;
+  /** Swaps two dims. */
+  transpose(dim0: number, dim1: number): Tensor;
+  /** Moves one dim, or several. */
+  movedim(from: number | Ints, to: number | Ints): Tensor;
+  /** Splits a dim into several. */
+  unflatten(dim: number, sizes: number | Ints): Tensor;
+  /** Drops the dims of size 1, or those of them that are listed. */
+  squeeze(dims: Ints): Tensor;
+  squeeze(...dims: number[]): Tensor;
+  /** Adds a dim of size 1. */
+  unsqueeze(dim: number): Tensor;
+  /** Repeats dims of size 1 by stride 0. -1 keeps a size. */
+  expand(shape: Ints): Tensor;
+  expand(...shape: number[]): Tensor;
+  /** Reverses dims by negating their strides. */
+  flip(dims: Ints): Tensor;
+  flip(...dims: number[]): Tensor;
+  /** The diagonal of two dims, which becomes the last dim. */
+  diagonal(offset?: number, dim1?: number, dim2?: number): Tensor;
+  /** Windows of `size` elements, `step` apart, along a new last dim. */
+  unfold(dim: number, size: number, step: number): Tensor;
+  /** Any layout inside the storage. The offset is absolute, and defaults to this tensor's. */
+  asStrided(shape: number | Ints, strides: number | Ints, offset?: number | null): Tensor;
+  /** The real parts of a complex tensor. */
+  real(): Tensor;
+  /** The imaginary parts. */
+  imag(): Tensor;
+  /** A complex tensor as pairs along a new last dim. */
+  viewAsReal(): Tensor;
+  /** The inverse of `viewAsReal`. */
+  viewAsComplex(): Tensor;
+  /** The same storage and version, outside the autograd graph. */
+  detach(): Tensor;
+}
+
+export interface CopyOps {
+  /** A view if there is one, else a row-major copy. */
+  reshape(shape: Ints): Tensor;
+  reshape(...shape: number[]): Tensor;
+  /** Merges the dims from `start` to `end`, as `reshape` would. */
+  flatten(start?: number, end?: number): Tensor;
+  /** A row-major copy, or a new handle on the same storage if it is contiguous already. */
+  contiguous(): Tensor;
+  /** Always a copy. It keeps the dim order. */
+  clone(): Tensor;
+  /** Tiles the tensor this many times along each dim. */
+  repeat(counts: Ints): Tensor;
+  repeat(...counts: number[]): Tensor;
+  /** The slices of a dim that a vector of integers names. */
+  indexSelect(dim: number, index: TensorLike): Tensor;
+  /** The elements where the bool `mask` holds, as a vector in logical order. */
+  maskedSelect(mask: TensorLike): Tensor;
+}
+
+export interface WriteOps {
+  /** Broadcasts and casts a tensor or a number into this one. */
+  copy_(source: TensorLike | Scalar): this;
+  /** The same, into `slice(index)`. */
+  set(index: Index, value: TensorLike | Scalar): this;
+  /** `value` is a number or of rank 0. */
+  fill_(value: TensorLike | Scalar): this;
+  /** Fills with 0. */
+  zero_(): this;
+  /** Reports a write made through `dataPtr()`. */
+  bumpVersion(): this;
+  /** Makes this handle what `other` is. It is no write. */
+  inplaceAssign(other: TensorLike): this;
+  /** Sets whether ops on this tensor are recorded for backward. */
+  requiresGrad_(on?: boolean): this;
+  /** Fills where `mask` holds. `value` is a number or of rank 0. */
+  maskedFill_(mask: TensorLike, value: TensorLike | Scalar): this;
+}
+
+export interface ArithmeticOps {
+  /** The negative. */
+  neg(): Tensor;
+  /** `neg` in place. */
+  neg_(): this;
+  /** The magnitude, which is real for a complex tensor. */
+  abs(): Tensor;
+  /** `abs` in place. */
+  abs_(): this;
+  /** -1, 0 or 1. */
+  sign(): Tensor;
+  /** `sign` in place. */
+  sign_(): this;
+  /** Negative values become 0. */
+  relu(): Tensor;
+  /** `relu` in place. */
+  relu_(): this;
+  /** Rounds down. */
+  floor(): Tensor;
+  /** `floor` in place. */
+  floor_(): this;
+  /** Rounds up. */
+  ceil(): Tensor;
+  /** `ceil` in place. */
+  ceil_(): this;
+  /** Rounds to the nearest integer, and ties to even. */
+  round(): Tensor;
+  /** `round` in place. */
+  round_(): this;
+  /** The complex conjugate. */
+  conj(): Tensor;
+  /** `conj` in place. */
+  conj_(): this;
+  /** e to the power of each element. */
+  exp(): Tensor;
+  /** `exp` in place. */
+  exp_(): this;
+  /** The natural logarithm. */
+  log(): Tensor;
+  /** `log` in place. */
+  log_(): this;
+  /** The square root. */
+  sqrt(): Tensor;
+  /** `sqrt` in place. */
+  sqrt_(): this;
+  /** The sine. */
+  sin(): Tensor;
+  /** `sin` in place. */
+  sin_(): this;
+  /** The cosine. */
+  cos(): Tensor;
+  /** `cos` in place. */
+  cos_(): this;
+  /** The hyperbolic tangent. */
+  tanh(): Tensor;
+  /** `tanh` in place. */
+  tanh_(): this;
+  /** `1 / (1 + exp(-x))`. */
+  sigmoid(): Tensor;
+  /** `sigmoid` in place. */
+  sigmoid_(): this;
+  /** The sum. */
+  add(other: TensorLike | Scalar): Tensor;
+  /** `add` in place. */
+  add_(other: TensorLike | Scalar): this;
+  /** The difference. */
+  sub(other: TensorLike | Scalar): Tensor;
+  /** `sub` in place. */
+  sub_(other: TensorLike | Scalar): this;
+  /** The product. */
+  mul(other: TensorLike | Scalar): Tensor;
+  /** `mul` in place. */
+  mul_(other: TensorLike | Scalar): this;
+  /** The quotient. It always divides as floats. */
+  div(other: TensorLike | Scalar): Tensor;
+  /** `div` in place. */
+  div_(other: TensorLike | Scalar): this;
+  /** Rounds towards minus infinity. An integer divisor of 0 is `ARGUMENT`. */
+  floorDivide(other: TensorLike | Scalar): Tensor;
+  /** `floorDivide` in place. */
+  floorDivide_(other: TensorLike | Scalar): this;
+  /** Has the sign of the divisor. An integer divisor of 0 is `ARGUMENT`. */
+  remainder(other: TensorLike | Scalar): Tensor;
+  /** `remainder` in place. */
+  remainder_(other: TensorLike | Scalar): this;
+  /** Each element to the power `other`. */
+  pow(other: TensorLike | Scalar): Tensor;
+  /** `pow` in place. */
+  pow_(other: TensorLike | Scalar): this;
+  /** The larger of the two. NaN propagates. */
+  maximum(other: TensorLike | Scalar): Tensor;
+  /** `maximum` in place. */
+  maximum_(other: TensorLike | Scalar): this;
+  /** The smaller of the two. NaN propagates. */
+  minimum(other: TensorLike | Scalar): Tensor;
+  /** `minimum` in place. */
+  minimum_(other: TensorLike | Scalar): this;
+  /** Holds values between two bounds, of which one may be null. NaN propagates. */
+  clamp(min?: TensorLike | Scalar | null, max?: TensorLike | Scalar | null): Tensor;
+  /** `clamp` in place. */
+  clamp_(min?: TensorLike | Scalar | null, max?: TensorLike | Scalar | null): this;
+  /** Whether equal, as `bool`. */
+  eq(other: TensorLike | Scalar): Tensor;
+  /** `eq` in place. */
+  eq_(other: TensorLike | Scalar): this;
+  /** Whether not equal. */
+  ne(other: TensorLike | Scalar): Tensor;
+  /** `ne` in place. */
+  ne_(other: TensorLike | Scalar): this;
+  /** Whether less. */
+  lt(other: TensorLike | Scalar): Tensor;
+  /** `lt` in place. */
+  lt_(other: TensorLike | Scalar): this;
+  /** Whether less or equal. */
+  le(other: TensorLike | Scalar): Tensor;
+  /** `le` in place. */
+  le_(other: TensorLike | Scalar): this;
+  /** Whether greater. */
+  gt(other: TensorLike | Scalar): Tensor;
+  /** `gt` in place. */
+  gt_(other: TensorLike | Scalar): this;
+  /** Whether greater or equal. */
+  ge(other: TensorLike | Scalar): Tensor;
+  /** `ge` in place. */
+  ge_(other: TensorLike | Scalar): this;
+  /** Bool and integers sum in 64 bits. */
+  sum(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  sum(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The average. */
+  mean(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  mean(options: { keepDim?: boolean | undefined }): Tensor;
+  /** Bool and integers multiply in 64 bits. */
+  prod(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  prod(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The largest value. */
+  amax(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  amax(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The smallest value. */
+  amin(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  amin(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The index of the first NaN, else of the first largest value in logical order. */
+  argmax(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  argmax(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The same for the smallest. */
+  argmin(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  argmin(options: { keepDim?: boolean | undefined }): Tensor;
+  /** Whether any element is not 0. */
+  any(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  any(options: { keepDim?: boolean | undefined }): Tensor;
+  /** Whether no element is 0. */
+  all(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  all(options: { keepDim?: boolean | undefined }): Tensor;
+  /** Running sums along a dim. */
+  cumsum(dim: number): Tensor;
+  /** Exponentials along a dim, scaled to sum to 1. */
+  softmax(dim: number): Tensor;
+  /** The logarithm of `softmax`, without its underflow. */
+  logSoftmax(dim: number): Tensor;
+  /** The product of vectors, matrices or broadcast batches of them, of one dtype. */
+  matmul(other: TensorLike): Tensor;
+}
+
+/** Joins tensors along a dim. Their dtypes promote. */
+export function cat(tensors: readonly TensorLike[], dim?: number): Tensor;
+/** Joins tensors of one shape along a new dim. */
+export function stack(tensors: readonly TensorLike[], dim?: number): Tensor;
+/** `a` where the bool `condition` holds, else `b`. */
+export function where(condition: TensorLike, a: TensorLike | Scalar, b: TensorLike | Scalar): Tensor;
