@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
 import { FILE_JOB, installInApp, MAIN_JOB, pack, typecheck } from "./support/consumer.js";
+import { checkLinks } from "./support/links.js";
 import { findProgram, npmProgram, ROOT, run, temporaryFolder } from "./support/shell.js";
 
 const tarball = await pack();
@@ -51,16 +52,25 @@ test("a git URL installs with no compiler and no scripts, and runs", async () =>
   await assertWorks(await installInApp(`git+${pathToFileURL(await snapshotRepository())}`));
 });
 
-test("the package holds only its code, and brings only fflate", () => {
+test("the package holds only its code and its manual, and brings only fflate", () => {
   const visible = (folder) => readdirSync(join(app, folder)).filter((name) => name[0] !== ".");
-  const readme = existsSync(join(ROOT, "README.md")) ? ["README.md"] : [];
   assert.deepEqual(visible("node_modules/stridewise"), [
     "LICENSE",
-    ...readme,
+    "README.md",
+    "demo",
+    "docs",
+    "include",
     "package.json",
     "web",
   ]);
   assert.deepEqual(visible("node_modules"), ["fflate", "stridewise"]);
+});
+
+test("every link in the installed README and manual leads to a file and a heading there", () => {
+  const installed = join(app, "node_modules/stridewise");
+  const { followed, broken } = checkLinks(installed);
+  assert.deepEqual(broken, []);
+  assert.ok(followed > 20, `only ${followed} links were found`);
 });
 
 test("publint has nothing to say", async () => {
