@@ -11,3 +11,20 @@ static uint64_t mix(uint64_t bits) {
 void sw_random_seed(uint64_t seed) { sw_random_state = mix(seed); }
 
 uint64_t sw_random_bits(void) { return mix(sw_random_state += 0x9e3779b97f4a7c15); }
+
+// Both ways draw again when the bits fall in the part that would favour some values.
+uint64_t sw_random_below(uint64_t bound) {
+  if (bound > UINT32_MAX) {
+    uint64_t value;
+    do value = sw_random_bits() >> __builtin_clzll(bound - 1);
+    while (value >= bound);
+    return value;
+  }
+  // Lemire's method scales 32 bits to the range, and seldom has to divide.
+  uint32_t range = (uint32_t)bound;
+  for (;;) {
+    uint64_t scaled = (sw_random_bits() >> 32) * range;
+    uint32_t fraction = (uint32_t)scaled;
+    if (fraction >= range || fraction >= (0 - range) % range) return scaled >> 32;
+  }
+}
