@@ -12,6 +12,9 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 IN_PARALLEL = --no-print-directory --keep-going $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) \
   $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 
+# $(call quietly,COMMAND): shows what the command printed only if it fails.
+quietly = printed=$$($(1) 2>&1) || { printf 'FAILED %s\n%s\n' "$(1)" "$$printed"; exit 1; }
+
 include tools/core.mk $(filter-out tools/core.mk,$(wildcard tools/*.mk))
 
 node_modules:

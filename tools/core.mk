@@ -10,7 +10,7 @@ C_TESTS := $(basename $(notdir $(wildcard tests/native/*_test.c)))
 C_FLAGS := -std=c11 -Wall -Wextra -Werror -ffp-contract=off -fno-math-errno -Iinclude -Isrc
 WASM_FEATURES := -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext -mmutable-globals
 WASI := $(shell CLANG="$(CLANG)" sh tools/wasi-target.sh) $(WASM_FEATURES)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
 # Loops over elements say themselves what to inline and unroll, so -O2 would only add size.
 OPTIMIZE := -Os
 # Emscripten 3 turns inlining off at -Os, which costs a small op a third of its time.
@@ -38,9 +38,10 @@ build/wasi/%_test.wasm: build/wasi/tests/native/%_test.o $(call objects,wasi,$(C
 
 .PHONY: test-c
 test-c: $(C_TESTS:%=run-%)
+	@echo "$@: $(words $^) programs passed, natively and as wasm"
 run-%: build/sanitized/% build/wasi/%.wasm
-	build/sanitized/$*
-	node --no-warnings tools/run-wasi.js build/wasi/$*.wasm
+	@$(call quietly,build/sanitized/$*)
+	@$(call quietly,node --no-warnings tools/run-wasi.js build/wasi/$*.wasm)
 
 # Changes when a source file comes or goes, so that what was linked from the old list is stale.
 build/sources: FORCE

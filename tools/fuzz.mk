@@ -29,8 +29,8 @@ fuzz-%: build/sanitized/%_fuzz build/fuzz/seeds
 
 # A fixed number of inputs from a fixed seed. Only a failure shows its log.
 test-fuzz: $(FUZZ_TARGETS:%=test-fuzz-%)
+	@echo "$@: $(words $^) fuzzers found nothing"
 test-fuzz-%: build/sanitized/%_fuzz build/fuzz/seeds
 	@rm -rf build/fuzz/short/$* && mkdir -p build/fuzz/short/$*
 	@$< $(FUZZ_FLAGS) -seed=1 -runs=$(if $(filter calls gradients replay,$*),1500,20000) \
 	  build/fuzz/short/$* build/fuzz/seeds/$* 2>build/fuzz/$*.log || { cat build/fuzz/$*.log; exit 1; }
-	@echo "ok fuzz $*"

@@ -14,7 +14,6 @@ INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 ESCAPED_PREFIX = $(subst $() ,\\ ,$(PREFIX))
 
 $(eval $(call compile_rule,lib-native,$$(CC) -O3 -fPIC $$(CPPFLAGS) $$(CFLAGS)))
-$(eval $(call compile_rule,lib-wasi,$$(CLANG) $$(WASI) $$(OPTIMIZE)))
 
 # A newer compiler's new warning should not stop an install.
 ifneq ($(filter install,$(MAKECMDGOALS)),)
@@ -23,7 +22,10 @@ endif
 
 # Members are appended, not replaced by name, since two folders may each hold a copy.o.
 build/lib-wasi/libstridewise.a: AR = $(LLVM_AR)
-build/%/libstridewise.a: $(addprefix build/%/,$(CORE_SOURCES:.c=.o)) build/sources
+build/lib-wasi/libstridewise.a: $(call objects,wasi,$(CORE_SOURCES))
+build/lib-native/libstridewise.a: $(call objects,lib-native,$(CORE_SOURCES))
+build/%/libstridewise.a: build/sources
+	@mkdir -p $(@D)
 	@rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
 .PHONY: install uninstall

@@ -16,7 +16,6 @@ site: $(PLAYGROUND_PACKAGES)
 	@node $(PLAYGROUND)/site.js build/site
 
 test-playground: site
-	@echo "Tests of the playground"
 	@$(NODE_TEST) $(wildcard tests/playground/*.test.js)
 
 typecheck-playground: $(PLAYGROUND_PACKAGES)

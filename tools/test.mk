@@ -1,9 +1,11 @@
 # The test suites. `make test` runs them all; each also runs alone once the tools are there.
-NODE_TEST := node --test --test-reporter=spec
+NODE_TEST = SUITE=$@ node --test --test-reporter=./tools/test-reporter.js
 
-# These areas try the package as it ships. The others run once on each toolchain's build.
+# These areas try the package as it ships. The others run on a fresh build.
 SHIPPED_TESTS := tests/package/% tests/playground/%
 JS_TESTS := $(sort $(filter-out $(SHIPPED_TESTS),$(wildcard tests/*/*.test.js)))
+# The second toolchain's build leaves out the areas that mostly try JavaScript.
+test-wasi: JS_TESTS := $(filter-out tests/io/% tests/draw/%,$(JS_TESTS))
 
 # $(call with_build,BUILD): goes before a command, whose child processes get that build too.
 with_build = STRIDEWISE_BUILD=$(1) NODE_OPTIONS="$$NODE_OPTIONS --import \"$(CURDIR)/tools/use-build.js\""
@@ -18,11 +20,9 @@ test:
 	@echo "All suites passed: $(SUITES)"
 
 test-emscripten test-wasi: test-%: build/%/core.generated.js
-	@echo "JavaScript tests on the $* build"
 	@$(call with_build,$*) $(NODE_TEST) $(JS_TESTS)
 
 test-package: check-shipped build/lib-native/libstridewise.a build/lib-wasi/libstridewise.a
-	@echo "Tests of the package as it ships"
 	@$(NODE_TEST) $(wildcard tests/package/*.test.js)
 
 test-playground: check-shipped

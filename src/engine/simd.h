@@ -100,8 +100,14 @@ SW_TEMPLATE sw_vector sw_swizzle(sw_vector bytes, sw_vector picks) {
 #endif
 }
 
+// Picks lanes of `a` and `b`, seen as the integer vector `type`. gcc 11 has only its own builtin.
+#ifdef __clang__
 #define SW_SHUFFLE(type, a, b, ...) \
   ((sw_vector)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__))
+#else
+#define SW_SHUFFLE(type, a, b, ...) \
+  ((sw_vector)__builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__}))
+#endif
 
 // a0 b0 a1 b1 ... from the low halves, in lanes of 1, 2, 4 or 8 bytes.
 SW_TEMPLATE sw_vector sw_zip_low(sw_vector a, sw_vector b, size_t width) {

@@ -2,11 +2,12 @@
 #include "kernels/template.h"
 
 // A shuffle whose byte i comes from byte INDEX(i, size).
-#define SHUFFLE_BYTES(x, INDEX, size)                                                           \
-  __builtin_shufflevector(x, x, INDEX(0, size), INDEX(1, size), INDEX(2, size), INDEX(3, size), \
-                          INDEX(4, size), INDEX(5, size), INDEX(6, size), INDEX(7, size),       \
-                          INDEX(8, size), INDEX(9, size), INDEX(10, size), INDEX(11, size),     \
-                          INDEX(12, size), INDEX(13, size), INDEX(14, size), INDEX(15, size))
+#define SHUFFLE_BYTES(x, INDEX, size)                                                            \
+  (u8_vec)                                                                                       \
+      SW_SHUFFLE(sw_u8x16, x, x, INDEX(0, size), INDEX(1, size), INDEX(2, size), INDEX(3, size), \
+                 INDEX(4, size), INDEX(5, size), INDEX(6, size), INDEX(7, size), INDEX(8, size), \
+                 INDEX(9, size), INDEX(10, size), INDEX(11, size), INDEX(12, size),              \
+                 INDEX(13, size), INDEX(14, size), INDEX(15, size))
 #define ONE_BYTE_PER_LANE(i, size) ((i) * (size) % SW_VECTOR_BYTES)
 #define ONE_LANE_PER_BYTE(i, size) ((i) / (size))
 

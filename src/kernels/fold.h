@@ -52,7 +52,7 @@ enum { STRETCH_VECTORS = 64 };
 
 // Moves the upper half of the low 2 * `bytes` bytes to the bottom.
 SW_TEMPLATE u64_vec upper_half(u64_vec x, size_t bytes) {
-  return bytes == 8 ? __builtin_shufflevector(x, x, 1, 0) : x >> (8 * bytes);
+  return bytes == 8 ? (u64_vec)SW_SHUFFLE(sw_u64x2, x, x, 1, 0) : x >> (8 * bytes);
 }
 
 // The first three fields of a sw_fold, once FOLD_KERNELS has defined them.

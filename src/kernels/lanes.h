@@ -29,7 +29,8 @@ SW_TEMPLATE sw_vector sealed(sw_vector x) {
 #define DEFINE_LANES(T, scalar)                                                     \
   typedef scalar T;                                                                 \
   typedef T T##_vec __attribute__((vector_size(SW_VECTOR_BYTES)));                  \
-  typedef __typeof__((T##_vec){0} < (T##_vec){0}) T##_mask;                         \
+  typedef __typeof__(((T##_vec){0} < (T##_vec){0})[0]) T##_mask                     \
+      __attribute__((vector_size(SW_VECTOR_BYTES)));                                \
   SW_TEMPLATE T##_vec load_##T(const void *from) { return (T##_vec)sw_load(from); } \
   SW_TEMPLATE void store_##T(void *to, T##_vec x) { sw_store(to, (sw_vector)x); }   \
   SW_TEMPLATE T##_vec splat_##T(T x) { return x - (T##_vec){0}; }                   \
@@ -142,7 +143,7 @@ SW_TEMPLATE f64_vec leading_half_f64(f64_vec x) {
 // Between one vector of float32 and two of float64.
 SW_TEMPLATE f64_vec widen_low(f32_vec x) { return (f64_vec){x[0], x[1]}; }
 SW_TEMPLATE f64_vec widen_high(f32_vec x) {
-  return widen_low(__builtin_shufflevector(x, x, 2, 3, 2, 3));
+  return widen_low((f32_vec)SW_SHUFFLE(sw_u32x4, x, x, 2, 3, 2, 3));
 }
 SW_TEMPLATE f32_vec narrow(f64_vec low, f64_vec high) {
 #ifdef __wasm_simd128__
