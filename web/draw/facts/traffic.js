@@ -1,0 +1,58 @@
+// The cache lines that the start of a copy touches, in a plain loop's order and in the kernel's.
+/** @import { Copy } from "../index.js" */
+import { itemSizes } from "../../index.js";
+import { firstSlots } from "./addresses.js";
+
+export const LINE_BYTES = 64;
+export const VECTOR_BYTES = 16;
+
+/** The opening of a copy is this many bytes, so that it holds whole blocks of every dtype. */
+const OPENING_BYTES = 512;
+
+/**
+ * The bytes that one side of a copy touches, in order.
+ * @typedef {{starts: number[], size: number}} Accesses
+ * @typedef {{title: string, reads: Accesses, writes: Accesses}} Traffic
+ */
+
+/**
+ * The lines that the first `count` accesses fall in, by address. Lines count from the start of the
+ * storage.
+ * @param {Accesses} accesses
+ */
+export function linesOf({ starts }, count = starts.length) {
+  const lines = new Set(starts.slice(0, count).map((start) => Math.floor(start / LINE_BYTES)));
+  return [...lines].sort((a, b) => a - b);
+}
+
+/**
+ * How many elements are compared.
+ * @param {Copy} copy
+ */
+export const openingOf = ({ source, order }) =>
+  Math.min(order.source.length, OPENING_BYTES / itemSizes[source.dtype]);
+
+/**
+ * A loop over the indices, then the kernel, for a copy that has a plan.
+ * @param {Copy} copy
+ * @returns {Traffic[]}
+ */
+export function trafficOf(copy) {
+  const { source, destination, plan, order } = copy;
+  const count = openingOf(copy);
+  /** @type {(slots: Float64Array, size: number) => Accesses} */
+  const accesses = (slots, size) => ({
+    starts: Array.from(slots.subarray(0, count), (slot) => slot * size),
+    size,
+  });
+  /** @type {(title: string, from: Float64Array, to: Float64Array) => Traffic} */
+  const traffic = (title, from, to) => ({
+    title,
+    reads: accesses(from, itemSizes[source.dtype]),
+    writes: accesses(to, itemSizes[destination.dtype]),
+  });
+  return [
+    traffic("A plain loop", firstSlots(source, count), firstSlots(destination, count)),
+    traffic(`The ${plan?.kernel} kernel`, order.source, order.destination),
+  ];
+}

@@ -1,0 +1,148 @@
+// A panel for each storage, with the cards of its tensors above its strip. Small ones share a row.
+/** @import { StorageState } from "../index.js" */
+/** @import { Card, FittedCard } from "./card.js" */
+/** @import { Block, Box, Child } from "./nodes.js" */
+/** @import { View } from "./scene.js" */
+import { aliasesOf, tensorsOn } from "../facts/spans.js";
+import { planCard } from "./card.js";
+import { group, inset, moved, rect, route, shape, stacked } from "./nodes.js";
+import { colourOf } from "./palette.js";
+import { planStrip } from "./strip.js";
+
+const MARGIN = 10;
+const GAP = 8;
+const WIRE_ROOM = 12;
+const MOST_WIRES = 4;
+
+/** @typedef {{card: Card, fitted: FittedCard, box: Box}} PlacedCard */
+
+/** @param {{width: number}[]} items */
+const totalWidth = (items) => items.reduce((sum, { width }) => sum + width + GAP, -GAP);
+
+/**
+ * Breaks items into rows, and shares out each row's spare room.
+ * @template {{width: number}} Item
+ * @param {Item[]} items
+ * @param {number} room
+ */
+function rowsOf(items, room) {
+  /** @type {Item[][]} */
+  const rows = [];
+  for (const item of items) {
+    const last = rows.at(-1);
+    if (last && totalWidth([...last, item]) <= room + 0.01) last.push(item);
+    else rows.push([item]);
+  }
+  return rows.map((row) => {
+    const spare = (room - totalWidth(row)) / row.length;
+    return row.map((item, at) => ({
+      item,
+      x: totalWidth(row.slice(0, at)) + GAP + at * spare,
+      width: item.width + spare,
+    }));
+  });
+}
+
+/** @type {(cards: Card[], room: number) => {placed: PlacedCard[], height: number}} */
+function placeCards(cards, room) {
+  let y = 0;
+  const placed = rowsOf(cards, room).flatMap((row) => {
+    const fitted = row.map(({ item, width }) => item.fit(width));
+    const [top, height] = [y, Math.max(...fitted.map((card) => card.height))];
+    y += height + GAP;
+    return row.map(({ item, x, width }, at) => ({
+      card: item,
+      fitted: fitted[at],
+      box: { x, y: top, width, height },
+    }));
+  });
+  return { placed, height: y - GAP };
+}
+
+/**
+ * Curves from the lit cells of the lowest cards down to their slot.
+ * @type {(placed: PlacedCard[], slot: Box, stripTop: number, view: View) => Child}
+ */
+function wires(placed, slot, stripTop, { palette, focus }) {
+  const lowest = placed.filter(({ box }) => box.y === placed[placed.length - 1].box.y);
+  const [toX, toY] = [slot.x + slot.width / 2, stripTop + 24];
+  const paths = lowest.map(({ card: { tensor }, fitted, box }) =>
+    aliasesOf(tensor, focus?.span, MOST_WIRES).indices.map((index) => {
+      const cell = fitted.boxOf(index);
+      if (!cell) return null;
+      // It runs down the edge of the cell, so that it crosses no value below.
+      const [x, y] = [box.x + cell.x + cell.width, box.y + cell.y + cell.height / 2];
+      const bottom = box.y + box.height;
+      const d = route`M${x} ${y}V${bottom - 6}C${x} ${bottom + 16} ${toX} ${bottom} ${toX} ${toY}`;
+      return shape("path", { d, stroke: colourOf(palette, tensor.hue) });
+    }),
+  );
+  return group(
+    {
+      class: "wires",
+      fill: "none",
+      "stroke-width": 1.6,
+      "stroke-opacity": 0.8,
+      "pointer-events": "none",
+    },
+    paths,
+  );
+}
+
+/**
+ * @param {StorageState} storage
+ * @param {number} most
+ * @param {View} view
+ */
+function planPanel(storage, most, view) {
+  const room = most - 2 * MARGIN;
+  const tensors = tensorsOn(view.step, storage.number);
+  const strip = planStrip(storage, tensors, room, view);
+  const cards = tensors.map((tensor) => planCard(tensor, storage, strip.banded, room, view));
+  return {
+    strip,
+    cards,
+    width: Math.min(room, Math.max(strip.width, totalWidth(cards))) + 2 * MARGIN,
+  };
+}
+
+/**
+ * @param {number} width
+ * @param {View} view
+ * @returns {Block}
+ */
+export function drawPanels(width, view) {
+  const { step, palette } = view;
+  const panels = step.storages
+    .filter(({ number }) => tensorsOn(step, number).length > 0)
+    .map((storage) => planPanel(storage, width, view));
+  const rows = rowsOf(panels, width).map((row) => {
+    const parts = row.map(({ item, x, width: outer }) => ({
+      x,
+      outer,
+      cards: placeCards(item.cards, outer - 2 * MARGIN),
+      strip: item.strip.fit(outer - 2 * MARGIN),
+    }));
+    const stripTop = Math.max(...parts.map(({ cards }) => cards.height)) + WIRE_ROOM;
+    const height = stripTop + Math.max(...parts.map(({ strip }) => strip.height)) + 2 * MARGIN;
+    const shapes = parts.map(({ x, outer, cards: { placed }, strip }) =>
+      group(
+        { class: "panel" },
+        rect(inset({ x, y: 0, width: outer, height }, 0.5), {
+          rx: 12,
+          fill: palette.surface,
+          stroke: palette.line,
+        }),
+        moved(
+          x + MARGIN,
+          MARGIN,
+          placed.map(({ fitted, box }) => moved(box.x, box.y, fitted.draw(box.height))),
+          group({}, strip.chosen && wires(placed, strip.chosen, stripTop, view)),
+          moved(0, stripTop, strip.shapes),
+        ),
+      ),
+    );
+    return { height, shapes };
+  });
+  return stacked(rows, GAP);
+}
