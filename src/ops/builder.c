@@ -106,6 +106,10 @@ sw_tensor *sw_build_number(sw_builder *b, const sw_scalar *number) {
   return tensor;
 }
 
+sw_tensor *sw_widened(sw_builder *b, sw_tensor *x) {
+  return x && sw_is_half(x->array.dtype) ? op_to(b, x, SW_FLOAT32) : x;
+}
+
 // A result is a handle of its own, even if the formula gave back an operand. One that the row's
 // rule stands for must be on a storage of its own too.
 static sw_tensor *as_result(sw_builder *b, sw_tensor *tensor, int64_t first_new_storage) {

@@ -55,6 +55,9 @@ sw_tensor *sw_build_arange(sw_builder *b, int64_t count);  // of int64
 // A float64 or complex128 of rank 0, so that it does not widen a floating tensor with dims.
 sw_tensor *sw_build_number(sw_builder *b, const sw_scalar *number);
 
+// `x` as float32 if it is of a half type, else as it is. NULL stays NULL.
+sw_tensor *sw_widened(sw_builder *b, sw_tensor *x);
+
 static inline sw_operand sw_tensor_operand(sw_tensor *tensor) { return SW_TENSOR(tensor); }
 static inline sw_operand sw_float_operand(double value) { return SW_NUMBER(SW_FLOAT(value)); }
 static inline sw_operand sw_int_operand(int64_t value) { return SW_NUMBER(SW_INT(value)); }
@@ -102,6 +105,13 @@ sw_tensor *sw_build_reduction(sw_builder *b, const char *name, sw_tensor *x, sw_
 #define op_where(b, condition, y, z)                                                          \
   sw_build(b, "where", (sw_operand[]){SW_TENSOR(condition), SW_OPERAND(y), SW_OPERAND(z)}, 3, \
            SW_NO_INTS)
+
+#define op_one_minus(b, x) op_sub(b, sw_build_number(b, &SW_FLOAT(1)), x)
+
+// These write to `x`, so it must be the formula's own.
+#define op_add_(b, x, y) sw_build_binary(b, "add_", x, SW_OPERAND(y))
+#define op_sub_(b, x, y) sw_build_binary(b, "sub_", x, SW_OPERAND(y))
+#define op_mul_(b, x, y) sw_build_binary(b, "mul_", x, SW_OPERAND(y))
 
 #define op_to(b, x, dtype) sw_build_unary(b, "to", x, SW_INTS(dtype, -1, false))
 #define op_reshape(b, x, shape) sw_build_unary(b, "reshape", x, shape)

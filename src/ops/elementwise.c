@@ -9,7 +9,7 @@ enum { SHORT_RUN = 256 };
 static int first_promoted(const sw_op *op) { return (op->flags & SW_TAKES_CONDITION) ? 1 : 0; }
 
 static sw_dtype kernel_dtype(const sw_op *op, int operand, sw_dtype computed) {
-  return operand < first_promoted(op) ? SW_BOOL : computed;
+  return operand < first_promoted(op) || (op->flags & SW_TAKES_TRUTHS) ? SW_BOOL : computed;
 }
 
 static sw_dtype result_dtype(const sw_op *op, sw_dtype common) {
@@ -19,9 +19,17 @@ static sw_dtype result_dtype(const sw_op *op, sw_dtype common) {
 
 static sw_status infer_common_dtype(const sw_call *call, sw_dtype *common) {
   const sw_op *op = call->op;
+  *common = SW_BOOL;
+  if (op->flags & SW_TAKES_TRUTHS) return SW_OK;
   if (op->flags & SW_TAKES_CONDITION) SW_TRY(sw_check_mask(sw_input(call, 0)));
   SW_TRY(sw_promote_operands(call, first_promoted(op), common));
   if ((op->flags & SW_AS_FLOAT) && !sw_is_inexact(*common)) *common = SW_FLOAT32;
+  if (sw_is_inexact(*common) && !op->kernels[SW_FLOAT32]) {
+    return SW_FAIL(
+        SW_ERR_DTYPE,
+        "it takes integers, not {}; make them with {dtype: \"int32\"}, or convert with to()",
+        sw_dtype_name(*common));
+  }
   if (!op->kernels[sw_compute_dtype(*common)] ||
       ((op->flags & SW_NOT_ALL_BOOL) && *common == SW_BOOL)) {
     return sw_refuse_dtype(*common);
@@ -122,7 +130,8 @@ static void run_short(sw_map_kernel kernel, const sw_call *call, sw_dtype dtype,
       const sw_array *input = sw_input(call, i);
       in[i] = input->storage->data + input->layout.offset * sw_item_size(input->dtype);
     } else {
-      sw_scalar_repeat(&call->operands[i].number, dtype, count, repeated[i]);
+      sw_scalar_repeat(&call->operands[i].number, kernel_dtype(call->op, i, dtype), count,
+                       repeated[i]);
       in[i] = repeated[i];
     }
   }
@@ -190,7 +199,8 @@ void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw
   sw_map_operand in[SW_MAP_MAX_INPUTS];
   for (int i = 0; i < call->count; i++) {
     in[i].kernel_dtype = kernel_dtype(call->op, i, dtype);
-    in[i].span = sw_operand_span(&call->operands[i], dtype, sw_shape_of(out.layout), &spaces[i]);
+    in[i].span = sw_operand_span(&call->operands[i], in[i].kernel_dtype, sw_shape_of(out.layout),
+                                 &spaces[i]);
   }
   sw_map_operand result = {out, result_dtype(call->op, dtype)};
   sw_map_kernel kernel = kernels[dtype];

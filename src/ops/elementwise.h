@@ -12,6 +12,7 @@ enum {
   SW_NOT_ALL_BOOL = SW_OP_OWN_FLAG << 3,     // it cannot compute in bool
   SW_NO_BOOL = SW_OP_OWN_FLAG << 4,          // no operand may be bool
   SW_TAKES_CONDITION = SW_OP_OWN_FLAG << 5,  // the first operand is bool, and is not promoted
+  SW_TAKES_TRUTHS = SW_OP_OWN_FLAG << 6,     // every operand is read as bool, whatever its dtype
 };
 
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome);

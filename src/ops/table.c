@@ -18,6 +18,8 @@
   X(sw_write_ops) \
   X(sw_unary_ops) \
   X(sw_binary_ops) \
+  X(sw_function_ops) \
+  X(sw_logic_ops) \
   X(sw_choice_ops) \
   X(sw_reduce_ops) \
   X(sw_along_ops) \

@@ -9,19 +9,17 @@
     return EXPRESSION;                                            \
   }
 
-static sw_tensor *one_minus(sw_builder *b, sw_tensor *x) {
-  return op_sub(b, sw_build_number(b, &SW_FLOAT(1)), x);
-}
-
 static sw_tensor *direction(sw_builder *b, sw_tensor *x) {
   if (!x || !sw_is_complex(x->array.dtype)) return op_sign(b, x);
   sw_tensor *length = op_abs(b, x);
   return op_where(b, op_eq(b, length, 0.0), 0.0, op_div(b, x, length));
 }
 
-static sw_tensor *tanh_slope(sw_builder *b, sw_tensor *y) { return one_minus(b, op_mul(b, y, y)); }
+static sw_tensor *tanh_slope(sw_builder *b, sw_tensor *y) {
+  return op_one_minus(b, op_mul(b, y, y));
+}
 static sw_tensor *sigmoid_slope(sw_builder *b, sw_tensor *y) {
-  return op_mul(b, y, one_minus(b, y));
+  return op_mul(b, y, op_one_minus(b, y));
 }
 
 GRADIENT(neg, op_neg(b, b->grad))
@@ -55,6 +53,7 @@ const sw_op sw_unary_ops[] = {
     UNARY(floor, SW_NO_BOOL, 0, sw_zero_gradient),
     UNARY(ceil, SW_NO_BOOL, 0, sw_zero_gradient),
     UNARY(round, SW_NO_BOOL, 0, sw_zero_gradient),
+    UNARY(trunc, SW_NO_BOOL, 0, sw_zero_gradient),
     UNARY(conj, 0, 0, conj_gradient),
     {0},
 };

@@ -22,6 +22,7 @@ function trackedOperands({ writes }, example) {
 }
 
 for (const row of OPS) {
+  const withGradient = row.examples.find(({ inputs }) => inputs.some(isInexact));
   test(`${row.name} fails cleanly at each allocation`, () => {
     let failures = 0;
     for (const example of row.examples) {
@@ -29,12 +30,13 @@ for (const row of OPS) {
       failures += failEachAllocation(() => [operandsOf(example)], act);
       failures += failEachAllocation(() => trackedOperands(row, example), act, backwardIfTracked);
     }
-    assert.equal(failures > 0, row.name !== "bumpVersion");
+    // A write to integers has neither a result nor a history to make.
+    if (withGradient || !row.writes) assert.equal(failures > 0, row.name !== "bumpVersion");
   });
 
-  if (!row.differentiable) continue;
+  if (!row.differentiable || !withGradient) continue;
   test(`backward through ${row.name} fails cleanly at each allocation`, () => {
-    const [example] = row.examples;
+    const example = withGradient;
     const arrange = () => {
       const [inputs, leaves] = trackedOperands(row, example);
       const first = leaves.find(isInexact);

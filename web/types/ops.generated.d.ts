@@ -114,6 +114,18 @@ export interface ArithmeticOps {
   round(): Tensor;
   /** `round` in place. */
   round_(): this;
+  /** Rounds towards 0. */
+  trunc(): Tensor;
+  /** `trunc` in place. */
+  trunc_(): this;
+  /** Each element times itself. */
+  square(): Tensor;
+  /** `square` in place. */
+  square_(): this;
+  /** `1 / x`. */
+  reciprocal(): Tensor;
+  /** `reciprocal` in place. */
+  reciprocal_(): this;
   /** The complex conjugate. */
   conj(): Tensor;
   /** `conj` in place. */
@@ -126,6 +138,26 @@ export interface ArithmeticOps {
   log(): Tensor;
   /** `log` in place. */
   log_(): this;
+  /** `exp(x) - 1`, accurate near 0. */
+  expm1(): Tensor;
+  /** `expm1` in place. */
+  expm1_(): this;
+  /** `log(1 + x)`, accurate near 0. */
+  log1p(): Tensor;
+  /** `log1p` in place. */
+  log1p_(): this;
+  /** The logarithm to base 2. That of a power of 2 is exact. */
+  log2(): Tensor;
+  /** `log2` in place. */
+  log2_(): this;
+  /** The logarithm to base 10. That of a power of 10 is exact. */
+  log10(): Tensor;
+  /** `log10` in place. */
+  log10_(): this;
+  /** `1 / sqrt(x)`. */
+  rsqrt(): Tensor;
+  /** `rsqrt` in place. */
+  rsqrt_(): this;
   /** The square root. */
   sqrt(): Tensor;
   /** `sqrt` in place. */
@@ -138,6 +170,34 @@ export interface ArithmeticOps {
   cos(): Tensor;
   /** `cos` in place. */
   cos_(): this;
+  /** The tangent. */
+  tan(): Tensor;
+  /** `tan` in place. */
+  tan_(): this;
+  /** The inverse sine. */
+  asin(): Tensor;
+  /** `asin` in place. */
+  asin_(): this;
+  /** The inverse cosine. */
+  acos(): Tensor;
+  /** `acos` in place. */
+  acos_(): this;
+  /** The inverse tangent. */
+  atan(): Tensor;
+  /** `atan` in place. */
+  atan_(): this;
+  /** The angle of the point whose x is `other` and whose y is this element, from -π to π. */
+  atan2(other: TensorLike | Scalar): Tensor;
+  /** `atan2` in place. */
+  atan2_(other: TensorLike | Scalar): this;
+  /** The hyperbolic sine. */
+  sinh(): Tensor;
+  /** `sinh` in place. */
+  sinh_(): this;
+  /** The hyperbolic cosine. */
+  cosh(): Tensor;
+  /** `cosh` in place. */
+  cosh_(): this;
   /** The hyperbolic tangent. */
   tanh(): Tensor;
   /** `tanh` in place. */
@@ -146,6 +206,18 @@ export interface ArithmeticOps {
   sigmoid(): Tensor;
   /** `sigmoid` in place. */
   sigmoid_(): this;
+  /** The error function. */
+  erf(): Tensor;
+  /** `erf` in place. */
+  erf_(): this;
+  /** `x` times the normal distribution function of `x`, within 8 ulp. `"tanh"` picks GPT-2's approximation. */
+  gelu(options?: { approximate?: "none" | "tanh" | undefined }): Tensor;
+  /** `gelu` in place. */
+  gelu_(options?: { approximate?: "none" | "tanh" | undefined }): this;
+  /** `x * sigmoid(x)`. */
+  silu(): Tensor;
+  /** `silu` in place. */
+  silu_(): this;
   /** The sum. */
   add(other: TensorLike | Scalar): Tensor;
   /** `add` in place. */
@@ -182,6 +254,52 @@ export interface ArithmeticOps {
   minimum(other: TensorLike | Scalar): Tensor;
   /** `minimum` in place. */
   minimum_(other: TensorLike | Scalar): this;
+  /** Whether each element is NaN. */
+  isnan(): Tensor;
+  /** Whether each element is infinite. */
+  isinf(): Tensor;
+  /** Whether each element is neither NaN nor infinite. */
+  isfinite(): Tensor;
+  /** Whether both are nonzero. The logical ops take any dtype, and give `bool`. */
+  logicalAnd(other: TensorLike | Scalar): Tensor;
+  /** `logicalAnd` in place. */
+  logicalAnd_(other: TensorLike | Scalar): this;
+  /** Whether either is nonzero. */
+  logicalOr(other: TensorLike | Scalar): Tensor;
+  /** `logicalOr` in place. */
+  logicalOr_(other: TensorLike | Scalar): this;
+  /** Whether exactly one is nonzero. */
+  logicalXor(other: TensorLike | Scalar): Tensor;
+  /** `logicalXor` in place. */
+  logicalXor_(other: TensorLike | Scalar): this;
+  /** Whether each element is 0. */
+  logicalNot(): Tensor;
+  /** `logicalNot` in place. */
+  logicalNot_(): this;
+  /** The bits that both have. The bitwise ops take integers and `bool`. */
+  bitwiseAnd(other: TensorLike | Scalar): Tensor;
+  /** `bitwiseAnd` in place. */
+  bitwiseAnd_(other: TensorLike | Scalar): this;
+  /** The bits that either has. */
+  bitwiseOr(other: TensorLike | Scalar): Tensor;
+  /** `bitwiseOr` in place. */
+  bitwiseOr_(other: TensorLike | Scalar): this;
+  /** The bits that exactly one has. */
+  bitwiseXor(other: TensorLike | Scalar): Tensor;
+  /** `bitwiseXor` in place. */
+  bitwiseXor_(other: TensorLike | Scalar): this;
+  /** Flips every bit, or negates a `bool`. */
+  bitwiseNot(): Tensor;
+  /** `bitwiseNot` in place. */
+  bitwiseNot_(): this;
+  /** Shifts left by `other` bits. A count that is negative, or the width or more, shifts every bit out. */
+  bitwiseLeftShift(other: TensorLike | Scalar): Tensor;
+  /** `bitwiseLeftShift` in place. */
+  bitwiseLeftShift_(other: TensorLike | Scalar): this;
+  /** Shifts right in the same way, and keeps the sign. */
+  bitwiseRightShift(other: TensorLike | Scalar): Tensor;
+  /** `bitwiseRightShift` in place. */
+  bitwiseRightShift_(other: TensorLike | Scalar): this;
   /** Holds values between two bounds, of which one may be null. NaN propagates. */
   clamp(min?: TensorLike | Scalar | null, max?: TensorLike | Scalar | null): Tensor;
   /** `clamp` in place. */
