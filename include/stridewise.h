@@ -149,6 +149,24 @@ typedef struct {
 } sw_view_explanation;
 
 sw_status sw_explain_view(const sw_tensor *tensor, sw_ints shape, sw_view_explanation *out);
+
+// An axis of a pattern: a dim of the tensor, a part of one, or a new one.
+typedef struct {
+  char name[64];
+  int64_t size, stride;
+  int from, to;  // its dim in the tensor (-1 if it is new) and in the result
+} sw_axis;
+
+typedef struct {
+  sw_view_explanation view;  // its `axes` are indices into `parts`
+  int part_count;
+  sw_axis parts[SW_MAX_RANK];  // in the order of the result
+} sw_rearrange_explanation;
+
+// Whether the op "rearrange" would give a view. `sizes` is NULL, or text such as "h=2,w=3".
+sw_status sw_explain_rearrange(const sw_tensor *tensor, const char *pattern, const char *sizes,
+                               sw_rearrange_explanation *out);
+
 // A float64 tensor of `shape` that holds each element's storage position under this layout.
 sw_status sw_addresses(sw_ints shape, sw_ints strides, int64_t offset, sw_tensor **out);
 
@@ -288,6 +306,8 @@ sw_status sw_split(sw_tensor *tensor, int64_t size, int64_t dim, sw_tensor_list 
 sw_status sw_split_sizes(sw_tensor *tensor, sw_ints sizes, int64_t dim, sw_tensor_list *out);
 sw_status sw_chunk(sw_tensor *tensor, int64_t chunks, int64_t dim, sw_tensor_list *out);
 sw_status sw_unbind(sw_tensor *tensor, int64_t dim, sw_tensor_list *out);
+// A grid for each vector, in which it runs along its own dim. `xy` swaps the first two dims.
+sw_status sw_meshgrid(sw_tensor *const *vectors, int count, bool xy, sw_tensor_list *out);
 
 // ---- Copies ----
 

@@ -149,6 +149,14 @@ export function eye(...args) {
   return create("eye", [], [rows, columns], options);
 }
 
+/** @type {(low: unknown, high: unknown, shape: unknown, options?: unknown) => Tensor} */
+export const randint = (low, high, shape, options) =>
+  create("randint", checkReal("randint", [low, high]), shape, options);
+
+/** @type {(n: number, options?: unknown) => Tensor} */
+export const randperm = (n, options) =>
+  create("randperm", [], integer("randperm", "n", n), options);
+
 /** @param {number | bigint} seed */
 export function manualSeed(seed) {
   integer("manualSeed", "the seed", seed);

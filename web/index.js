@@ -2,6 +2,7 @@
 import "./methods/reads.js";
 import "./methods/ops.js";
 import "./methods/pieces.js";
+import "./methods/explain-rearrange.js";
 
 export { StridewiseError } from "./core/error.js";
 export { Tensor } from "./core/handle.js";
@@ -20,9 +21,11 @@ export {
   ones,
   onesLike,
   rand,
+  randint,
   randLike,
   randn,
   randnLike,
+  randperm,
   zeros,
   zerosLike,
 } from "./create.js";
@@ -31,8 +34,9 @@ export { free, malloc, registerStorageFactory } from "./factory.js";
 export { fromBytes, tensor } from "./from-data.js";
 export { liveTensors, trackTensors } from "./leaks.js";
 export { memory, peakBytes, resetPeakBytes, setMemoryLimit } from "./memory.js";
+export { meshgrid } from "./meshgrid.js";
 export { noGrad } from "./methods/autograd.js";
-export { cat, stack, where } from "./methods/functions.js";
+export { cat, einsum, stack, where } from "./methods/functions.js";
 export { addressesOf } from "./methods/properties.js";
 export { recompute } from "./recompute.js";
 export { loadProgram } from "./trace/file.js";

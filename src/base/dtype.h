@@ -38,6 +38,12 @@ static inline sw_dtype sw_complex_dtype(sw_dtype dtype) {
   return sw_real_dtype(dtype) == SW_FLOAT64 ? SW_COMPLEX128 : SW_COMPLEX64;
 }
 
+// How many bits of precision a floating or complex dtype has.
+static inline int sw_significand_bits(sw_dtype dtype) {
+  if (sw_is_half(dtype)) return dtype == SW_FLOAT16 ? 11 : 8;
+  return sw_real_dtype(dtype) == SW_FLOAT32 ? 24 : 53;
+}
+
 // The dtype that kernels work in: float32 for the half types, uint8 for bool.
 static inline sw_dtype sw_compute_dtype(sw_dtype dtype) {
   if (dtype == SW_BOOL) return SW_UINT8;

@@ -14,10 +14,8 @@ static double uniform(int bits) {
 }
 
 static double next_uniform(void *context, int64_t index) {
-  static const uint8_t precision[SW_DTYPE_COUNT] = {
-      [SW_FLOAT16] = 11, [SW_BFLOAT16] = 8, [SW_FLOAT32] = 24, [SW_FLOAT64] = 53};
   (void)index;
-  return uniform(precision[*(sw_dtype *)context]);
+  return uniform(sw_significand_bits(*(sw_dtype *)context));
 }
 
 typedef struct {

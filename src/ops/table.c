@@ -11,9 +11,17 @@
 #define EACH_GROUP(X) \
   X(sw_create_ops) \
   X(sw_random_ops) \
+  X(sw_random_integer_ops) \
+  X(sw_sampling_ops) \
   X(sw_view_ops) \
   X(sw_copy_ops) \
   X(sw_join_ops) \
+  X(sw_rearrange_ops) \
+  X(sw_einsum_ops) \
+  X(sw_pad_ops) \
+  X(sw_roll_ops) \
+  X(sw_triangle_ops) \
+  X(sw_interleave_ops) \
   X(sw_select_ops) \
   X(sw_write_ops) \
   X(sw_unary_ops) \

@@ -83,3 +83,8 @@ uintptr_t SW_EXPORT(unbind)(sw_tensor *tensor, double dim) {
   sw_tensor_list pieces;
   return sw_answer_list(sw_unbind(tensor, integer(dim), &pieces), &pieces);
 }
+
+uintptr_t SW_EXPORT(meshgrid)(sw_tensor *const *vectors, int count, bool xy) {
+  sw_tensor_list grids;
+  return sw_answer_list(sw_meshgrid(vectors, count, xy, &grids), &grids);
+}

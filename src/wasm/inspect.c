@@ -1,5 +1,7 @@
 // Exports that describe tensors.
 
+#include <string.h>
+
 #include "wasm/boundary.h"
 
 void SW_EXPORT(release)(sw_tensor *tensor) { sw_release(tensor); }
@@ -46,21 +48,42 @@ uintptr_t SW_EXPORT(overlaps)(const sw_tensor *a, const sw_tensor *b) {
 
 static const char *json_bool(bool value) { return value ? "true" : "false"; }
 
-uintptr_t SW_EXPORT(explain_view)(const sw_tensor *tensor, int rank) {
-  int64_t ints[SW_MAX_INTS];
-  sw_view_explanation e;
-  sw_status status = sw_explain_view(tensor, sw_take_ints(sw_scratch.ints, rank, ints), &e);
-  if (status != SW_OK) return sw_failure(status);
-  sw_ints shape = {e.shape, e.ndim};
-  sw_ints strides = {e.strides, e.ndim};
-  if (e.viewable) {
+static void emit_explanation(const sw_tensor *tensor, const sw_view_explanation *e) {
+  sw_ints shape = {e->shape, e->ndim};
+  sw_ints strides = {e->strides, e->ndim};
+  if (e->viewable) {
     SW_EMIT(
         "{\"viewable\":true,\"shape\":{},\"strides\":{},\"axes\":null,\"reason\":\"shape {} with "
         "strides {} can be seen as {} with strides {}\"}",
         shape, strides, sw_shape(tensor), sw_strides(tensor), shape, strides);
   } else {
     SW_EMIT("{\"viewable\":false,\"shape\":{},\"strides\":null,\"axes\":[{},{}],\"reason\":\"{}\"}",
-            shape, e.axes[0], e.axes[1], sw_last_error());
+            shape, e->axes[0], e->axes[1], sw_last_error());
+  }
+}
+
+uintptr_t SW_EXPORT(explain_view)(const sw_tensor *tensor, int rank) {
+  int64_t ints[SW_MAX_INTS];
+  sw_view_explanation e;
+  sw_status status = sw_explain_view(tensor, sw_take_ints(sw_scratch.ints, rank, ints), &e);
+  if (status != SW_OK) return sw_failure(status);
+  emit_explanation(tensor, &e);
+  return 0;
+}
+
+// The scratch bytes hold the pattern and the sizes, each with a NUL after it. The first record is
+// that of a view, and one for each axis follows.
+uintptr_t SW_EXPORT(explain_rearrange)(const sw_tensor *tensor) {
+  const char *pattern = sw_scratch.bytes;
+  sw_rearrange_explanation e;
+  sw_status status = sw_explain_rearrange(tensor, pattern, pattern + strlen(pattern) + 1, &e);
+  if (status != SW_OK) return sw_failure(status);
+  emit_explanation(tensor, &e.view);
+  for (const sw_axis *axis = e.parts; axis < e.parts + e.part_count; axis++) {
+    char from[8] = "null";
+    if (axis->from >= 0) SW_WRITE((&(sw_text){from, sizeof from, 0}), "{}", axis->from);
+    SW_EMIT("{\"name\":\"{}\",\"size\":{},\"stride\":{},\"from\":{},\"to\":{}}", axis->name,
+            axis->size, axis->stride, from, axis->to);
   }
   return 0;
 }

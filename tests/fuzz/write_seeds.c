@@ -19,13 +19,23 @@ static void write_and_release(const char *target, sw_bytes bytes) {
   release_kept();
 }
 
+static void write_texts(const char *target, const char *const *texts) {
+  for (; *texts; texts++) write_seed(target, *texts, strlen(*texts));
+}
+
+static void write_patterns(void) {
+  write_texts("einops",
+              (const char *const[]){"a (b c) -> (c a) 2 b;c=3", "a ... -> (... n a) () 1;n=2,a=4",
+                                    "a 1 (b 3) -> b a", "a (b c d) -> a (b c) d;b=2,d=2",
+                                    "höhe … -> …", NULL});
+  write_texts("einsum", (const char *const[]){"ab,bc->ca", "aab, ...b, B -> a...", "ab,bd,de,ea",
+                                              "abz,zb", "ae,bd,ad->bed", NULL});
+}
+
 static void write_indices(void) {
-  static const char *const texts[] = {
-      "1:, ::-2, ..., None, -1", "np.newaxis, newaxis, +1:None:",
-      "-9223372036854775808:9223372036854775807:4611686018427387904"};
-  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-    write_seed("index", texts[i], strlen(texts[i]));
-  }
+  write_texts("index", (const char *const[]){
+                           "1:, ::-2, ..., None, -1", "np.newaxis, newaxis, +1:None:",
+                           "-9223372036854775808:9223372036854775807:4611686018427387904", NULL});
 }
 
 static void write_npy_files(void) {
@@ -94,6 +104,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 2);
   directory = argv[1];
   write_indices();
+  write_patterns();
   write_npy_files();
   write_program_for_each_op();
   write_program_with_captures();

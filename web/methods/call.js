@@ -64,7 +64,7 @@ function pairInts(op, name, pairs) {
  * @param {string} name
  * @param {unknown} sizes
  */
-function sizesText(op, name, sizes) {
+export function sizesText(op, name, sizes) {
   if (!isPlainObject(sizes) || Object.keys(sizes).some((key) => /[,=]/.test(key)))
     throw badArgument(op, name, "an object such as {h: 2}", sizes);
   return Object.entries(sizes)

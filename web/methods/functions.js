@@ -13,5 +13,6 @@ export function functionFor(name) {
 }
 
 export const cat = functionFor("cat");
+export const einsum = functionFor("einsum");
 export const stack = functionFor("stack");
 export const where = functionFor("where");

@@ -38,7 +38,7 @@ function storageOf(tensor) {
   });
 }
 
-/** @type {TensorProperties & ThisType<Tensor>} */
+/** @type {Omit<TensorProperties, "explainRearrange"> & ThisType<Tensor>} */
 const properties = {
   get shape() {
     return perDim(handleOf("shape", this), core.size);

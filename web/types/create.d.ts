@@ -33,6 +33,15 @@ export function full(shape: Ints | number, value: Scalar, options?: CreateOption
 export function rand(shape: Ints | number, options?: CreateOptions): Tensor;
 /** Standard normal. */
 export function randn(shape: Ints | number, options?: CreateOptions): Tensor;
+/** Integers from `low` up to but not including `high`, each as likely. The default is int64. */
+export function randint(
+  low: number | bigint,
+  high: number | bigint,
+  shape: Ints | number,
+  options?: CreateOptions,
+): Tensor;
+/** The integers below `n` in a random order. The default is int64. */
+export function randperm(n: number, options?: CreateOptions): Tensor;
 /** Restarts the random numbers: one seed gives one sequence on every platform. */
 export function manualSeed(seed: number | bigint): void;
 
@@ -54,6 +63,15 @@ export function linspace(start: number, end: number, steps: number, options?: Sh
 /** Ones on the diagonal. */
 export function eye(rows: number, options?: CreateOptions): Tensor;
 export function eye(rows: number, columns: number | undefined, options?: CreateOptions): Tensor;
+
+/**
+ * A grid for each vector: a view in which it runs along its own dim, and repeats along the others.
+ * `indexing: "xy"` swaps the first two dims.
+ */
+export function meshgrid(
+  vectors: readonly (Tensor | TensorData)[],
+  options?: { indexing?: "ij" | "xy" | undefined },
+): Tensor[];
 
 /** These take the shape, dim order, dtype and device of `like`. */
 export function emptyLike(like: Tensor, options?: CreateOptions): Tensor;

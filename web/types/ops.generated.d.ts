@@ -60,6 +60,22 @@ export interface CopyOps {
   /** Tiles the tensor this many times along each dim. */
   repeat(counts: Ints): Tensor;
   repeat(...counts: number[]): Tensor;
+  /** Splits, reorders, repeats and merges axes by an einops pattern such as `"b (h w) -> b h w"`. A view whenever strides allow, else one copy. */
+  rearrange(pattern: string, sizes?: Readonly<Record<string, number>> | null): Tensor;
+  /** Adds margins: `pairs` has `[before, after]` for each of the last dims, in their order. A negative width crops. */
+  pad(pairs: readonly Ints[], options?: { mode?: "constant" | "reflect" | "replicate" | "circular" | undefined; value?: number | undefined }): Tensor;
+  /** Shifts along dims, wrapping around. With no dims, it shifts the elements in logical order. */
+  roll(shifts: number | Ints, dims?: number | Ints | null): Tensor;
+  /** Zeroes what lies above a diagonal of the last two dims. Diagonal k is where column - row = k. */
+  tril(diagonal?: number): Tensor;
+  /** `tril` in place. */
+  tril_(diagonal?: number): this;
+  /** Zeroes what lies below a diagonal of the last two dims. */
+  triu(diagonal?: number): Tensor;
+  /** `triu` in place. */
+  triu_(diagonal?: number): this;
+  /** Repeats each slice of a dim in place, by one count or by a vector of them. With no dim, it flattens first. */
+  repeatInterleave(repeats: TensorLike | Scalar, dim?: number | null): Tensor;
   /** The slices of a dim that a vector of integers names. */
   indexSelect(dim: number, index: TensorLike): Tensor;
   /** The elements where the bool `mask` holds, as a vector in logical order. */
@@ -86,6 +102,12 @@ export interface WriteOps {
 }
 
 export interface ArithmeticOps {
+  /** Draws `count` indices, as `int64`, from a vector of weights or from each row of a matrix. Weights are finite and not negative, and a weight of 0 is never drawn. */
+  multinomial(count: number, options?: { replacement?: boolean | undefined }): Tensor;
+  /** 1 with the probability that each element gives, else 0, in the same dtype. */
+  bernoulli(): Tensor;
+  /** Reduces over the axes that are only on the left of an einops pattern, and rearranges the rest. */
+  reduce(pattern: string, reduction: "sum" | "mean" | "max" | "min" | "prod" | "any" | "all", sizes?: Readonly<Record<string, number>> | null): Tensor;
   /** The negative. */
   neg(): Tensor;
   /** `neg` in place. */
@@ -369,5 +391,7 @@ export interface ArithmeticOps {
 export function cat(tensors: readonly TensorLike[], dim?: number): Tensor;
 /** Joins tensors of one shape along a new dim. */
 export function stack(tensors: readonly TensorLike[], dim?: number): Tensor;
+/** Multiplies tensors, and sums over the letters that the result lacks, as in `"ij,jk->ik"`. */
+export function einsum(spec: string, ...tensors: readonly TensorLike[]): Tensor;
 /** `a` where the bool `condition` holds, else `b`. */
 export function where(condition: TensorLike, a: TensorLike | Scalar, b: TensorLike | Scalar): Tensor;

@@ -51,6 +51,25 @@ export interface ViewExplanation {
   reason: string;
 }
 
+/** An axis of a pattern: a dim of the tensor, a part of one, or a new one. */
+export interface AxisInfo {
+  /** As the pattern has it, or "dim 2" for a dim inside `...`. */
+  name: string;
+  size: number;
+  stride: number;
+  /** Its dim in the tensor, or null if it is new. */
+  from: number | null;
+  /** Its dim in the result. */
+  to: number;
+}
+
+export interface RearrangeExplanation extends Omit<ViewExplanation, "axes"> {
+  /** If there is no view, the names of two axes that cannot merge. */
+  axes: [string, string] | null;
+  /** Every axis, in the order of the result. */
+  parts: AxisInfo[];
+}
+
 /** What the copy engine does, after dropping, sorting and merging dims. */
 export interface CopyPlan {
   kernel: string;
@@ -108,6 +127,11 @@ export interface TensorProperties {
   overlaps(other: Tensor): boolean;
   /** Whether `view(shape)` would work, and why. */
   explainView: TakesInts<ViewExplanation>;
+  /** Whether `rearrange(pattern, sizes)` would give a view or a copy, and why. */
+  explainRearrange(
+    pattern: string,
+    sizes?: Readonly<Record<string, number>> | null,
+  ): RearrangeExplanation;
   /** The plan for `destination.copy_(this)`, or for a row-major copy. Nothing is copied. */
   copyPlan(destination?: Tensor): CopyPlan;
 }
