@@ -1,40 +1,40 @@
 // The ops that read and change collected gradients. They go through apply, so a trace records them.
 #include "apply/apply.h"
 #include "apply/parameters.h"
+#include "autograd/accumulator.h"
 #include "autograd/propagate.h"
-#include "autograd/total.h"
 #include "base/error.h"
 #include "ops/accumulate.h"
 #include "storage/aliasing.h"
 
-// Turns a leaf's total into what commit() can use without failing.
-static sw_status prepare(sw_node *leaf, sw_array *total, bool dry) {
+// Turns a leaf's accumulator into what commit() can use without failing.
+static sw_status prepare(sw_node *leaf, sw_array *accumulator, bool dry) {
   sw_array *old = sw_leaf_grad(leaf);
-  if (sw_array_is_meta(total) && leaf->device != SW_META && !dry) {
+  if (sw_array_is_meta(accumulator) && leaf->device != SW_META && !dry) {
     return SW_FAIL(SW_ERR_NO_DATA,
                    "the result is a meta tensor, so the real leaf of shape {} can get no gradient "
                    "from it; move every leaf to the meta device, or none",
-                   sw_shape_of(&total->layout));
+                   sw_shape_of(&accumulator->layout));
   }
   sw_layout layout = sw_node_result(leaf)->value.layout;
   sw_layout_make_like(&layout);
-  SW_TRY(sw_total_own(total, &layout, leaf->device));
   bool overlapping = false;
   if (old->storage) SW_TRY(sw_overlaps_itself(&old->layout, &overlapping));
   // A grad that was assigned may repeat elements, and then cannot be added to in place.
   leaf->replaces = overlapping;
-  return overlapping ? sw_total_add(total, old) : SW_OK;
+  if (overlapping) SW_TRY(sw_accumulator_add(accumulator, old));
+  return sw_accumulator_own(accumulator, sw_node_result(leaf)->value.dtype, &layout, leaf->device);
 }
 
-static void commit(sw_node *leaf, const sw_array *total) {
+static void commit(sw_node *leaf, const sw_array *accumulator) {
   sw_array *grad = sw_leaf_grad(leaf);
   if (leaf->replaces) sw_array_release(grad);
   if (!grad->storage) {
-    sw_array_share(grad, total);
+    sw_array_share(grad, accumulator);
     return;
   }
-  if (!sw_array_is_meta(grad) && !sw_array_is_meta(total)) {
-    sw_accumulate(sw_array_span(grad), sw_array_span(total));
+  if (!sw_array_is_meta(grad) && !sw_array_is_meta(accumulator)) {
+    sw_accumulate(sw_array_span(grad), sw_array_span(accumulator));
   }
   sw_storage_bump(grad->storage, "backward");
 }
@@ -46,11 +46,11 @@ static sw_status backward(const sw_call *call, sw_tensor **out) {
   sw_node **nodes = pass.subgraph.nodes;
   sw_status status = SW_OK;
   for (int n = 0; n < pass.subgraph.count && status == SW_OK; n++) {
-    if (!nodes[n]->collects) sw_array_release(&pass.totals[n]);
-    if (pass.totals[n].storage) status = prepare(nodes[n], &pass.totals[n], call->dry);
+    if (!nodes[n]->collects) sw_array_release(&pass.accumulators[n]);
+    if (pass.accumulators[n].storage) status = prepare(nodes[n], &pass.accumulators[n], call->dry);
   }
   for (int n = 0; n < pass.subgraph.count && status == SW_OK; n++) {
-    if (pass.totals[n].storage) commit(nodes[n], &pass.totals[n]);
+    if (pass.accumulators[n].storage) commit(nodes[n], &pass.accumulators[n]);
     if (call->ints.values[0] == 0) sw_node_spend(nodes[n]);
   }
   sw_pass_release(&pass);
@@ -65,16 +65,17 @@ static sw_status unchecked_grad(const sw_call *call, sw_tensor **out) {
                    sw_shape_of(sw_layout_of(target)));
   }
   sw_node *leaf = sw_node_retain(sw_tensor_leaf(target));
+  sw_dtype dtype = target->array.dtype;
   sw_pass pass;
   sw_status status = sw_propagate(call->operands[0].tensor, call->operands[1].tensor, false, &pass);
   if (status == SW_OK) {
     int index = sw_subgraph_index(&pass.subgraph, leaf);
-    sw_array *total = &pass.totals[index];
-    if (pass.subgraph.nodes[index] == leaf && total->storage) {
-      sw_layout layout = total->layout;
+    sw_array *accumulator = &pass.accumulators[index];
+    if (pass.subgraph.nodes[index] == leaf && accumulator->storage) {
+      sw_layout layout = accumulator->layout;
       sw_layout_make_row_major(&layout);
-      status = sw_total_own(total, &layout, total->storage->stands_for);
-      if (status == SW_OK) status = sw_tensor_wrap(total, out);
+      status = sw_accumulator_own(accumulator, dtype, &layout, accumulator->storage->stands_for);
+      if (status == SW_OK) status = sw_tensor_wrap(accumulator, out);
     }
     sw_pass_release(&pass);
   }

@@ -1,8 +1,8 @@
 #include "autograd/propagate.h"
 
 #include "apply/apply.h"
+#include "autograd/accumulator.h"
 #include "autograd/recompute.h"
-#include "autograd/total.h"
 #include "base/error.h"
 #include "graph/conflict.h"
 #include "ops/gradient.h"
@@ -31,44 +31,67 @@ static sw_status check_graph(const sw_pass *pass) {
   return pass->check_versions ? sw_subgraph_saved(&pass->subgraph, check_saved, NULL) : SW_OK;
 }
 
-// Adds `gradient`, fitted to `operand`, to the total at the far end of `edge`.
+// Adds `gradient`, fitted to `operand`, to the accumulator at the far end of `edge`.
 static void send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_array *operand,
                  sw_tensor *gradient) {
-  gradient = sw_fit_gradient(b, gradient, operand);
+  if (!gradient) return;
+  sw_array target = *operand;
   sw_window window;
   if (edge->window) {
     // A reduction sums an expanded dim faster, and more exactly, than adding its slices would.
     window = *edge->window;
     sw_layout_collapse(&window.view.layout);
-    gradient = sw_fit_gradient(b, gradient, &window.view);
+  }
+  // A gradient is not rounded to a half type until its node has all of it.
+  const sw_layout *last = edge->window ? &window.view.layout : &operand->layout;
+  if (gradient->array.dtype != operand->dtype ||
+      sw_layout_numel(sw_layout_of(gradient)) > sw_layout_numel(last)) {
+    target.dtype = sw_compute_dtype(operand->dtype);
+  }
+  gradient = sw_fit_gradient(b, gradient, &target);
+  if (edge->window) {
+    target.layout = *last;
+    gradient = sw_fit_gradient(b, gradient, &target);
   }
   if (b->status == SW_OK && !sw_array_is_meta(&b->grad->array)) {
     b->status = sw_array_need_data(&gradient->array);
   }
   if (b->status != SW_OK) return;
-  sw_array *total = &pass->totals[sw_subgraph_index(&pass->subgraph, edge->target)];
-  b->status = edge->window ? sw_total_add_through(total, &window, &gradient->array)
-                           : sw_total_add(total, &gradient->array);
+  sw_array *accumulator = &pass->accumulators[sw_subgraph_index(&pass->subgraph, edge->target)];
+  b->status = edge->window ? sw_accumulator_add_view(accumulator, &window, &gradient->array)
+                           : sw_accumulator_add(accumulator, &gradient->array);
 }
 
-static sw_status split_overwritten(sw_pass *pass, const sw_node *node, sw_array *total) {
+static sw_status split_overwritten(sw_pass *pass, const sw_node *node, sw_array *accumulator) {
   sw_array taken;
-  sw_status status = sw_total_take(total, node->window, &taken);
+  sw_status status = sw_accumulator_take_view(accumulator, node->window, &taken);
   for (int i = 0; i < 2 && status == SW_OK; i++) {
     const sw_node *target = node->slots[i].edge.target;
     if (!target) continue;
-    status = sw_total_add(&pass->totals[sw_subgraph_index(&pass->subgraph, target)],
-                          i == 0 ? total : &taken);
+    status = sw_accumulator_add(&pass->accumulators[sw_subgraph_index(&pass->subgraph, target)],
+                                i == 0 ? accumulator : &taken);
   }
   sw_array_release(&taken);
   return status;
 }
 
-static sw_status apply_rule(sw_pass *pass, sw_node *node, const sw_array *total) {
+// The rules of the other families may sum, and so work in float32 for the half types. A matrix
+// product does that by itself, and a custom op is promised its own dtype.
+static bool works_in_own_dtype(const sw_op *op) {
+  return op->family == SW_FAMILY_ELEMENTWISE || op->family == SW_FAMILY_MATMUL ||
+         op->family == SW_FAMILY_CUSTOM || op->gradient == sw_unchanged_gradient;
+}
+
+static sw_status apply_rule(sw_pass *pass, sw_node *node, sw_array *accumulator) {
   sw_call call = {.op = node->op, .ints = node->ints};
   sw_builder b = {.call = &call, .node = node, .check_versions = pass->check_versions};
   sw_gradient_rule *rule = node->kind == SW_NODE_OP ? node->op->gradient : sw_unchanged_gradient;
-  b.grad = sw_adopt(&b, sw_tensor_wrap(total, &b.grad), &b.grad);
+  if (node->kind == SW_NODE_OP) {
+    SW_TRY(sw_array_convert(accumulator, sw_node_result(node)->value.dtype));
+    b.widens = !works_in_own_dtype(node->op);
+    if (b.widens) SW_TRY(sw_array_convert(accumulator, sw_compute_dtype(accumulator->dtype)));
+  }
+  b.grad = sw_adopt(&b, sw_tensor_wrap(accumulator, &b.grad), &b.grad);
   for (int i = 0; i < node->count && b.status == SW_OK; i++) {
     const sw_slot *slot = &node->slots[i];
     if (slot->edge.target) send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
@@ -87,8 +110,8 @@ static sw_status visit_nodes(sw_pass *pass) {
   sw_region *rerun = NULL;
   for (int n = 0; n < pass->subgraph.count && status == SW_OK; n++) {
     sw_node *node = pass->subgraph.nodes[n];
-    sw_array *total = &pass->totals[n];
-    if (node->kind == SW_NODE_LEAF || !total->storage) continue;
+    sw_array *accumulator = &pass->accumulators[n];
+    if (node->kind == SW_NODE_LEAF || !accumulator->storage) continue;
     if (node->region && node->region != rerun) {
       leave_region(rerun);
       rerun = node->region;
@@ -96,9 +119,9 @@ static sw_status visit_nodes(sw_pass *pass) {
       status = sw_region_rerun(rerun, pass->check_versions);
     }
     if (status != SW_OK) break;
-    status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, total)
-                                             : apply_rule(pass, node, total);
-    sw_array_release(total);
+    status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, accumulator)
+                                             : apply_rule(pass, node, accumulator);
+    sw_array_release(accumulator);
   }
   leave_region(rerun);
   return status;
@@ -143,8 +166,9 @@ sw_status sw_propagate(sw_tensor *tensor, sw_tensor *gradient, bool check_versio
   }
   SW_TRY(sw_subgraph_of(tensor, &pass->subgraph));
   pass->check_versions = check_versions;
-  pass->totals = sw_heap_alloc_zeroed((uint64_t)pass->subgraph.count * sizeof *pass->totals);
-  sw_status status = pass->totals ? check_seed(tensor, gradient) : SW_ERR_OUT_OF_MEMORY;
+  pass->accumulators =
+      sw_heap_alloc_zeroed((uint64_t)pass->subgraph.count * sizeof *pass->accumulators);
+  sw_status status = pass->accumulators ? check_seed(tensor, gradient) : SW_ERR_OUT_OF_MEMORY;
   sw_mode mode = sw_suspend_mode();
   if (status == SW_OK) status = check_graph(pass);
   if (status == SW_OK) status = seed(pass, tensor, gradient);
@@ -155,7 +179,8 @@ sw_status sw_propagate(sw_tensor *tensor, sw_tensor *gradient, bool check_versio
 }
 
 void sw_pass_release(sw_pass *pass) {
-  for (int n = 0; pass->totals && n < pass->subgraph.count; n++) sw_array_release(&pass->totals[n]);
-  sw_heap_free(pass->totals);
+  for (int n = 0; pass->accumulators && n < pass->subgraph.count; n++)
+    sw_array_release(&pass->accumulators[n]);
+  sw_heap_free(pass->accumulators);
   sw_subgraph_release(&pass->subgraph);
 }

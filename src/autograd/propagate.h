@@ -6,7 +6,7 @@
 
 typedef struct {
   sw_subgraph subgraph;
-  sw_array *totals;  // by the subgraph's index; at the end, only leaves have one
+  sw_array *accumulators;  // by the subgraph's index; at the end, only leaves have one
   bool check_versions;
 } sw_pass;
 

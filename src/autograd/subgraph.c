@@ -6,12 +6,12 @@
 #include "graph/conflict.h"
 #include "graph/region.h"
 
-static bool reach(sw_list *found, sw_node *node) {
-  if (!node || node->marked) return true;
+static bool reach(sw_list *found, sw_node *node, int64_t walk) {
+  if (!node || node->reached_by == walk) return true;
   sw_node **place = sw_list_push(found, sizeof(sw_node *));
   if (!place) return false;
   *place = node;
-  node->marked = true;
+  node->reached_by = walk;
   return true;
 }
 
@@ -27,16 +27,17 @@ sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph) {
                    "the tensor does not require grad, so no graph leads to it; compute it outside "
                    "noGrad() from a tensor made with {requiresGrad: true}");
   }
+  static int64_t walks;
+  int64_t walk = ++walks;
   sw_list found = {0};
-  bool complete = reach(&found, tensor->variable->history);
+  bool complete = reach(&found, tensor->variable->history, walk);
   for (int next = 0; complete && next < found.count; next++) {
     const sw_node *node = ((sw_node **)found.items)[next];
     for (int i = 0; complete && i < node->count; i++) {
-      complete = reach(&found, node->slots[i].edge.target);
+      complete = reach(&found, node->slots[i].edge.target, walk);
     }
   }
   *subgraph = (sw_subgraph){tensor->variable->history, found.items, found.count};
-  for (int i = 0; i < subgraph->count; i++) subgraph->nodes[i]->marked = false;
   if (!complete) {
     sw_heap_free(found.items);
     return SW_ERR_OUT_OF_MEMORY;

@@ -14,9 +14,10 @@ void sw_set_conflict(const sw_saved_tensor *saved) {
 const char *sw_slot_role(const sw_node *node, int index) {
   static const char *const operands[] = {"first operand", "second operand", "third operand"};
   if (index >= node->count) return index == node->count ? "output" : "indices";
+  if (index > 2) return "input";
   int tensors = 0;
   for (int i = 0; i < node->count; i++) tensors += node->slots[i].is_tensor;
-  return tensors == 1 || index > 2 ? "input" : operands[index];
+  return tensors == 1 ? "input" : operands[index];
 }
 
 sw_saved_tensor sw_describe_saved(const char *op, int64_t node_id, const char *role,

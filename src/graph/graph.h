@@ -49,12 +49,12 @@ struct sw_node {
   const sw_op *op;
   sw_ints ints;
   sw_window *window;
-  sw_region *region;  // the recompute() that it was recorded in
-  bool spent;         // backward has freed what it needs
-  bool marked;        // scratch for walks
-  bool replaces;      // of a leaf, during backward: its new grad takes the place of the old
-  bool collects;      // of a leaf: whether it requires grad now
-  sw_device device;   // of a leaf
+  sw_region *region;   // the recompute() that it was recorded in
+  bool spent;          // backward has freed what it needs
+  int64_t reached_by;  // the latest walk of the graph that came here
+  bool replaces;       // of a leaf, during backward: its new grad takes the place of the old
+  bool collects;       // of a leaf: whether it requires grad now
+  sw_device device;    // of a leaf
   sw_node *next_dead;
   int count, slot_count;
   sw_slot slots[];  // `count` operands, then the results

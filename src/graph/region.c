@@ -18,6 +18,7 @@ void sw_region_drop_recomputed(sw_region *region) { release_kept(&region->recomp
 void sw_region_release(sw_region *region) {
   if (!region || --region->references > 0) return;
   release_kept(&region->watched);
+  sw_heap_free(region->watched_by_place.slots);
   release_kept(&region->recomputed);
   if (region->function.release) region->function.release(region->function.context);
   sw_heap_free(region);
@@ -31,8 +32,19 @@ static sw_kept *keep(sw_list *list, const sw_array *array, int64_t version) {
   return kept;
 }
 
+// A digest of the storage, the dtype and the layout.
+static uint64_t place_of(const sw_array *array) {
+  const sw_layout *layout = &array->layout;
+  uint64_t hash =
+      sw_hash_ints(SW_HASH_SEED, SW_INTS(array->storage->id, array->dtype, layout->offset));
+  return sw_hash_ints(sw_hash_ints(hash, sw_shape_of(layout)), sw_strides_of(layout));
+}
+
 sw_kept *sw_region_keep(sw_region *region, const sw_array *array) {
-  return keep(&region->watched, array, array->storage->version);
+  sw_kept *kept = keep(&region->watched, array, array->storage->version);
+  if (!kept) return NULL;
+  int position = region->watched.count - 1;
+  return sw_lookup_add(&region->watched_by_place, place_of(array), position) == SW_OK ? kept : NULL;
 }
 
 sw_status sw_region_watch(const sw_array *array) {
@@ -40,14 +52,7 @@ sw_status sw_region_watch(const sw_array *array) {
   int64_t id = array->storage->id;
   bool from_first_run = id >= region->first_storage && id < region->end_storage;
   if (from_first_run || (region->rerun_storage && id >= region->rerun_storage)) return SW_OK;
-  const sw_kept *watched = region->watched.items;
-  for (int i = region->watched.count - 1; i >= 0; i--) {
-    const sw_array *seen = &watched[i].value;
-    if (seen->storage == array->storage && seen->dtype == array->dtype &&
-        sw_layout_equal(&seen->layout, &array->layout)) {
-      return SW_OK;
-    }
-  }
+  if (sw_lookup_find(&region->watched_by_place, place_of(array)) >= 0) return SW_OK;
   if (!region->rerun_storage) return sw_region_keep(region, array) ? SW_OK : SW_ERR_OUT_OF_MEMORY;
   sw_saved_tensor stranger =
       sw_describe_saved("recompute", 0, "captured tensor", array, array->storage->version);

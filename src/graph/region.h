@@ -5,6 +5,7 @@
 #define SW_GRAPH_REGION_H
 
 #include "base/heap.h"
+#include "base/lookup.h"
 #include "graph/graph.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ struct sw_region {
   uint64_t random_state;
   int input_count;
   sw_list watched;  // of sw_kept: the inputs, then the captured tensors
+  sw_lookup watched_by_place;
   // The first run made the storages from `first_storage` up to `end_storage`.
   int64_t first_storage, end_storage;
   int64_t rerun_storage;  // the first one of the rerun in progress, or 0

@@ -44,7 +44,11 @@ static sw_tensor *softmax_gradient(sw_builder *b, int operand) {
 
 static sw_tensor *log_softmax_gradient(sw_builder *b, int operand) {
   (void)operand;
-  sw_tensor *softmax = op_exp(b, sw_saved_result(b));
+  sw_tensor *y = sw_saved_result(b);
+  // Once rounded to a half type, the exponentials of a line no longer sum to 1.
+  sw_tensor *softmax = sw_is_half(sw_node_result(b->node)->value.dtype)
+                           ? sw_build_unary(b, "softmax", y, b->call->ints)
+                           : op_exp(b, y);
   return op_sub(b, b->grad, op_mul(b, softmax, total_along(b, b->grad)));
 }
 

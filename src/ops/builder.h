@@ -23,6 +23,7 @@ struct sw_builder {
   sw_node *node;
   sw_tensor *grad;  // of the node's result
   bool check_versions;
+  bool widens;   // `grad` and what was saved come as float32 in place of a half type
   void *shared;  // a heap block in which a rule keeps work from one operand to the next
 };
 

@@ -29,7 +29,13 @@ static sw_status unpack(const sw_builder *b, int index, sw_tensor **out) {
         sw_describe_saved(node->name, node->id, sw_slot_role(node, index), value, version);
     SW_TRY(sw_check_saved(&saved));
   }
-  return sw_tensor_wrap(value, out);
+  if (!b->widens || !sw_is_half(value->dtype)) return sw_tensor_wrap(value, out);
+  sw_array wide;
+  sw_array_share(&wide, value);
+  sw_status status = sw_array_convert(&wide, SW_FLOAT32);
+  if (status == SW_OK) status = sw_tensor_wrap(&wide, out);
+  sw_array_release(&wide);
+  return status;
 }
 
 sw_tensor *sw_saved(sw_builder *b, int operand) {
@@ -81,6 +87,10 @@ static sw_tensor *sum_to(sw_builder *b, sw_tensor *gradient, const sw_layout *ta
 
 sw_tensor *sw_fit_gradient(sw_builder *b, sw_tensor *gradient, const sw_array *target) {
   if (!gradient) return NULL;
+  if (sw_is_half(gradient->array.dtype) && gradient->array.dtype != target->dtype) {
+    gradient = op_to(b, gradient, SW_FLOAT32);
+    if (!gradient) return NULL;
+  }
   gradient = sum_to(b, gradient, &target->layout);
   if (gradient && gradient->array.dtype != target->dtype) {
     gradient = op_to(b, gradient, target->dtype);

@@ -4,6 +4,9 @@
 
 #include "ops/builder.h"
 
+// Outside the elementwise and matmul families, a rule never meets a half type: `b->grad` and the
+// saved tensors are then float32, and so is every sum that it takes.
+
 // What the op saved of an operand. A number comes as a tensor of rank 0.
 sw_tensor *sw_saved(sw_builder *b, int operand);
 sw_tensor *sw_saved_result(sw_builder *b);

@@ -84,15 +84,28 @@ static void run_join(const sw_call *call, const sw_outcome *outcome, sw_span out
   }
 }
 
+// Where each operand of a cat() starts along `dim`. It is worked out once for them all.
+static const int64_t *starts_along(sw_builder *b, int dim) {
+  if (b->shared) return b->shared;
+  int64_t *starts = b->shared = sw_heap_alloc((uint64_t)b->node->count * sizeof *starts);
+  SW_BUILD_TRY(b, starts ? SW_OK : SW_ERR_OUT_OF_MEMORY);
+  int64_t next = 0;
+  for (int i = 0; starts && i < b->node->count; i++) {
+    starts[i] = next;
+    next += length_along(b->call->op, sw_operand_layout(b, i), dim);
+  }
+  return starts;
+}
+
 static sw_tensor *join_gradient(sw_builder *b, int operand) {
   const sw_op *op = b->call->op;
   int dim = joined_dim(b->call->ints, sw_layout_of(b->grad));
   if (op->variant == STACK) return op_select(b, b->grad, dim, operand);
-  int64_t start = 0;
-  for (int i = 0; i < operand; i++) start += length_along(op, sw_operand_layout(b, i), dim);
+  const int64_t *starts = starts_along(b, dim);
+  if (!starts) return NULL;
   int64_t length = length_along(op, sw_operand_layout(b, operand), dim);
   if (length == 0) return sw_zero_gradient(b, operand);
-  return op_narrow(b, b->grad, dim, start, length);
+  return op_narrow(b, b->grad, dim, starts[operand], length);
 }
 
 // The size of `input` along dim `d` of a result with `ndim` dims.

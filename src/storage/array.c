@@ -37,22 +37,34 @@ sw_status sw_array_zeros_beside(sw_array *array, int64_t count, const sw_storage
   return SW_OK;
 }
 
-sw_status sw_array_snapshot(const sw_array *array, sw_array *out) {
+static sw_status copy_distinct(const sw_array *array, sw_dtype dtype, sw_device device,
+                               sw_array *out) {
   sw_layout distinct;
   sw_layout_assign(&distinct, &array->layout);
   sw_layout_collapse(&distinct);
   sw_layout packed;
   sw_layout_assign(&packed, &distinct);
   sw_layout_make_dense(&packed);
-  bool meta = sw_array_is_meta(array);
-  out->dtype = array->dtype;
-  SW_TRY(
-      sw_storage_new(sw_layout_numel(&packed), out->dtype, meta ? SW_META : SW_CPU, &out->storage));
-  if (meta) {
+  out->dtype = dtype;
+  SW_TRY(sw_storage_new(sw_layout_numel(&packed), dtype, device, &out->storage));
+  if (device == SW_META) {
     out->storage->stands_for = array->storage->stands_for;
   } else {
     sw_engine_copy(sw_array_span_at(out, &packed), sw_array_span_at(array, &distinct));
   }
   sw_layout_broadcast(&packed, sw_shape_of(&array->layout), &out->layout);
+  return SW_OK;
+}
+
+sw_status sw_array_snapshot(const sw_array *array, sw_array *out) {
+  return copy_distinct(array, array->dtype, sw_array_is_meta(array) ? SW_META : SW_CPU, out);
+}
+
+sw_status sw_array_convert(sw_array *array, sw_dtype dtype) {
+  if (array->dtype == dtype) return SW_OK;
+  sw_array converted;
+  SW_TRY(copy_distinct(array, dtype, array->storage->device, &converted));
+  sw_array_release(array);
+  *array = converted;
   return SW_OK;
 }

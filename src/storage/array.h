@@ -55,6 +55,8 @@ sw_status sw_array_check_bounds(const sw_array *array, const sw_layout *layout);
 sw_status sw_array_allocate_beside(sw_array *array, int64_t count, const sw_storage *neighbour);
 // The same, filled with zeros.
 sw_status sw_array_zeros_beside(sw_array *array, int64_t count, const sw_storage *neighbour);
+// Replaces `array` with a copy in `dtype`, unless it has that one. Dims that repeat still do.
+sw_status sw_array_convert(sw_array *array, sw_dtype dtype);
 // A private copy with the same shape. Dims that repeat by stride 0 still do.
 sw_status sw_array_snapshot(const sw_array *array, sw_array *out);
 

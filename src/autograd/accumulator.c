@@ -1,5 +1,6 @@
-#include "autograd/total.h"
+#include "autograd/accumulator.h"
 
+#include "autograd/gaps.h"
 #include "base/error.h"
 #include "engine/copy.h"
 #include "kernels/elementwise.h"
@@ -12,41 +13,44 @@ static void replace(sw_array *array, const sw_array *with) {
   *array = *with;
 }
 
-static bool is_owned_as(const sw_array *total, const sw_layout *layout) {
-  bool same = total->storage->references == 1;
+static bool is_owned_as(const sw_array *accumulator, const sw_layout *layout) {
+  bool same = accumulator->storage->references == 1;
   for (int d = 0; d < layout->ndim; d++) {
-    same &= layout->shape[d] == 1 || layout->strides[d] == total->layout.strides[d];
+    same &= layout->shape[d] == 1 || layout->strides[d] == accumulator->layout.strides[d];
   }
   return same;
 }
 
-sw_status sw_total_own(sw_array *total, const sw_layout *layout, sw_device device) {
-  const sw_storage *old = total->storage;
+sw_status sw_accumulator_own(sw_array *accumulator, sw_dtype dtype, const sw_layout *layout,
+                             sw_device device) {
+  const sw_storage *old = accumulator->storage;
   int64_t count = sw_layout_numel(layout);
-  if (old->stands_for == device &&
-      old->nbytes == sw_saturating_product(count, sw_item_size(total->dtype)) &&
-      is_owned_as(total, layout)) {
-    total->layout = *layout;
+  if (old->stands_for == device && accumulator->dtype == dtype &&
+      old->nbytes == sw_saturating_product(count, sw_item_size(dtype)) &&
+      is_owned_as(accumulator, layout)) {
+    accumulator->layout = *layout;
     return SW_OK;
   }
-  sw_array owned = {.dtype = total->dtype, .layout = *layout};
-  bool meta = sw_array_is_meta(total) || device == SW_META;
+  sw_array owned = {.dtype = dtype, .layout = *layout};
+  bool meta = sw_array_is_meta(accumulator) || device == SW_META;
   SW_TRY(sw_storage_new(count, owned.dtype, meta ? SW_META : device, &owned.storage));
   owned.storage->stands_for = device;
-  if (!meta) sw_engine_copy(sw_array_span(&owned), sw_array_span(total));
-  replace(total, &owned);
+  if (!meta) sw_engine_copy(sw_array_span(&owned), sw_array_span(accumulator));
+  replace(accumulator, &owned);
   return SW_OK;
 }
 
-sw_status sw_total_add(sw_array *total, const sw_array *gradient) {
-  if (!total->storage) {
-    sw_array_share(total, gradient);
+sw_status sw_accumulator_add(sw_array *accumulator, const sw_array *gradient) {
+  if (!accumulator->storage) {
+    sw_array_share(accumulator, gradient);
     return SW_OK;
   }
-  sw_layout dense = total->layout;
+  sw_layout dense = accumulator->layout;
   sw_layout_make_like(&dense);
-  SW_TRY(sw_total_own(total, &dense, total->storage->stands_for));
-  if (!sw_array_is_meta(total)) sw_accumulate(sw_array_span(total), sw_array_span(gradient));
+  SW_TRY(sw_accumulator_own(accumulator, sw_compute_dtype(accumulator->dtype), &dense,
+                            accumulator->storage->stands_for));
+  if (!sw_array_is_meta(accumulator))
+    sw_accumulate(sw_array_span(accumulator), sw_array_span(gradient));
   return SW_OK;
 }
 
@@ -62,7 +66,8 @@ static extent extent_of(const sw_array *place) {
   return (extent){reach.low * size, (reach.high + 1) * size};
 }
 
-// Gradients laid out as a stretch of the real storage is, from its byte `origin` on.
+// A canvas has a gradient for each element in a stretch of the real storage, from its byte `origin`
+// on. paint() adds to the elements at some place in it, and lift() reads them.
 typedef struct {
   sw_array array;
   int64_t origin;
@@ -114,7 +119,7 @@ static sw_status lift(const canvas *c, const sw_array *place, sw_array *out) {
   return share_out(place, out);
 }
 
-// Whether the total can be its own canvas: the base has no gap or repeat, and holds the view.
+// Whether the accumulator can be its own canvas: the base has no gap or repeat, and holds the view.
 static bool base_covers_view(const sw_window *window) {
   extent base = extent_of(&window->base);
   extent view = extent_of(&window->view);
@@ -122,18 +127,18 @@ static bool base_covers_view(const sw_window *window) {
          sw_layout_is_dense(&window->base.layout);
 }
 
-// The canvas borrows the total's storage.
-static sw_status total_as_canvas(sw_array *total, const sw_array *base, const sw_storage *neighbour,
-                                 canvas *c) {
+// The canvas borrows the accumulator's storage.
+static sw_status accumulator_as_canvas(sw_array *accumulator, const sw_array *base,
+                                       const sw_storage *neighbour, canvas *c) {
   sw_layout layout = base->layout;
   layout.offset -= sw_layout_reach(&layout).low;
-  if (total->storage) {
-    SW_TRY(sw_total_own(total, &layout, total->storage->stands_for));
+  if (accumulator->storage) {
+    SW_TRY(sw_accumulator_own(accumulator, base->dtype, &layout, accumulator->storage->stands_for));
   } else {
-    sw_array_describe(total, base->dtype, &layout);
-    SW_TRY(sw_array_zeros_beside(total, sw_layout_numel(&layout), neighbour));
+    sw_array_describe(accumulator, base->dtype, &layout);
+    SW_TRY(sw_array_zeros_beside(accumulator, sw_layout_numel(&layout), neighbour));
   }
-  *c = (canvas){*total, extent_of(base).start};
+  *c = (canvas){*accumulator, extent_of(base).start};
   return SW_OK;
 }
 
@@ -145,19 +150,30 @@ static sw_status canvas_for_both(const sw_window *window, const sw_storage *neig
   return blank_canvas(both, sw_real_dtype(window->base.dtype), neighbour, c);
 }
 
-sw_status sw_total_add_through(sw_array *total, const sw_window *window, const sw_array *gradient) {
+// The window as an accumulator has it: in the dtype of sums, and without gaps if that can be.
+static sw_window for_accumulator(const sw_window *window) {
+  sw_window result = *window;
+  result.base.dtype = sw_compute_dtype(window->base.dtype);
+  result.view.dtype = sw_compute_dtype(window->view.dtype);
+  if (!sw_layout_is_dense(&result.base.layout)) sw_window_close_gaps(&result);
+  return result;
+}
+
+sw_status sw_accumulator_add_view(sw_array *accumulator, const sw_window *real,
+                                  const sw_array *gradient) {
+  sw_window window = for_accumulator(real);
   canvas c;
-  if (base_covers_view(window)) {
-    SW_TRY(total_as_canvas(total, &window->base, gradient->storage, &c));
-    paint(&c, &window->view, gradient);
+  if (base_covers_view(&window)) {
+    SW_TRY(accumulator_as_canvas(accumulator, &window.base, gradient->storage, &c));
+    paint(&c, &window.view, gradient);
     return SW_OK;
   }
-  SW_TRY(canvas_for_both(window, gradient->storage, &c));
-  paint(&c, &window->view, gradient);
+  SW_TRY(canvas_for_both(&window, gradient->storage, &c));
+  paint(&c, &window.view, gradient);
   sw_array part;
-  sw_status status = lift(&c, &window->base, &part);
+  sw_status status = lift(&c, &window.base, &part);
   sw_array_release(&c.array);
-  if (status == SW_OK) status = sw_total_add(total, &part);
+  if (status == SW_OK) status = sw_accumulator_add(accumulator, &part);
   sw_array_release(&part);
   return status;
 }
@@ -168,18 +184,19 @@ static sw_status cut_out(const canvas *c, const sw_array *place, sw_array *taken
   return SW_OK;
 }
 
-sw_status sw_total_take(sw_array *total, const sw_window *window, sw_array *taken) {
+sw_status sw_accumulator_take_view(sw_array *accumulator, const sw_window *real, sw_array *taken) {
+  sw_window window = for_accumulator(real);
   canvas c;
   taken->storage = NULL;
-  if (base_covers_view(window)) {
-    SW_TRY(total_as_canvas(total, &window->base, total->storage, &c));
-    return cut_out(&c, &window->view, taken);
+  if (base_covers_view(&window)) {
+    SW_TRY(accumulator_as_canvas(accumulator, &window.base, accumulator->storage, &c));
+    return cut_out(&c, &window.view, taken);
   }
-  SW_TRY(canvas_for_both(window, total->storage, &c));
-  paint(&c, &window->base, total);
-  sw_array_release(total);
-  sw_status status = cut_out(&c, &window->view, taken);
-  if (status == SW_OK) status = lift(&c, &window->base, total);
+  SW_TRY(canvas_for_both(&window, accumulator->storage, &c));
+  paint(&c, &window.base, accumulator);
+  sw_array_release(accumulator);
+  sw_status status = cut_out(&c, &window.view, taken);
+  if (status == SW_OK) status = lift(&c, &window.base, accumulator);
   sw_array_release(&c.array);
   return status;
 }
