@@ -23,18 +23,17 @@ test("a mistake gets a message at its line", () => {
     ["x.contigous()", "Unsupported", /Did you mean contiguous\?/],
     ["torch.arrange(3)", "Unsupported", /Did you mean arange\?/],
     ["x.strides", "AttributeError", /stride\(\)/],
-    ["x.sum(dims=0)", "TypeError", /no argument 'dims'/],
-    ["x.view(2.0, 3)", "TypeError", /integer, not 'float'/],
+    ["x.sum(dims=0)", "Unsupported", /the argument 'dims'. It takes dim, /],
+    ["x.view(2.0, 3)", "TypeError", /'float' object .* an integer/],
     ["if x: pass", "RuntimeError", /6 elements/],
     ["import pandas as pd; pd.read_csv()", "Unsupported", /module pandas/],
-    ["hasattr(x, 'grad')", "Unsupported", /Python's hasattr/],
-    ["class Net(list): pass", "Unsupported", /one base can be nn.Module/],
-    ["class Net: __len__ = len", "Unsupported", /class with __len__/],
+    ["eval('x')", "Unsupported", /Python's eval/],
+    ["class Net(list): pass", "Unsupported", /class derived from list/],
+    ["class Net: __del__ = len", "Unsupported", /class with __del__/],
     ["nn.Linear(1, 1).to(torch.float64)", "Unsupported", /module's dtype/],
     ["for i in range(2)\n  print(i)", "SyntaxError", /must end in ':'/],
     ["def f(t)\n  return t", "SyntaxError", /must end in ':'/],
     ["if x.ndim > 1\n  pass", "SyntaxError", /must end in ':'/],
-    ["s = {1, 2}", "Unsupported", /set expression/],
     ["x.constructor", "Unsupported", /constructor/],
     ["np.load('a.npy')", "FileNotFoundError", /picture lab/],
     ["np.lib.stride_tricks.as_strided(np.ones(4), (2,), (1,))", "Unsupported", /count bytes/],
@@ -65,7 +64,7 @@ test("a script past a limit stops with its name, whatever it catches", () => {
   ]) {
     assertStops(script, "Limit", message);
   }
-  assertStops("def f(): return f()\nf()", "RecursionError", /50 deep/);
+  assertStops("def f(): return f()\nf()", "Limit", /120 nested calls/);
   assertStops("a = []\na.append(a)\ntorch.tensor(a)", "ValueError", /16 dims/);
   assert.equal(runScript("print(torch.ones(1000, 1000).sum())").output, "tensor(1000000.)\n");
 });

@@ -1,23 +1,35 @@
-import { PyError, typeError, valueError } from "./errors.ts";
-import { fixed, format, joined, repr, str } from "./format.ts";
-import { call, functionsOf, Module, methodsOf, Native } from "./natives.ts";
-import { binary, unary } from "./operators.ts";
+// The functions that need no import.
+import { builtinTypes } from "./builtin-types.ts";
+import { hashKey, iteratorOf, PyIterator } from "./containers.ts";
+import type { Environment } from "./environment.ts";
+import { typeError, unsupported, valueError } from "./errors.ts";
+import { errorOf, exceptionClasses } from "./exceptions.ts";
+import { converted, format, joined, repr, str } from "./format.ts";
+import { Instance } from "./instance.ts";
+import { derived, nextOf, reversed, sorted, zipped } from "./iteration.ts";
 import {
-  Complex,
+  attribute,
+  callMethod,
+  deleteAttribute,
+  optionalAttribute,
+  setAttribute,
+} from "./members.ts";
+import { call, functions, functionsOf, methodsOf } from "./natives.ts";
+import { round } from "./numbers.ts";
+import { binary, same, unary } from "./operators.ts";
+import { openFile } from "./streams.ts";
+import { isInstance, isSubclass, PyType } from "./types.ts";
+import {
+  bigint,
   ELLIPSIS,
-  Exception,
-  float,
+  identityOf,
   int,
-  intOr,
   isReal,
-  type Keywords,
+  itemsOf,
   lengthOf,
   listOf,
+  NOT_IMPLEMENTED,
   PyObject,
-  Range,
-  Slice,
-  scalarOf,
-  sequenceOf,
   Tuple,
   text,
   truth,
@@ -25,168 +37,191 @@ import {
   type Value,
 } from "./values.ts";
 
-/** A class, as `type()` gives it and `isinstance()` and `except` take it. */
-export class PyType extends PyObject {
-  readonly typeName = "type";
-  constructor(
-    readonly name: string,
-    private readonly construct: Value = null,
-  ) {
-    super();
+function extreme(name: "min" | "max", args: Value, key: Value, options: Value): Value {
+  let best: [Value, Value] | undefined;
+  for (const item of itemsOf(lengthOf(args) === 1 ? listOf(args)[0] : args)) {
+    const size = key === null ? item : call(key, [item]);
+    if (!best || truth(binary(name === "min" ? "<" : ">", size, best[1]))) best = [item, size];
   }
-  override call = (args: Value[], keywords: Keywords) => call(this.construct, args, keywords);
-  override attribute = (name: string) =>
-    name === "__name__" ? this.name.split(".").at(-1) : undefined;
-  override binary = (operator: string, other: Value) =>
-    other instanceof PyType && operator === "==" ? other.name === this.name : undefined;
-  override repr = () => `<class '${this.name}'>`;
+  if (best) return best[0];
+  if (truth(options)) return callMethod(options, "pop", ["default"]);
+  throw valueError(`${name}() iterable argument is empty`);
 }
 
-export function isInstance(value: Value, types: Value): boolean {
-  return (sequenceOf(types) ?? [types]).some((type) => {
-    if (!(type instanceof PyType)) throw typeError(`'${typeName(type)}' object is not a class`);
-    if (value instanceof PyObject && value.inherits) return value.inherits(type);
-    return (
-      type.name === typeName(value) || (type.name === "Exception" && value instanceof Exception)
-    );
-  });
-}
-
-function toInt(value: Value): bigint {
-  const scalar = scalarOf(value);
-  if (typeof scalar === "bigint") return scalar;
-  const number =
-    typeof scalar === "string" ? Number(scalar.match(/^\s*[+-]?\d+\s*$/)?.[0]) : float(scalar);
-  if (!Number.isFinite(number)) throw valueError(`cannot convert ${repr(scalar)} to an integer`);
-  return BigInt(Math.trunc(number));
-}
-
-function toFloat(value: Value): number {
-  if (typeof value !== "string") return float(value);
-  const number = Number(value.replace(/inf(inity)?/i, "Infinity"));
-  if (Number.isNaN(number) && !/^nan$/i.test(value)) {
-    throw valueError(`cannot convert ${repr(value)} to a float`);
+/** Python keeps what the additions of floats round away, and adds it at the end. */
+export function sum(items: Value, start: Value): Value {
+  let total = start;
+  let lost = 0;
+  const settled = () => (typeof total === "number" && Number.isFinite(lost) ? total + lost : total);
+  for (const item of itemsOf(items)) {
+    if (typeof total === "number" && typeof item === "number") {
+      const next: number = total + item;
+      lost += Math.abs(total) >= Math.abs(item) ? total - next + item : item - next + total;
+      total = next;
+    } else [total, lost] = [binary("+", settled(), item), 0];
   }
-  return number;
+  return settled();
 }
 
-function extreme(operator: string, args: Value): Value {
-  const items = listOf(lengthOf(args) === 1 ? listOf(args)[0] : args);
-  if (items.length === 0) throw valueError("there is no min() or max() of an empty sequence");
-  return items.reduce((best, item) => (truth(binary(operator, item, best)) ? item : best));
+/** Whether any item has this truth. It reads no further than the first. */
+function some(items: Value, wanted: boolean): boolean {
+  for (const item of itemsOf(items)) if (truth(item) === wanted) return true;
+  return false;
 }
 
-function zip(sequences: Value): Tuple[] {
-  const lists = listOf(sequences).map(listOf);
-  const length = lists.length > 0 ? Math.min(...lists.map((list) => list.length)) : 0;
-  return Array.from({ length }, (_, i) => new Tuple(lists.map((list) => list[i])));
+function modularPower(base: bigint, exponent: bigint, modulus: bigint): Value {
+  if (exponent < 0n) throw unsupported("pow() with a negative exponent and a modulus");
+  const bits = [...exponent.toString(2)];
+  return bits.reduce(
+    (power: Value, bit) => binary("%", bigint(power) ** 2n * (bit === "1" ? base : 1n), modulus),
+    1n,
+  );
 }
 
-function sorted(items: Value, key: Value, reverse: Value): Value[] {
-  const less = (a: Value, b: Value) => Number(truth(binary(truth(reverse) ? ">" : "<", a, b)));
-  return listOf(items)
-    .map((item) => [key === null ? item : call(key, [item]), item])
-    .sort(([a], [b]) => less(b, a) - less(a, b))
-    .map(([, item]) => item);
+const ids = new Map<string, object>();
+
+/** Equal numbers and strings count as one object, as small ones are in Python. */
+function id(value: Value): bigint {
+  if (value instanceof Object) return BigInt(identityOf(value));
+  if (!ids.has(repr(value))) ids.set(repr(value), {});
+  return BigInt(identityOf(ids.get(repr(value)) ?? ids));
 }
 
-export interface Console {
-  print(values: Value[], text: string): void;
+export function hash(value: Value): Value {
+  const key = hashKey(value);
+  if (value instanceof Instance) return callMethod(value, "__hash__");
+  if (/^-?\d{1,18}$/.test(key)) return key === "-1" ? -2n : BigInt(key);
+  return [...key].reduce(
+    (sum, letter) => BigInt.asIntN(64, sum * 1_000_003n + BigInt(letter.charCodeAt(0))),
+    0n,
+  );
 }
 
-const identities = new WeakMap<object, bigint>();
-let lastIdentity = 0n;
-
-const functions = methodsOf<Console>({
-  "print(*values, sep?, end?, flush?)": (console, values, sep, end) => {
-    const line = joined(listOf(values), str, text(sep ?? " "));
-    return void console.print(listOf(values), line + text(end ?? "\n"));
+const plain = functions({
+  "len(object)": (value) => BigInt(lengthOf(value)),
+  "iter(object, *sentinel)": (source, sentinel) => {
+    if (!truth(sentinel))
+      return source instanceof Instance && source.special("__iter__")
+        ? callMethod(source, "__iter__")
+        : iteratorOf(source);
+    function* results() {
+      for (let next = call(source, []); !same(next, listOf(sentinel)[0]); next = call(source, []))
+        yield next;
+    }
+    return new PyIterator("callable_iterator", results(), [source]);
   },
-  "len(value)": (_, value) => BigInt(lengthOf(value)),
-  "range(start, stop?, step?)": (_, start, stop, step) => {
-    if (step === 0n) throw valueError("range() step cannot be zero");
-    return stop === null
-      ? new Range(0, int(start), 1)
-      : new Range(int(start), int(stop), intOr(step, 1));
+  "next(iterator, *default)": (iterator, otherwise) => nextOf(iterator, listOf(otherwise)[0]),
+  "enumerate(iterable, start=0)": (items, start) =>
+    derived("enumerate", [items], function* ([source]) {
+      let count = bigint(start);
+      for (const item of source.iterate()) yield new Tuple([count++, item]);
+    }),
+  "zip(*iterables, strict=False)": (sources, strict) =>
+    derived("zip", listOf(sources), (all) => zipped(all, truth(strict))),
+  "map(function, *iterables)": (fn, sources) =>
+    derived(
+      "map",
+      listOf(sources),
+      function* (all) {
+        for (const { items } of zipped(all)) yield call(fn, items);
+      },
+      fn,
+    ),
+  "filter(function, iterable)": (fn, items) =>
+    derived(
+      "filter",
+      [items],
+      function* ([source]) {
+        for (const item of source.iterate())
+          if (truth(fn === null ? item : call(fn, [item]))) yield item;
+      },
+      fn,
+    ),
+  "reversed(sequence)": reversed,
+  "sorted(iterable, *, key?, reverse=False)": sorted,
+  "sum(iterable, start=0)": sum,
+  "min(*values, key?, **default)": (args, key, options) => extreme("min", args, key, options),
+  "max(*values, key?, **default)": (args, key, options) => extreme("max", args, key, options),
+  "any(iterable)": (items) => some(items, true),
+  "all(iterable)": (items) => !some(items, false),
+  "abs(x)": (value) => unary("abs", value),
+  "round(number, ndigits?)": (value, digits) => {
+    if (isReal(value)) return round(value, digits === null ? null : int(digits));
+    if (value instanceof PyObject && value.round) return value.round(digits);
+    throw typeError(`type ${typeName(value)} doesn't define __round__ method`);
   },
-  "slice(*bounds)": (_, bounds) => {
-    const [start = null, stop, step = null] = listOf(bounds);
-    return new Slice(stop === undefined ? [null, start, null] : [start, stop, step]);
+  "divmod(a, b)": (a, b) => new Tuple([binary("//", a, b), binary("%", a, b)]),
+  "pow(base, exp, mod?)": (base, exponent, modulus) =>
+    modulus === null
+      ? binary("**", base, exponent)
+      : modularPower(bigint(base), bigint(exponent), bigint(modulus)),
+  "bin(x)": (value) => format(bigint(value), "#b"),
+  "oct(x)": (value) => format(bigint(value), "#o"),
+  "hex(x)": (value) => format(bigint(value), "#x"),
+  "chr(i)": (code) => {
+    if (int(code) < 0 || int(code) > 0x10ffff) throw valueError("chr() arg not in range(0x110000)");
+    return String.fromCodePoint(int(code));
   },
-  "enumerate(items, start?)": (_, items, start) =>
-    listOf(items).map((item, i) => new Tuple([BigInt(i + intOr(start, 0)), item])),
-  "zip(*sequences)": (_, sequences) => zip(sequences),
-  "map(function, items)": (_, fn, items) => listOf(items).map((item) => call(fn, [item])),
-  "reversed(items)": (_, items) => listOf(items).reverse(),
-  "sorted(items, key?, reverse?)": (_, items, key, reverse) => sorted(items, key, reverse),
-  "sum(items, start?)": (_, items, start) =>
-    listOf(items).reduce((a, b) => binary("+", a, b), start ?? 0n),
-  "min(*values)": (_, values) => extreme("<", values),
-  "max(*values)": (_, values) => extreme(">", values),
-  "any(items)": (_, items) => listOf(items).some(truth),
-  "all(items)": (_, items) => listOf(items).every(truth),
-  "abs(value)": (_, value) => {
-    if (value instanceof Complex) return Math.hypot(value.re, value.im);
-    return isReal(value) ? unary(Number(value) < 0 ? "-" : "+", value) : unary("abs", value);
+  "ord(c)": (letter) => {
+    if (lengthOf(letter) !== 1)
+      throw typeError(`ord() expected a character, but string of length ${lengthOf(letter)} found`);
+    return typeof letter === "string" ? BigInt(letter.codePointAt(0) ?? 0) : listOf(letter)[0];
   },
-  "round(value, ndigits?)": (_, value, digits) => {
-    const rounded = Number(fixed(float(value), Math.max(0, intOr(digits, 0))));
-    return digits === null ? toInt(rounded) : rounded;
+  "repr(object)": repr,
+  "ascii(object)": (value) => converted(value, "a"),
+  "format(value, format_spec='')": (value, spec) => format(value, text(spec)),
+  "isinstance(object, classinfo)": isInstance,
+  "issubclass(class, classinfo)": (type, types) => {
+    if (!(type instanceof PyType)) throw typeError("issubclass() arg 1 must be a class");
+    return isSubclass(type, types);
   },
-  "divmod(a, b)": (_, a, b) => new Tuple([binary("//", a, b), binary("%", a, b)]),
-  "hex(value)": (_, value) => format(toInt(value), "x").replace(/^-?/, "$&0x"),
-  "repr(value)": (_, value) => repr(value),
-  "format(value, spec?)": (_, value, spec) => format(value, text(spec ?? "")),
-  "type(value)": (_, value) => new PyType(typeName(value)),
-  "isinstance(value, types)": (_, value, types) => isInstance(value, types),
-  "id(value)": (_, value) => {
-    if (value === null || typeof value !== "object") throw typeError("id() needs an object here");
-    if (!identities.has(value)) identities.set(value, ++lastIdentity);
-    return identities.get(value);
+  "callable(object)": (value) =>
+    Boolean(
+      value instanceof Instance
+        ? value.special("__call__")
+        : value instanceof PyObject && value.call,
+    ),
+  "id(object)": id,
+  "hash(object)": hash,
+  "getattr(object, name, *default)": (value, name, otherwise) => {
+    const member = truth(otherwise)
+      ? optionalAttribute(value, text(name))
+      : attribute(value, text(name));
+    return member === undefined ? listOf(otherwise)[0] : member;
+  },
+  "hasattr(object, name)": (value, name) => optionalAttribute(value, text(name)) !== undefined,
+  "setattr(object, name, value)": (target, name, value) =>
+    void setAttribute(target, text(name), value),
+  "delattr(object, name)": (target, name) => void deleteAttribute(target, text(name)),
+  "vars(object)": (value) => attribute(value, "__dict__"),
+  "exit|quit(code?)": (code) => {
+    throw errorOf(exceptionClasses.SystemExit, ...(code === null ? [] : [code]));
   },
 });
 
-const constructors = methodsOf<null>({
-  "int(value?)": (_, value) => toInt(value ?? 0n),
-  "float(value?)": (_, value) => toFloat(value ?? 0),
-  "complex(real?, imag?)": (_, re, im) => new Complex(float(re ?? 0), float(im ?? 0)),
-  "bool(value?)": (_, value) => truth(value),
-  "str(*value)": (_, value) => listOf(value).map(str).join(""),
-  "list(items?)": (_, items) => listOf(items ?? []),
-  "tuple(items?)": (_, items) => new Tuple(listOf(items ?? [])),
+const withEnvironment = methodsOf<Environment>({
+  "print(*values, sep?, end?, file?, flush?)": ({ print }, values, sep, end, file) => {
+    const line = joined(listOf(values), str, text(sep ?? " ")) + text(end ?? "\n");
+    return void (file === null ? print(listOf(values), line) : callMethod(file, "write", [line]));
+  },
+  // A notebook has this without an import.
+  "display(*values)": ({ print }, values) =>
+    void print(
+      listOf(values),
+      joined(listOf(values), (value) => `${repr(value)}\n`, ""),
+    ),
+  "open(file, mode='r', *, encoding?, newline?)": ({ files }, name, mode) =>
+    openFile(files, str(name), text(mode)),
 });
 
-const EXCEPTIONS = "Runtime Value Type Index Key Name Attribute Assertion ZeroDivision Memory";
-
-const types = [
-  ...Object.values(functionsOf(constructors, null)).map((make) => new PyType(make.name, make)),
-  ...["Exception", ...EXCEPTIONS.split(" ").map((kind) => `${kind}Error`)].map((name) => {
-    const make = ([message = ""]: Value[]) => new Exception(new PyError(name, str(message)));
-    return new PyType(name, new Native(name, make));
-  }),
-];
-
-export function builtins(console: Console): Record<string, Value> {
+export function builtins(environment: Environment): Record<string, Value> {
   return {
-    ...functionsOf(functions, console),
-    ...Object.fromEntries(types.map((type) => [type.name, type])),
+    ...plain,
+    ...functionsOf(withEnvironment, environment),
+    ...builtinTypes,
+    ...exceptionClasses,
     Ellipsis: ELLIPSIS,
+    NotImplemented: NOT_IMPLEMENTED,
     __name__: "__main__",
   };
 }
-
-const mathFunctions = methodsOf<null>({
-  ...Object.fromEntries(
-    (["sqrt", "exp", "log", "log2", "sin", "cos", "tanh"] as const).map((name) => [
-      `${name}(x)`,
-      (_: null, x: Value) => Math[name](float(x)),
-    ]),
-  ),
-  "floor(x)": (_, x) => toInt(Math.floor(float(x))),
-  "ceil(x)": (_, x) => toInt(Math.ceil(float(x))),
-  "prod(items)": (_, items) => listOf(items).reduce((a, b) => binary("*", a, b), 1n),
-});
-
-export const constants = { pi: Math.PI, e: Math.E, inf: Infinity, nan: Number.NaN };
-
-export const math = new Module("math", { ...functionsOf(mathFunctions, null), ...constants });

@@ -1,250 +1,238 @@
 // Evaluates expressions, and assigns to the ones that can be targets.
-import { Halt, unsupported, valueError } from "./errors.ts";
-import { format, joined, repr, str } from "./format.ts";
-import { PyFunction } from "./functions.ts";
+import { Super } from "./classes.ts";
+import { Dict, iteratorOf, keywordsOf, type PyIterator, PySet } from "./containers.ts";
+import { runtimeError, typeError, unsupported, valueError } from "./errors.ts";
+import { converted, format, joined } from "./format.ts";
+import { PyFunction, PyGenerator } from "./functions.ts";
 import { checkLength, spendOperations } from "./limits.ts";
-import { numberLiteral, stringLiteral } from "./literals.ts";
-import { attribute, item, setAttribute, setItem } from "./members.ts";
+import { attribute, deleteAttribute, deleteItem, item, setAttribute, setItem } from "./members.ts";
+import { pairsOf } from "./methods/dicts.ts";
 import { call } from "./natives.ts";
-import { binary, extend, isComparison, unary } from "./operators.ts";
+import { binary, extend, unary } from "./operators.ts";
 import { Scope } from "./scope.ts";
-import { inside, type Syntax, splitAt } from "./syntax.ts";
+import type { Expression, Keyword, Loop, TemplatePart } from "./syntax/tree.ts";
 import {
-  Dict,
-  ELLIPSIS,
-  iterate,
   type Keywords,
   listOf,
+  PyObject,
   Slice,
   Tuple,
-  text,
   truth,
+  typeName,
   type Value,
 } from "./values.ts";
 
-const EXPRESSIONS: Record<string, (node: Syntax, scope: Scope) => Value> = {
-  Number: (node) => numberLiteral(node.text),
-  Boolean: (node) => node.text === "True",
-  None: () => null,
-  Ellipsis: () => ELLIPSIS,
-  String: stringValue,
-  FormatString: stringValue,
-  ContinuedString: (node, scope) => joined(node.children, (part) => stringValue(part, scope), ""),
-  VariableName: (node, scope) => scope.get(node.text),
-  ParenthesizedExpression: (node, scope) => evaluateList(inside(node), scope),
-  TupleExpression: (node, scope) => new Tuple(evaluateItems(inside(node), scope)),
-  ArrayExpression: (node, scope) => evaluateItems(inside(node), scope),
-  ArrayComprehensionExpression: (node, scope) => comprehension(inside(node), scope),
-  ComprehensionExpression: (node, scope) => comprehension(inside(node), scope),
-  DictionaryExpression: (node, scope) => {
-    const dict = new Dict();
-    for (const [key, , value] of splitAt(inside(node), ",")) {
-      setItem(dict, evaluate(key, scope), evaluate(value, scope));
-    }
-    return dict;
-  },
-  Slice: (node, scope) => {
-    const bounds: Value[] = [null, null, null];
-    let at = 0;
-    for (const child of node.children) {
-      if (child.type === ":") at++;
-      else bounds[at] = evaluate(child, scope);
-    }
-    return new Slice(bounds);
-  },
-  MemberExpression: (node, scope) => placeOf(node, scope).get(),
-  CallExpression: ({ children: [callee, list] }, scope) =>
-    callWith(evaluate(callee, scope), list, scope),
-  UnaryExpression: ({ children: [operator, operand] }, scope) =>
-    unary(operator.text, evaluate(operand, scope)),
-  BinaryExpression: (node, scope) => evaluateBinary(node, scope).result,
-  ConditionalExpression: ({ children: [yes, , test, , no] }, scope) =>
-    evaluate(truth(evaluate(test, scope)) ? yes : no, scope),
-  LambdaExpression: ({ children }, scope) =>
-    new PyFunction(
-      "<lambda>",
-      children[1].children,
-      scope,
-      (node) => evaluate(node, scope),
-      (inner) => evaluate(children[children.length - 1], inner),
-    ),
-};
-
-export function evaluate(node: Syntax, scope: Scope): Value {
+export function evaluate(node: Expression, scope: Scope): Value {
   spendOperations();
-  if (!Object.hasOwn(EXPRESSIONS, node.type)) throw unsupportedSyntax(node);
-  return EXPRESSIONS[node.type](node, scope);
+  switch (node.kind) {
+    case "constant":
+      return node.value;
+    case "name":
+      return scope.get(node.name);
+    case "template":
+      return filledIn(node.parts, scope);
+    case "tuple":
+      return new Tuple(evaluateItems(node.items, scope));
+    case "list":
+      return evaluateItems(node.items, scope);
+    case "set":
+      return new PySet(evaluateItems(node.items, scope));
+    case "dict":
+      return new Dict(
+        node.entries.flatMap(({ key, value }) =>
+          key ? [[evaluate(key, scope), evaluate(value, scope)]] : pairsOf(evaluate(value, scope)),
+        ),
+      );
+    case "comprehension":
+      return comprehension(node, scope);
+    case "slice":
+      return new Slice(node.bounds.map((bound) => evaluateOptional(bound, scope)));
+    case "attribute":
+      return attribute(evaluate(node.object, scope), node.name);
+    case "item":
+      return item(evaluate(node.object, scope), evaluate(node.key, scope));
+    case "call": {
+      const callee = evaluate(node.callee, scope);
+      if (node.callee.text === "super" && node.args.length === 0) return implicitSuper(scope);
+      return call(callee, evaluateItems(node.args, scope), evaluateKeywords(node.keywords, scope));
+    }
+    case "unary":
+      return unary(node.operator, evaluate(node.operand, scope));
+    case "binary":
+      return binary(node.operator, evaluate(node.left, scope), evaluate(node.right, scope));
+    case "logical": {
+      const left = evaluate(node.left, scope);
+      return truth(left) === (node.operator === "or") ? left : evaluate(node.right, scope);
+    }
+    case "comparison":
+      return comparison(node, scope);
+    case "conditional":
+      return evaluate(truth(evaluate(node.test, scope)) ? node.yes : node.no, scope);
+    case "named": {
+      const value = evaluate(node.value, scope);
+      scope.chain.findLast(({ kind }) => kind !== "comprehension")?.set(node.name, value);
+      return value;
+    }
+    case "lambda":
+      return new PyFunction(node.code, scope, evaluate, (inner) => evaluate(node.result, inner));
+    case "starred":
+      throw unsupported(`${node.text} in this place`);
+    case "yield":
+      throw unsupported(
+        "a yield inside an expression",
+        "Give it a line of its own, as in: x = yield y",
+      );
+    case "unsupported":
+      throw unsupported(node.what);
+  }
 }
 
-export function unsupportedSyntax(node: Syntax): Halt {
-  const kind = node.type.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
-  return unsupported(/^[A-Z]/.test(node.type) ? `this ${kind}` : `'${node.text}' in this place`);
-}
+export const evaluateOptional = (node: Expression | null, scope: Scope) =>
+  node && evaluate(node, scope);
 
-function evaluateItems(nodes: Syntax[], scope: Scope): Value[] {
+export function evaluateItems(nodes: Expression[], scope: Scope): Value[] {
   const items: Value[] = [];
-  for (const [first, starred] of splitAt(nodes, ",")) {
-    if (first.type === "*" && starred) extend(items, evaluate(starred, scope));
-    else items.push(evaluate(first, scope));
+  for (const node of nodes) {
+    if (node.kind === "starred") extend(items, evaluate(node.value, scope));
+    else items.push(evaluate(node, scope));
   }
   return items;
 }
 
-const hasComma = (nodes: Syntax[]) => nodes.some(({ type }) => type === ",");
-
-/** One expression, or a tuple if there is a comma. */
-export function evaluateList(nodes: Syntax[], scope: Scope): Value {
-  const items = evaluateItems(nodes, scope);
-  return hasComma(nodes) ? new Tuple(items) : (items[0] ?? null);
-}
-
-function operatorOf({ children }: Syntax): string {
-  return children
-    .slice(1, -1)
-    .map((part) => part.text)
-    .join(" ");
-}
-
-/** Also gives the right operand, which `a < b < c` needs again. */
-function evaluateBinary(node: Syntax, scope: Scope): { result: Value; right: Value } {
-  const operator = operatorOf(node);
-  const [first] = node.children;
-  const last = node.children[node.children.length - 1];
-  const chained =
-    isComparison(operator) && first.type === "BinaryExpression" && isComparison(operatorOf(first));
-  const before = chained ? evaluateBinary(first, scope) : null;
-  if (before && !truth(before.result)) return before;
-  const left = before ? before.right : evaluate(first, scope);
-  if (operator === "and" || operator === "or") {
-    return {
-      result: truth(left) === (operator === "or") ? left : evaluate(last, scope),
-      right: null,
-    };
-  }
-  const right = evaluate(last, scope);
-  return { result: binary(operator, left, right), right };
-}
-
-export function callWith(callee: Value, list: Syntax, scope: Scope): Value {
-  const nodes = inside(list);
-  if (nodes.some(({ type }) => type === "for")) return call(callee, [comprehension(nodes, scope)]);
-  const args: Value[] = [];
+export function evaluateKeywords(nodes: Keyword[], scope: Scope): Keywords {
   const keywords: Keywords = new Map();
-  for (const group of splitAt(nodes, ",")) {
-    if (group[1]?.type === "AssignOp") keywords.set(group[0].text, evaluate(group[2], scope));
-    else if (group[0].type === "**") {
-      const dict = evaluate(group[1], scope);
-      for (const key of iterate(dict)) keywords.set(text(key), item(dict, key));
-    } else extend(args, evaluateItems(group, scope));
+  for (const { name, value } of nodes) {
+    const given = evaluate(value, scope);
+    for (const [key, each] of name ? [[name, given] as const] : keywordsOf(given)) {
+      if (keywords.has(key)) throw typeError(`got multiple values for keyword argument '${key}'`);
+      keywords.set(key, each);
+    }
   }
-  return call(callee, args, keywords);
+  return keywords;
 }
 
-function comprehension(nodes: Syntax[], outer: Scope): Value[] {
-  const scope = new Scope(outer.host, outer);
-  const starts = nodes.flatMap(({ type }, at) => (type === "for" || type === "if" ? [at] : []));
-  const results: Value[] = [];
-  const run = (clause: number): void => {
-    if (clause === starts.length) {
-      checkLength(results.push(evaluateList(nodes.slice(0, starts[0]), scope)));
-      return;
-    }
-    const [keyword, ...rest] = nodes.slice(starts[clause], starts[clause + 1]);
-    if (keyword.type === "if") {
-      if (truth(evaluateList(rest, scope))) run(clause + 1);
-      return;
-    }
-    const [targets, source] = splitAt(rest, "in");
-    for (const value of iterate(evaluateList(source, scope))) {
-      spendOperations();
-      assign(targets, value, scope);
-      run(clause + 1);
-    }
-  };
-  run(0);
-  return results;
+/** `super()` means the class that the method was written in, and the method's first argument. */
+function implicitSuper(scope: Scope): Value {
+  let method = scope;
+  while (method.parent && method.parent.kind !== "class") method = method.parent;
+  const [receiver] = method.variables.values();
+  const owner = method.parent?.madeClass;
+  if (owner === undefined || receiver === undefined) throw runtimeError("super(): no arguments");
+  return new Super(owner, receiver);
 }
 
-function stringValue(node: Syntax, scope: Scope): string {
-  const { start, end, closed, read } = stringLiteral(node.text);
-  if (!closed) throw new Halt("SyntaxError", "this string has no closing quote");
-  if (node.type === "String") return read(node.text.slice(start, end));
-  return interpolate(node, start, end, scope, (piece) => read(piece).replace(/([{}])\1/g, "$1"));
-}
-
-/** The text of `node` from `start` to `end`, with each `{field}` filled in. */
-function interpolate(
-  node: Syntax,
-  start: number,
-  end: number,
-  scope: Scope,
-  read = String as (piece: string) => string,
-) {
-  let result = "";
-  let at = start;
-  for (const field of node.children.filter(({ type }) => type === "FormatReplacement")) {
-    result += read(node.text.slice(at, field.from - node.from)) + fieldValue(field, scope);
-    checkLength(result.length);
-    at = field.from - node.from + field.text.length;
+function comparison({ first, rest }: Expression & { kind: "comparison" }, scope: Scope): Value {
+  let left = evaluate(first, scope);
+  let result: Value = null;
+  for (const [at, { operator, operand }] of rest.entries()) {
+    if (at > 0 && !truth(result)) break;
+    const right = evaluate(operand, scope);
+    result = binary(operator, left, right);
+    left = right;
   }
-  return result + read(node.text.slice(at, end));
+  return result;
 }
 
-function fieldValue(field: Syntax, scope: Scope): string {
-  const extras = ["FormatSelfDoc", "FormatConversion", "FormatSpec"];
-  const [label, conversion, spec] = extras.map((type) =>
-    field.children.find((c) => c.type === type),
-  );
-  const expression = inside(field).filter(({ type }) => !extras.includes(type));
-  let value = evaluateList(expression, scope);
-  if (conversion || (label && !spec)) value = conversion?.text === "!s" ? str(value) : repr(value);
-  const labelEnd = (conversion ?? spec ?? field.children[field.children.length - 1]).from;
-  const prefix = label ? field.text.slice(1, labelEnd - field.from) : "";
-  return prefix + format(value, spec ? interpolate(spec, 1, spec.text.length, scope) : "");
+function comprehension(
+  { into, element, loops }: Expression & { kind: "comprehension" },
+  outer: Scope,
+): Value {
+  const scope = new Scope(outer.host, "comprehension", outer);
+  function* run(
+    [{ target, conditions }, ...inner]: Loop[],
+    items: PyIterator,
+  ): Generator<Value, undefined> {
+    scope.held.push(items);
+    for (let next = items.next(); next !== undefined; next = items.next()) {
+      assign(target, next, scope);
+      if (!conditions.every((condition) => truth(evaluate(condition, scope)))) continue;
+      if (inner.length === 0) yield evaluate(element, scope);
+      else yield* run(inner, iteratorOf(evaluate(inner[0].source, scope)));
+    }
+    scope.held.pop();
+  }
+  // The first source is evaluated at once, even for a generator.
+  const first = iteratorOf(evaluate(loops[0].source, outer));
+  scope.held.push(first);
+  const elements = run(loops, first);
+  if (into === "generator") return new PyGenerator("<genexpr>", scope, elements);
+  const items: Value[] = [];
+  for (const each of elements) checkLength(items.push(each));
+  return into === "list" ? items : into === "set" ? new PySet(items) : new Dict(pairsOf(items));
+}
+
+function filledIn(parts: TemplatePart[], scope: Scope): string {
+  const show = (part: TemplatePart) =>
+    typeof part === "string"
+      ? part
+      : format(converted(evaluate(part.value, scope), part.conversion), filledIn(part.spec, scope));
+  return joined(parts, show, "");
 }
 
 export interface Place {
   get(): Value;
   set(value: Value): void;
+  remove(): void;
 }
 
 /** A variable, attribute or item, with its object and index evaluated once. */
-export function placeOf(node: Syntax, scope: Scope): Place {
-  if (node.type === "VariableName") {
-    return { get: () => scope.get(node.text), set: (value) => scope.set(node.text, value) };
+export function placeOf(node: Expression, scope: Scope): Place {
+  if (node.kind === "name") {
+    const get = () => scope.get(node.name);
+    return {
+      get,
+      set: (value) => scope.set(node.name, value),
+      remove: () => scope.remove(node.name) || get(),
+    };
   }
-  if (node.type !== "MemberExpression") {
-    throw new Halt("SyntaxError", `cannot assign to ${node.text}`);
+  if (node.kind !== "attribute" && node.kind !== "item")
+    throw unsupported(`assignment to ${node.text}`);
+  const object = evaluate(node.object, scope);
+  if (node.kind === "attribute") {
+    return {
+      get: () => attribute(object, node.name),
+      set: (value) => setAttribute(object, node.name, value),
+      remove: () => deleteAttribute(object, node.name),
+    };
   }
-  const [first, subscript, property] = node.children;
-  const object = evaluate(first, scope);
-  if (subscript.type === "Subscript") {
-    const key = evaluateList(inside(subscript), scope);
-    return { get: () => item(object, key), set: (value) => setItem(object, key, value) };
-  }
+  const key = evaluate(node.key, scope);
   return {
-    get: () => attribute(object, property.text),
-    set: (value) => setAttribute(object, property.text, value),
+    get: () => item(object, key),
+    set: (value) => setItem(object, key, value),
+    remove: () => deleteItem(object, key),
   };
 }
 
-export function assign(targets: Syntax[], value: Value, scope: Scope): void {
-  const [target] = targets;
-  if (hasComma(targets)) unpack(targets, value, scope);
-  else if (target.type === "ParenthesizedExpression") assign(inside(target), value, scope);
-  else if (/^(Tuple|Array)Expression$/.test(target.type)) unpack(inside(target), value, scope);
+export function assign(target: Expression, value: Value, scope: Scope): void {
+  if (target.kind === "name") scope.set(target.name, value);
+  else if (target.kind === "starred") assign(target.value, value, scope);
+  else if ("items" in target) unpack(target.items, value, scope);
   else placeOf(target, scope).set(value);
 }
 
-function unpack(targets: Syntax[], value: Value, scope: Scope): void {
-  const groups = splitAt(targets, ",");
+export function remove(target: Expression, scope: Scope): void {
+  if (!("items" in target)) placeOf(target, scope).remove();
+  else for (const each of target.items) remove(each, scope);
+}
+
+function unpack(targets: Expression[], value: Value, scope: Scope): void {
+  if (
+    !(
+      Array.isArray(value) ||
+      typeof value === "string" ||
+      (value instanceof PyObject && value.iterate)
+    )
+  ) {
+    throw typeError(`cannot unpack non-iterable ${typeName(value)} object`);
+  }
   const items = listOf(value);
-  const star = groups.findIndex(([first]) => first.type === "*");
-  if (star >= 0 && items.length >= groups.length - 1) {
-    items.splice(star, 0, items.splice(star, items.length - groups.length + 1));
+  const star = targets.findIndex(({ kind }) => kind === "starred");
+  const least = targets.length - Number(star >= 0);
+  if (items.length < least) {
+    const expected = star >= 0 ? `at least ${least}` : least;
+    throw valueError(`not enough values to unpack (expected ${expected}, got ${items.length})`);
   }
-  if (items.length !== groups.length) {
-    throw valueError(`cannot unpack ${items.length} values into ${groups.length} names`);
-  }
-  for (const [at, group] of groups.entries()) assign(group.slice(-1), items[at], scope);
+  if (star >= 0) items.splice(star, 0, items.splice(star, items.length - least));
+  else if (items.length > least) throw valueError(`too many values to unpack (expected ${least})`);
+  for (const [at, target] of targets.entries()) assign(target, items[at], scope);
 }

@@ -1,60 +1,118 @@
 // Values as text: repr, str, and the format specs of f-strings.
-import { valueError } from "./errors.ts";
+import { Bytes, Dict, DictView, NamedTuple, PyIterator, PySet } from "./containers.ts";
+import { typeError, valueError } from "./errors.ts";
+import { fixed, floatRepr, general, scientific, withoutTrailingZeros } from "./floats.ts";
 import { checkLength, spendOperations } from "./limits.ts";
-import { Dict, float, isReal, PyObject, scalarOf, Tuple, type Value } from "./values.ts";
+import { BoundMethod, call } from "./natives.ts";
+import {
+  Complex,
+  characters,
+  identityOf,
+  isReal,
+  listOf,
+  PyObject,
+  Slice,
+  Tuple,
+  text,
+  typeName,
+  type Value,
+} from "./values.ts";
 
-const twoDigitExponent = (text: string) => text.replace(/e([+-])(\d)$/, "e$10$2");
+export { fixed, floatRepr, scientific };
 
-export const scientific = (value: number, digits?: number) =>
-  twoDigitExponent(value.toExponential(digits));
+const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
 
-export function floatRepr(value: number): string {
-  if (Number.isNaN(value)) return "nan";
-  if (!Number.isFinite(value)) return value > 0 ? "inf" : "-inf";
-  const size = Math.abs(value);
-  if (size >= 1e16 || (size < 1e-4 && size > 0)) return scientific(value);
-  if (Object.is(value, -0)) return "-0.0";
-  return Number.isInteger(value) ? `${value}.0` : String(value);
+export function escaped(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  const [mark, width] = code < 0x100 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
+  return ESCAPES[character] ?? `\\${mark}${code.toString(16).padStart(width, "0")}`;
 }
 
-/** As `toFixed`, but an exact tie goes to the even digit, as in Python. */
-export function fixed(value: number, digits: number): string {
-  const tie = value.toFixed(Math.min(100, digits + 30)).match(/^(.*[02468])\.?50{29}$/);
-  return tie ? tie[1] : value.toFixed(Math.min(100, digits));
+function quoted(content: string, unprintable: RegExp): string {
+  const body = content.replace(unprintable, escaped);
+  return body.includes("'") && !body.includes('"')
+    ? `"${body}"`
+    : `'${body.replaceAll("'", "\\'")}'`;
 }
 
-export function repr(value: Value, parents: Value[] = []): string {
+/** The containers whose text is being made, so that one that holds itself ends in `[...]`. */
+const inProgress = new Set<Value>();
+
+export function repr(value: Value): string {
   spendOperations();
   if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number") return floatRepr(value);
-  if (typeof value === "string") {
-    const body = JSON.stringify(value).slice(1, -1).replaceAll('\\"', '"');
-    return value.includes("'") ? `"${body}"` : `'${body}'`;
+  if (typeof value === "string") return quoted(value, /[\\\p{C}]|(?! )\p{Z}/gu);
+  if (!Array.isArray(value) && value.repr) return value.repr();
+  if (inProgress.has(value)) return value instanceof Dict ? "{...}" : "[...]";
+  inProgress.add(value);
+  try {
+    return Array.isArray(value) ? `[${listed(value)}]` : objectRepr(value);
+  } finally {
+    inProgress.delete(value);
   }
-  if (parents.includes(value)) return "[...]";
-  const show = (item: Value) => repr(item, [...parents, value]);
-  if (Array.isArray(value)) return `[${joined(value, show, ", ")}]`;
-  if (value instanceof Tuple) {
-    const items = joined(value.items, show, ", ");
-    if (value.typeName !== "tuple") return `${value.typeName}([${items}])`;
-    return `(${items}${value.items.length === 1 ? "," : ""})`;
+}
+
+const listed = (items: Value[]) => joined(items, repr, ", ");
+
+export const dictRepr = (pairs: Value[][]) =>
+  `{${joined(pairs, (pair) => pair.map(repr).join(": "), ", ")}}`;
+
+function objectRepr(value: PyObject): string {
+  const { typeName: kind } = value;
+  if (value instanceof NamedTuple) {
+    const own = value.type?.memberFor(value, "__repr__");
+    if (own) return text(call(own, []));
+    return `${kind}(${value.fields.map((name, at) => `${name}=${repr(value.items[at])}`).join(", ")})`;
   }
+  if (value instanceof Tuple && kind === "tuple") {
+    return `(${listed(value.items)}${value.items.length === 1 ? "," : ""})`;
+  }
+  if (value instanceof Tuple || value instanceof DictView)
+    return `${kind}([${listed(listOf(value))}])`;
   if (value instanceof Dict) {
-    return `{${joined([...value.entries.values()], (entry) => entry.map(show).join(": "), ", ")}}`;
+    if (kind === "dict") return dictRepr(value.pairs());
+    return `${kind.split(".").at(-1)}(${value.length() > 0 ? dictRepr(value.pairs()) : ""})`;
   }
-  return value.repr?.() ?? `<${value.typeName}>`;
+  if (value instanceof PySet) {
+    const items = value.length() > 0 ? `{${listed(value.iterate())}}` : "";
+    return kind === "set" && items ? items : `${kind}(${items})`;
+  }
+  if (value instanceof Bytes) {
+    checkLength(value.data.length);
+    const body = `b${quoted(latin1(value.data), /[^ -[\]-~]/g)}`;
+    return kind === "bytes" ? body : `${kind}(${body})`;
+  }
+  if (value instanceof Slice) return `slice(${listed(value.bounds)})`;
+  if (value instanceof Complex)
+    return complexText(value, (part) => floatRepr(part).replace(/\.0$/, ""));
+  if (value instanceof BoundMethod) {
+    const name = value.attribute("__qualname__") ?? "?";
+    return `<bound method ${name} of ${repr(value.receiver)}>`;
+  }
+  const address =
+    value instanceof PyIterator ? ` object at 0x${identityOf(value).toString(16)}` : "";
+  return `<${kind}${address}>`;
+}
+
+export const latin1 = (data: Uint8Array) =>
+  Array.from(data, (byte) => String.fromCharCode(byte)).join("");
+
+function complexText({ re, im }: Complex, show: (part: number) => string): string {
+  if (Object.is(re, 0)) return `${show(im)}j`;
+  return `(${show(re)}${show(im).replace(/^(?!-)/, "+")}j)`;
 }
 
 /** Joins the items' texts, and stops as soon as they pass the length limit. */
 export function joined<T>(items: T[], show: (item: T) => string, separator: string): string {
   let length = 0;
   const texts = items.map((item) => {
-    const text = show(item);
-    length += text.length + separator.length;
+    const shown = show(item);
+    length += shown.length + separator.length;
     checkLength(length);
-    return text;
+    return shown;
   });
   return texts.join(separator);
 }
@@ -64,59 +122,101 @@ export function str(value: Value): string {
   return value instanceof PyObject && value.str ? value.str() : repr(value);
 }
 
-const SPEC = /^(?:(.)?([<>^]))?([+ -])?(0)?(\d+)?([,_])?(?:\.(\d+))?([bdefgsx%])?$/s;
+/** The `!r`, `!s` or `!a` of a field. */
+export function converted(value: Value, conversion: string): Value {
+  if (conversion === "") return value;
+  if (conversion === "s") return str(value);
+  return conversion === "r" ? repr(value) : repr(value).replace(/[^ -~\n]/gu, escaped);
+}
+
+const SPEC = /^(?:(.)?([<>=^]))?([+ -])?(z)?(#)?(0)?(\d+)?([,_])?(?:\.(\d+))?([a-zA-Z%])?$/su;
 
 export function format(value: Value, spec: string): string {
-  if (spec === "") return str(value instanceof PyObject && value.field ? value.field() : value);
+  if (value instanceof PyObject && value.format) return value.format(spec);
+  if (spec === "") return str(value);
+  if (value instanceof Complex && /^\.\d+[efg]$/.test(spec)) {
+    return `${format(value.re, spec)}${format(value.im, `+${spec}`)}j`;
+  }
+  if (typeof value !== "string" && !isReal(value)) {
+    throw typeError(`unsupported format string passed to ${typeName(value)}.__format__`);
+  }
   const match = spec.match(SPEC);
-  if (!match) throw valueError(`invalid format specifier '${spec}'`);
-  const [, fill = " ", align, sign, zero, width = "0", grouping, precision, type] = match;
-  const scalar = type === "s" ? value : scalarOf(value);
-  let body = digitsOf(scalar, type, precision === undefined ? undefined : Number(precision));
-  if (grouping) body = body.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, grouping));
-  if (sign && sign !== "-" && !body.startsWith("-")) body = sign + body;
+  if (!match)
+    throw valueError(`Invalid format specifier '${spec}' for object of type '${typeName(value)}'`);
+  const [
+    ,
+    fill,
+    align,
+    sign = "-",
+    plainZero,
+    alternate,
+    zero,
+    width = "0",
+    grouping,
+    digits,
+    code = "",
+  ] = match;
+  const precision = digits === undefined ? undefined : Number(digits);
   checkLength(Number(width));
-  const room = Math.max(0, Number(width) - body.length);
-  if (zero && !align) return body.replace(/^[+ -]?/, (mark) => mark + "0".repeat(room));
-  const side = align ?? (isReal(scalar) ? ">" : "<");
-  const before = side === ">" ? room : side === "^" ? room >> 1 : 0;
-  return fill.repeat(before) + body + fill.repeat(room - before);
+  const padded = (head: string, body: string, side: string) => {
+    const room = Math.max(0, Number(width) - head.length - characters(body).length);
+    const padding = (count: number) => (fill ?? zero ?? " ").repeat(count);
+    if (side === "=") return head + padding(room) + body;
+    const before = side === ">" ? room : side === "^" ? room >> 1 : 0;
+    return padding(before) + head + body + padding(room - before);
+  };
+
+  if (typeof value === "string") {
+    if (code !== "" && code !== "s") throw unknownCode(code, value);
+    return padded("", [...value].slice(0, precision).join(""), align ?? "<");
+  }
+  let body = magnitude(value, code, precision, Boolean(alternate));
+  const isNegative =
+    (Number(value) < 0 || Object.is(value, -0)) && !(plainZero && Number(body) === 0);
+  const prefix = alternate && /[boxX]/.test(code) ? `0${code}` : "";
+  if (grouping) {
+    const [whole, group] = /[boxX]/.test(code)
+      ? [/\w+/, /\B(?=(\w{4})+$)/g]
+      : [/^\d+/, /\B(?=(\d{3})+$)/g];
+    body = body.replace(whole, (run) => run.replace(group, grouping));
+  }
+  const head = (isNegative ? "-" : sign.replace("-", "")) + prefix;
+  return padded(head, /[XEFG]/.test(code) ? body.toUpperCase() : body, align ?? (zero ? "=" : ">"));
 }
 
-function digitsOf(value: Value, type: string | undefined, precision: number | undefined): string {
-  if (type === "s" || (!type && (precision === undefined || !isReal(value)))) {
-    return str(value).slice(0, precision);
-  }
-  if (type === "d" || type === "x" || type === "b") {
-    if (typeof value !== "bigint") throw valueError(`format code '${type}' needs an integer`);
-    return value.toString({ d: 10, x: 16, b: 2 }[type]);
-  }
-  const number = float(value);
-  const digits = Math.min(precision ?? 6, 60);
-  if (!Number.isFinite(number)) return floatRepr(number);
-  if (type === "f") return fixed(number, digits);
-  if (type === "%") return `${fixed(number * 100, digits)}%`;
-  if (type === "e") return scientific(number, digits);
-  const rounded = Number(number.toPrecision(digits || 1));
-  return Math.abs(rounded) >= 10 ** digits
-    ? scientific(rounded)
-    : floatRepr(rounded).replace(/\.0$/, "");
-}
+const unknownCode = (code: string, value: Value) =>
+  valueError(`Unknown format code '${code}' for object of type '${typeName(value)}'`);
 
-/** `"%d of %.2f" % values` */
-export function percentFormat(template: string, values: Value[]): string {
-  let next = 0;
-  const result = template.replace(/%(-?)([\d.+]*)([difegsrx%])/g, (_, left, size, type) => {
-    if (type === "%") return "%";
-    if (next >= values.length) throw valueError("not enough arguments for the format string");
-    const value = values[next++];
-    const align = left ? "<" : "";
-    if (type === "s" || type === "r") {
-      return format(type === "s" ? str(value) : repr(value), (align || ">") + size);
-    }
-    const whole = type === "d" || type === "i";
-    return whole ? format(float(value), `${align}${size}.0f`) : format(value, align + size + type);
-  });
-  checkLength(result.length);
-  return result;
+const BASES: Record<string, number> = { "": 10, d: 10, n: 10, b: 2, o: 8, x: 16, X: 16 };
+
+/** The digits of a number, without its sign. */
+function magnitude(
+  value: boolean | bigint | number,
+  code: string,
+  precision: number | undefined,
+  keepZeros: boolean,
+): string {
+  if (typeof value !== "number" && code === "c") return String.fromCodePoint(Number(value));
+  if (typeof value !== "number" && code in BASES) {
+    if (precision !== undefined)
+      throw valueError("Precision not allowed in integer format specifier");
+    return BigInt(value).toString(BASES[code]).replace("-", "");
+  }
+  if (!/^[eEfFgGn%]?$/.test(code)) throw unknownCode(code, value);
+  const size = Math.abs(Number(value));
+  const digits = precision ?? 6;
+  if (!Number.isFinite(size) || (code === "" && precision === undefined)) {
+    return floatRepr(size) + (code === "%" ? "%" : "");
+  }
+  if (code === "%") return `${fixed(size * 100, digits)}%`;
+  if (/f/i.test(code)) return fixed(size, digits);
+  if (/e/i.test(code)) return scientific(size, digits);
+  const significant = digits || 1;
+  if (code === "") {
+    return withoutTrailingZeros(general(size, significant, significant - 1)).replace(
+      /^\d+$/,
+      "$&.0",
+    );
+  }
+  return keepZeros ? general(size, significant) : withoutTrailingZeros(general(size, significant));
 }

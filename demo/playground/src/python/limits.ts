@@ -6,8 +6,8 @@ export const limits = {
   /** Statements on the timeline. */
   steps: 2_000,
   /** Python expressions evaluated, and items of Python lists visited. */
-  operations: 1_000_000,
-  callDepth: 50,
+  operations: 10_000_000,
+  callDepth: 120,
   nesting: 200,
   /** Items in a list, or characters in a string. */
   length: 100_000,

@@ -1,12 +1,20 @@
-import { PyError, typeError } from "./errors.ts";
-import { percentFormat, str } from "./format.ts";
-import { checkLength, limits, overLimit, spendOperations } from "./limits.ts";
+// Python's operators: each operand's own meaning first, then that of the built-in types.
+import { Bytes, Dict, DictView, hashKey, NamedTuple, PySet } from "./containers.ts";
+import { typeError } from "./errors.ts";
+import { latin1 } from "./format.ts";
+import { checkLength, spendOperations } from "./limits.ts";
+import { BoundMethod } from "./natives.ts";
+import { arithmetic, ORDER, signed } from "./numbers.ts";
+import { percentFormat } from "./percent.ts";
+import { PyType } from "./types.ts";
 import {
-  Complex,
-  Dict,
+  int,
   isReal,
+  iterate,
   listOf,
   PyObject,
+  Range,
+  Slice,
   sequenceOf,
   Tuple,
   truth,
@@ -14,141 +22,117 @@ import {
   type Value,
 } from "./values.ts";
 
-type Ordered = bigint | number | string;
+export const identical = (a: Value, b: Value) => (a instanceof PyType ? a.is(b) : Object.is(a, b));
 
-const COMPARISONS: Record<string, (a: Ordered, b: Ordered) => boolean> = {
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-};
-
-function divisor<T extends bigint | number>(value: T): T {
-  if (Number(value) === 0) throw new PyError("ZeroDivisionError", "division by zero");
-  return value;
-}
-
-function checkBits(bits: number): void {
-  if (bits > limits.integerBits) {
-    throw overLimit(limits.integerBits, "bits in an integer", "Use a float.");
-  }
-}
-
-const bitsOf = (value: bigint) => value.toString(2).length;
-const modulo = (a: bigint, b: bigint) => ((a % divisor(b)) + b) % b;
-
-const INTEGER: Record<string, (a: bigint, b: bigint) => Value> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => {
-    checkBits(bitsOf(a) + bitsOf(b));
-    return a * b;
-  },
-  "//": (a, b) => (a - modulo(a, b)) / b,
-  "%": modulo,
-  "**": (a, b) => {
-    if (b < 0n) return divisor(Number(a)) ** Number(b);
-    if (a * a <= 1n) return b === 0n ? 1n : a ** (2n - (b % 2n));
-    checkBits((bitsOf(a) - 1) * Number(b));
-    return a ** b;
-  },
-  "<<": (a, b) => {
-    checkBits(bitsOf(a) + Math.abs(Number(b)));
-    return a << b;
-  },
-  ">>": (a, b) => INTEGER["<<"](a, -b),
-  "&": (a, b) => a & b,
-  "|": (a, b) => a | b,
-  "^": (a, b) => a ^ b,
-};
-
-const FLOAT: Record<string, (a: number, b: number) => number> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / divisor(b),
-  "//": (a, b) => Math.floor(a / divisor(b)),
-  "%": (a, b) => a - Math.floor(a / divisor(b)) * b,
-  "**": (a, b) => a ** b,
-};
-
-const COMPLEX: Record<string, (a: Complex, b: Complex) => Complex> = {
-  "+": (a, b) => new Complex(a.re + b.re, a.im + b.im),
-  "-": (a, b) => new Complex(a.re - b.re, a.im - b.im),
-  "*": (a, b) => new Complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re),
-};
-
-export const isComparison = (operator: string) =>
-  operator in COMPARISONS || ["==", "!=", "is", "is not", "in", "not in"].includes(operator);
+/** How containers compare their items. */
+export const same = (a: Value, b: Value) => Object.is(a, b) || truth(binary("==", a, b));
 
 export function binary(operator: string, a: Value, b: Value): Value {
-  if (operator === "is" || operator === "is not") return (a === b) === (operator === "is");
+  if (operator === "is" || operator === "is not") return identical(a, b) === (operator === "is");
   if (operator === "in" || operator === "not in") return contains(b, a) === (operator === "in");
-  const result =
-    (a instanceof PyObject ? a.binary?.(operator, b, false) : undefined) ??
-    (b instanceof PyObject ? b.binary?.(operator, a, true) : undefined) ??
-    plainBinary(operator, a, b);
+  // A string formats itself, whatever the right operand makes of `%`.
+  if (operator === "%" && typeof a === "string") return percentFormat(a, b);
+  let result = a instanceof PyObject ? a.binary?.(operator, b, false) : undefined;
+  if (result === undefined && b instanceof PyObject) result = b.binary?.(operator, a, true);
+  if (result === undefined) result = arithmetic(operator, a, b) ?? onContainers(operator, a, b);
   if (result !== undefined) return result;
-  throw typeError(`unsupported operands for ${operator}: '${typeName(a)}' and '${typeName(b)}'`);
+
+  const [left, right] = [typeName(a), typeName(b)];
+  if (operator in ORDER) {
+    throw typeError(`'${operator}' not supported between instances of '${left}' and '${right}'`);
+  }
+  if (operator === "+" && /^(str|list|tuple)$/.test(left)) {
+    throw typeError(`can only concatenate ${left} (not "${right}") to ${left}`);
+  }
+  throw typeError(`unsupported operand type(s) for ${operator}: '${left}' and '${right}'`);
 }
 
-function plainBinary(operator: string, a: Value, b: Value): Value | undefined {
+function onContainers(operator: string, a: Value, b: Value): Value | undefined {
+  spendOperations();
+  const [x, y] = [asSet(a), asSet(b)];
+  if (x && y) return onSets(operator, x, y);
   if (operator === "==" || operator === "!=") return equal(a, b) === (operator === "==");
-  if (operator in COMPARISONS) return compare(operator, a, b);
-  if (isReal(a) && isReal(b)) {
-    if (typeof a === "number" || typeof b === "number" || !(operator in INTEGER)) {
-      return FLOAT[operator]?.(Number(a), Number(b));
-    }
-    const result = INTEGER[operator](BigInt(a), BigInt(b));
-    const logical = typeof a === "boolean" && typeof b === "boolean" && "&|^".includes(operator);
-    return logical ? truth(result) : result;
-  }
-  const [x, y] = [a, b].map((value) => (isReal(value) ? new Complex(Number(value), 0) : value));
-  if (x instanceof Complex && y instanceof Complex) return COMPLEX[operator]?.(x, y);
-  if (operator === "%" && typeof a === "string") {
-    return percentFormat(a, b instanceof Tuple ? b.items : [b]);
-  }
+  if (operator in ORDER) return compare(operator, a, b);
   if (operator === "+") return concatenate(a, b);
-  if (operator === "*") return typeof a === "bigint" ? repeat(b, a) : repeat(a, b);
-  return undefined;
+  if (operator === "*") return repeat(a, b) ?? repeat(b, a);
+  if (operator !== "|" || !(a instanceof Dict && b instanceof Dict)) return undefined;
+  return new Dict([...a.pairs(), ...b.pairs()], a.typeName);
 }
 
-function compare(operator: string, a: Value, b: Value): boolean | undefined {
-  const test = COMPARISONS[operator];
-  if (typeof a === "string" && typeof b === "string") return test(a, b);
-  const number = (value: boolean | bigint | number) =>
-    typeof value === "boolean" ? +value : value;
-  if (isReal(a) && isReal(b)) return test(number(a), number(b));
+function asSet(value: Value): PySet | undefined {
+  if (value instanceof DictView && value.part === "keys") return new PySet(value.iterate());
+  return value instanceof PySet ? value : undefined;
+}
+
+function onSets(operator: string, a: PySet, b: PySet): Value | undefined {
+  const only = (set: PySet, other: PySet) => set.iterate().filter((item) => !other.contains(item));
+  if (operator in ORDER) {
+    const [extra, lacking] = [only(a, b).length, only(b, a).length];
+    return extra > 0 && lacking > 0 ? operator === "!=" : ORDER[operator](extra, lacking);
+  }
+  const results: Record<string, () => Value[]> = {
+    "|": () => [...a.iterate(), ...b.iterate()],
+    "&": () => a.iterate().filter(b.contains),
+    "-": () => only(a, b),
+    "^": () => [...only(a, b), ...only(b, a)],
+  };
+  return operator in results ? new PySet(results[operator](), a.typeName) : undefined;
+}
+
+/** The items of two lists, or of two tuples. */
+function alike(a: Value, b: Value): [Value[], Value[]] | undefined {
   const [x, y] = [sequenceOf(a), sequenceOf(b)];
+  return x && y && Array.isArray(a) === Array.isArray(b) ? [x, y] : undefined;
+}
+
+function compare(operator: string, a: Value, b: Value): Value | undefined {
+  if (typeof a === "string" && typeof b === "string") return ORDER[operator](a, b);
+  const [x, y] = alike(a, b) ?? [];
   if (!x || !y) return undefined;
-  const at = x.findIndex((item, i) => i < y.length && !equal(item, y[i]));
-  return at < 0 ? test(x.length, y.length) : truth(binary(operator, x[at], y[at]));
+  const at = x.findIndex((item, i) => i < y.length && !same(item, y[i]));
+  return at < 0 ? ORDER[operator](x.length, y.length) : binary(operator, x[at], y[at]);
 }
 
 function equal(a: Value, b: Value): boolean {
-  spendOperations();
   if (a === b) return true;
-  if (isReal(a) && isReal(b)) return Boolean(compare("<=", a, b) && compare(">=", a, b));
-  if (a instanceof Complex && b instanceof Complex) return a.re === b.re && a.im === b.im;
-  const same = (x: Value, y: Value) => x === y || truth(binary("==", x, y));
   if (a instanceof Dict && b instanceof Dict) {
-    const matches = ([key, entry]: [string, Value[]]) => same(entry, b.entries.get(key) ?? null);
-    return a.length() === b.length() && [...a.entries].every(matches);
+    const matches = ([key, value]: Value[]) => b.has(key) && same(value, b.get(key) ?? null);
+    return a.length() === b.length() && a.pairs().every(matches);
   }
-  const [x, y] = [sequenceOf(a), sequenceOf(b)];
-  if (!x || !y || Array.isArray(a) !== Array.isArray(b) || x.length !== y.length) return false;
-  return x.every((item, i) => same(item, y[i]));
+  if (a instanceof Bytes && b instanceof Bytes) return String(a.data) === String(b.data);
+  if ([Range, Slice, BoundMethod].some((kind) => a instanceof kind && b instanceof kind)) {
+    return hashKey(a) === hashKey(b);
+  }
+  const [x, y] = alike(a, b) ?? [];
+  return Boolean(x && y && x.length === y.length && x.every((item, i) => same(item, y[i])));
 }
 
-function contains(container: Value, item: Value): boolean {
-  if (typeof container === "string") return container.includes(str(item));
-  return listOf(container).some((other) => other === item || truth(binary("==", other, item)));
+export function includes(items: Iterable<Value>, wanted: Value): boolean {
+  for (const item of items) {
+    spendOperations();
+    if (same(item, wanted)) return true;
+  }
+  return false;
 }
 
-/** A list or tuple of `like`'s kind. */
+export function contains(container: Value, item: Value): boolean {
+  if (container instanceof PyObject && container.contains) return container.contains(item);
+  if (container instanceof DictView && container.part === "keys") return container.dict.has(item);
+  if (container instanceof Bytes && item instanceof Bytes) {
+    return latin1(container.data).includes(latin1(item.data));
+  }
+  if (typeof container !== "string") return includes(iterate(container), item);
+  if (typeof item === "string") return container.includes(item);
+  throw typeError(`'in <string>' requires string as left operand, not ${typeName(item)}`);
+}
+
+/** A list, tuple, string or bytes of `like`'s kind. */
 export function sameKind(like: Value, items: Value[]): Value {
   checkLength(items.length);
   spendOperations(items.length);
+  if (typeof like === "string") return items.join("");
+  if (like instanceof Bytes) return new Bytes(Uint8Array.from(items, Number), like.typeName);
+  if (like instanceof NamedTuple) return new Tuple(items);
   return like instanceof Tuple ? new Tuple(items, like.typeName) : items;
 }
 
@@ -157,14 +141,23 @@ function concatenate(a: Value, b: Value): Value | undefined {
     checkLength(a.length + b.length);
     return a + b;
   }
-  const [x, y] = [sequenceOf(a), sequenceOf(b)];
-  return x && y && Array.isArray(a) === Array.isArray(b) ? sameKind(a, x.concat(y)) : undefined;
+  const [x, y] =
+    a instanceof Bytes && b instanceof Bytes ? [a, b].map(listOf) : (alike(a, b) ?? []);
+  // A tuple and a torch.Size give a torch.Size, in either order.
+  return x && sameKind(typeName(a) === "tuple" ? b : a, x.concat(y ?? []));
 }
 
 function repeat(value: Value, times: Value): Value | undefined {
-  const items = typeof value === "string" ? value : sequenceOf(value);
-  if (items === undefined || typeof times !== "bigint") return undefined;
-  const count = items.length > 0 ? Math.max(0, Number(times)) : 0;
+  const items =
+    value instanceof Bytes ? listOf(value) : typeof value === "string" ? value : sequenceOf(value);
+  if (items === undefined) return undefined;
+  if (
+    typeof times === "number" ||
+    !(isReal(times) || (times instanceof PyObject && times.scalar))
+  ) {
+    throw typeError(`can't multiply sequence by non-int of type '${typeName(times)}'`);
+  }
+  const count = items.length > 0 ? Math.max(0, int(times)) : 0;
   checkLength(items.length * count);
   if (typeof items === "string") return items.repeat(count);
   return sameKind(
@@ -173,24 +166,42 @@ function repeat(value: Value, times: Value): Value | undefined {
   );
 }
 
+/** The operator is "not", "+", "-", "~" or "abs". */
 export function unary(operator: string, value: Value): Value {
   if (operator === "not") return !truth(value);
-  if (value instanceof PyObject && value.unary) return value.unary(operator);
-  if (operator === "~" && isReal(value) && typeof value !== "number") return ~BigInt(value);
-  if (operator !== "~" && (isReal(value) || value instanceof Complex)) {
-    return binary("*", value, operator === "-" ? -1n : 1n);
-  }
-  throw typeError(`bad operand for unary ${operator}: '${typeName(value)}'`);
+  const result =
+    value instanceof PyObject && value.unary ? value.unary(operator) : signed(operator, value);
+  if (result !== undefined) return result;
+  const what = operator === "abs" ? "abs()" : `unary ${operator}`;
+  throw typeError(`bad operand type for ${what}: '${typeName(value)}'`);
 }
 
-/** `target op= other`: tensors and lists change in place, and anything else is rebuilt. */
+/** `target op= other`: what can change does so in place, and anything else is rebuilt. */
 export function update(operator: string, target: Value, other: Value): Value {
-  if (target instanceof PyObject && target.update) target.update(operator, other);
-  else if (Array.isArray(target) && operator === "+") extend(target, other);
-  else return binary(operator, target, other);
+  const own = target instanceof PyObject ? target.update?.(operator, other) : undefined;
+  if (own !== undefined) return own;
+  if (Array.isArray(target) && operator === "+") {
+    extend(target, other);
+    return target;
+  }
+  const result = binary(operator, target, other);
+  if (Array.isArray(target) && Array.isArray(result))
+    replaceItems(target, 0, target.length, result);
+  else if (target instanceof Dict && result instanceof Dict) {
+    target.clear();
+    for (const [key, value] of result.pairs()) target.set(key, value);
+  } else if (target instanceof PySet && target.typeName === "set") {
+    target.clear();
+    for (const item of iterate(result)) target.add(item);
+  } else return result;
   return target;
 }
 
 export function extend(list: Value[], items: Value): void {
   for (const item of listOf(items)) checkLength(list.push(item));
+}
+
+/** As `splice`, which cannot take a long list as its arguments. */
+export function replaceItems(list: Value[], start: number, count: number, items: Value[]): void {
+  extend(list, items.concat(list.splice(start).slice(count)));
 }

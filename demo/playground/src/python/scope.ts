@@ -1,57 +1,90 @@
 import { PyError, suggestion, unsupported } from "./errors.ts";
-import type { Syntax } from "./syntax.ts";
+import type { Action, Names, Site } from "./syntax/tree.ts";
 import { PyObject, type Value } from "./values.ts";
 
 /** Builtins that Python has and the playground lacks, so that a use is no NameError. */
 const ABSENT =
-  /^(staticmethod|classmethod|property|(get|set|has)attr|dict|set|bytes|filter|iter|next|pow|bin|dir|open|input)$/;
+  /^(aiter|anext|breakpoint|compile|dir|eval|exec|globals|help|input|locals|memoryview|get_ipython|__file__|__import__|[A-Z]\w+(Error|Warning))$/;
 
 /** What the interpreter needs from the program around it. */
 export interface Host {
   module(name: string): Value | undefined;
-  /** Runs one statement that has no body. `run` gives the value that it computed, if any. */
-  step(statement: Syntax, scope: Scope, run: () => Value): Value;
-  /** Runs something that earns a place on the timeline only by failing. */
-  quietly<T>(statement: Syntax, scope: Scope, run: () => T): T;
-  /** Keeps a value that has no name alive during `run`. */
-  holding<T>(value: Value, run: () => T): T;
+  /** Runs a statement that is a step on the timeline. `run` gives the value that it computed, if any. */
+  step(action: Action, scope: Scope, run: () => Value): Value;
+  /** Runs something that earns a place on the timeline only by failing, such as a loop's header. */
+  quietly<T>(site: Site, scope: Scope, run: () => T): T;
+  /** Runs a function's body, or a generator up to its next item. Its caller's values must outlive it. */
+  activation<T>(run: () => T): T;
 }
 
-/** The variables of the script, or of one call of a function. */
+export type ScopeKind = "builtins" | "script" | "function" | "class" | "comprehension";
+
+/** The variables of the script, of a class body, or of one call of a function. */
 export class Scope extends PyObject {
   readonly typeName = "scope";
   readonly variables = new Map<string, Value>();
-  /** The names that a `global` statement has sent to the script's scope. */
-  readonly globalNames = new Set<string>();
+  /** Values that have no name and are still needed, such as what a loop goes through. */
+  readonly held: Value[] = [];
+  /** The errors whose `except` clauses are running, innermost last. */
+  readonly handling: PyError[] = [];
+  /** Of a class body: the text of each annotation, by name, and then the class that it made. */
+  annotations?: Map<string, string>;
+  madeClass?: Value;
 
   constructor(
     readonly host: Host,
+    readonly kind: ScopeKind,
     readonly parent: Scope | null = null,
+    private readonly names?: Names,
   ) {
     super();
   }
 
-  /** This scope and those around it, outermost first. The builtins come first, then the script's. */
+  /** The scopes whose names this one sees, outermost first. Methods do not see their class's. */
   get chain(): Scope[] {
-    return [...(this.parent?.chain ?? []), this];
+    return [...(this.parent?.chain.filter(({ kind }) => kind !== "class") ?? []), this];
   }
 
-  override children = (): Value[] => [...this.variables.values(), this.parent];
+  override children(): Iterable<Value> {
+    return [...this.variables.values(), this.held, this.parent, this.madeClass ?? null];
+  }
+
+  /** The scope that an assignment to `name` changes. */
+  private ownerOf(name: string): Scope {
+    if (this.names?.global.has(name)) return this.chain[1];
+    if (!this.names?.nonlocal.has(name)) return this;
+    const owner = this.chain.findLast((scope) => scope.isLocal(name));
+    if (!owner) throw new PyError("SyntaxError", `no binding for nonlocal '${name}' found`);
+    return owner;
+  }
+
+  private isLocal(name: string): boolean {
+    const { names, kind } = this;
+    if (kind !== "function" || !names?.assigned.has(name)) return false;
+    return !names.global.has(name) && !names.nonlocal.has(name);
+  }
 
   get(name: string): Value {
     for (let scope: Scope | null = this; scope; scope = scope.parent) {
+      if (scope.kind === "class" && scope !== this) continue;
+      if (scope.names?.global.has(name)) return scope.chain[1].get(name);
       const value = scope.variables.get(name);
       if (value !== undefined) return value;
+      if (!scope.isLocal(name)) continue;
+      const message = `cannot access local variable '${name}' where it is not associated with a value`;
+      throw new PyError("UnboundLocalError", message);
     }
     if (ABSENT.test(name)) throw unsupported(`Python's ${name}`);
     const known = this.chain.flatMap((scope) => [...scope.variables.keys()]);
-    throw new PyError(
-      "NameError",
-      `name '${name}' is not defined. ${suggestion(name, known)}`.trim(),
-    );
+    throw new PyError("NameError", `name '${name}' is not defined`, suggestion(name, known));
   }
 
   set(name: string, value: Value): void {
-    (this.globalNames.has(name) ? this.chain[1] : this).variables.set(name, value);
+    this.ownerOf(name).variables.set(name, value);
+  }
+
+  /** Whether the name had a value. */
+  remove(name: string): boolean {
+    return this.ownerOf(name).variables.delete(name);
   }
 }

@@ -1,226 +1,326 @@
-import { isInstance } from "./builtins.ts";
-import { classOf } from "./classes.ts";
-import { Halt, PyError, typeError, unsupported } from "./errors.ts";
+// Runs statements. Those with a body are JavaScript generators, so that a `yield` can suspend them.
+import { defineClass } from "./classes.ts";
+import { Dict, iteratorOf } from "./containers.ts";
+import { isCatchable, PyError, runtimeError, typeError } from "./errors.ts";
+import { errorOf, exceptionClasses, exceptionOf, raised } from "./exceptions.ts";
 import {
   assign,
-  callWith,
   evaluate,
-  evaluateList,
+  evaluateItems,
+  evaluateKeywords,
+  evaluateOptional,
   placeOf,
-  unsupportedSyntax,
+  remove,
 } from "./expressions.ts";
-import { str } from "./format.ts";
-import { PyFunction } from "./functions.ts";
+import { PyFunction, PyGenerator, type Suspendable } from "./functions.ts";
 import { importNames } from "./imports.ts";
 import { spendOperations } from "./limits.ts";
-import { attribute } from "./members.ts";
 import { call } from "./natives.ts";
 import { update } from "./operators.ts";
+import { matches } from "./patterns.ts";
 import { Scope } from "./scope.ts";
-import { inside, type Syntax, splitAt } from "./syntax.ts";
-import { Exception, iterate, PyObject, truth, typeName, type Value } from "./values.ts";
+import type { Action, Expression, Site, Statement } from "./syntax/tree.ts";
+import { isInstance } from "./types.ts";
+import { PyObject, truth, typeName, type Value } from "./values.ts";
 
 /** How a statement leaves its block early. */
 type Jump = { kind: "break" | "continue" | "return"; value: Value } | undefined;
+type Running = Suspendable<Jump>;
+type Of<Kind> = Statement & { kind: Kind };
 
-/** The statements that are steps on the timeline. Each gives the value that it computed. */
-const STEPS: Record<string, (nodes: Syntax[], scope: Scope) => Value> = {
-  ExpressionStatement: evaluateList,
-  ReturnStatement: (nodes, scope) => evaluateList(nodes.slice(1), scope),
-  AssignStatement: (nodes, scope) => {
-    const groups = splitAt(
-      nodes.filter(({ type }) => type !== "TypeDef"),
-      "AssignOp",
-    );
-    const value = groups.length > 1 ? evaluateList(groups[groups.length - 1], scope) : null;
-    for (const targets of groups.slice(0, -1)) assign(targets, value, scope);
-    return value;
-  },
-  UpdateStatement: ([target, operator, ...rest], scope) => {
-    const place = placeOf(target, scope);
-    const value = update(operator.text.slice(0, -1), place.get(), evaluateList(rest, scope));
-    place.set(value);
-    return value;
-  },
-  DeleteStatement: (nodes, scope) => {
-    for (const [target] of splitAt(nodes.slice(1), ",")) {
-      if (target.type !== "VariableName") throw unsupported("del of anything but a name");
-      scope.get(target.text);
-      scope.variables.delete(target.text);
-    }
-    return null;
-  },
-  AssertStatement: ([, test, , message], scope) => {
-    if (truth(evaluate(test, scope))) return null;
-    throw new PyError("AssertionError", message ? str(evaluate(message, scope)) : test.text);
-  },
-  RaiseStatement: ([, raised], scope) => {
-    if (!raised) throw unsupported("a bare raise", "Name the error, as in: raise e");
-    const value = evaluate(raised, scope);
-    const exception = value instanceof Exception ? value : call(value, []);
-    throw exception instanceof Exception ? exception.error : typeError("only errors can be raised");
-  },
-};
+/** Runs statements that hold no `yield`, and gives what a `return` among them gave. */
+export function runBlock(statements: Statement[], scope: Scope): Value {
+  return (block(statements, scope).next().value as Jump)?.value ?? null;
+}
 
-const OTHERS: Record<string, (node: Syntax, scope: Scope) => Jump> = {
-  PassStatement: () => undefined,
-  BreakStatement: () => ({ kind: "break", value: null }),
-  ContinueStatement: () => ({ kind: "continue", value: null }),
-  StatementGroup: (node, scope) => executeAll(node.children, scope),
-  ImportStatement: (node, scope) => void importNames(node.children, scope),
-  FunctionDefinition: (node, scope) => void scope.set(node.children[1].text, define(node, scope)),
-  DecoratedStatement: decorated,
-  IfStatement: (node, scope) => {
-    const chosen = clausesOf(node).find(
-      ({ keyword, header }) => keyword === "else" || truth(evaluateList(header, scope)),
-    );
-    return chosen && executeAll(chosen.body, scope);
-  },
-  ForStatement: (node, scope) => {
-    const [targets, source] = splitAt(clausesOf(node)[0].header, "in");
-    const items = evaluateList(source, scope);
-    const iterator = iterate(items)[Symbol.iterator]();
-    const advance = () => {
-      const { done, value } = iterator.next();
-      if (!done) assign(targets, value, scope);
-      return !done;
-    };
-    return scope.host.holding(items, () => loop(node, scope, advance));
-  },
-  WhileStatement: (node, scope) =>
-    loop(node, scope, () => truth(evaluate(node.children[1], scope))),
-  WithStatement: (node, scope) => {
-    const [{ header, body }] = clausesOf(node);
-    const enter = ([first, ...others]: Syntax[][]): Jump => {
-      if (!first) return executeAll(body, scope);
-      const manager = evaluate(first[0], scope);
-      if (!(manager instanceof PyObject && manager.within)) {
-        throw typeError(`'${typeName(manager)}' object cannot open a with block`);
-      }
-      return manager.within(() => enter(others));
-    };
-    return enter(splitAt(header, ","));
-  },
-  TryStatement: tryStatement,
-  ScopeStatement: ({ children: [keyword, ...names] }, scope) => {
-    if (keyword.type !== "global") throw unsupported(keyword.text);
-    for (const [name] of splitAt(names, ",")) scope.globalNames.add(name.text);
-    return undefined;
-  },
-  PrintStatement: () => {
-    throw new Halt("SyntaxError", "print needs parentheses, as in print(x)");
-  },
-  ClassDefinition: (node, scope) => {
-    const [{ header, body }] = clausesOf(node);
-    const [name, list] = header;
-    const bases = splitAt(list ? inside(list) : [], ",").map((base) => evaluateList(base, scope));
-    const members = new Scope(scope.host, scope);
-    executeAll(body, members);
-    return void scope.set(name.text, classOf(name.text, bases, members));
-  },
-};
-
-export function executeAll(statements: Syntax[], scope: Scope): Jump {
+function* block(statements: Statement[], scope: Scope): Running {
   for (const statement of statements) {
-    const jump = statement.children.length > 0 ? execute(statement, scope) : undefined;
+    const started = start(statement, scope);
+    const jump = started && "next" in started ? yield* started : started;
     if (jump) return jump;
   }
   return undefined;
 }
 
-function execute(node: Syntax, scope: Scope): Jump {
-  if (Object.hasOwn(STEPS, node.type)) {
-    const value = scope.host.step(node, scope, () => STEPS[node.type](node.children, scope));
-    return node.type === "ReturnStatement" ? { kind: "return", value } : undefined;
+/** Runs a statement, or gives the generator that will. */
+function start(statement: Statement, scope: Scope): Running | Jump {
+  const { host } = scope;
+  switch (statement.kind) {
+    case "pass":
+      return undefined;
+    case "break":
+    case "continue":
+      return { kind: statement.kind, value: null };
+    case "annotation":
+      return void scope.annotations?.set(statement.name, statement.type);
+    case "broken":
+      return host.quietly(statement, scope, () => {
+        throw statement.error;
+      });
+    case "import":
+      return void host.quietly(statement, scope, () => importNames(statement, scope));
+    case "def":
+    case "class":
+      return void host.quietly(statement, scope, () => define(statement, scope));
+    case "if":
+      return block(
+        holds(statement.test, statement, scope) ? statement.body : statement.otherwise,
+        scope,
+      );
+    case "while":
+      return loop(statement, scope, () => truth(evaluate(statement.test, scope)));
+    case "for":
+      return forLoop(statement, scope);
+    case "with":
+      return withBlock(statement, scope);
+    case "try":
+      return tryBlock(statement, scope);
+    case "match":
+      return block(chosenCase(statement, scope), scope);
+    case "yield":
+      return suspend(statement, scope);
+    default: {
+      const value = host.step(statement, scope, () => act(statement, scope));
+      return statement.kind === "return" ? { kind: "return", value } : undefined;
+    }
   }
-  return scope.host.quietly(node, scope, () => {
-    if (!Object.hasOwn(OTHERS, node.type)) throw unsupportedSyntax(node);
-    return OTHERS[node.type](node, scope);
-  });
 }
 
-/** The parts of a compound statement, each a keyword, a header and a body. */
-function clausesOf({ children }: Syntax) {
-  const bodies = children.filter(({ type }) => type === "Body");
-  return splitAt(children, "Body").map(([keyword, ...header], at) => {
-    if (keyword.type === "async") throw unsupported("async code");
-    return { keyword: keyword.type, header, body: bodies[at].children };
-  });
+/** Gives the value that the statement computed. */
+function act(action: Action, scope: Scope): Value {
+  switch (action.kind) {
+    case "expression":
+    case "return":
+    case "yield":
+      return evaluateOptional(action.value, scope);
+    case "assign": {
+      const value = evaluate(action.value, scope);
+      for (const target of action.targets) assign(target, value, scope);
+      return value;
+    }
+    case "update": {
+      const place = placeOf(action.target, scope);
+      const value = update(action.operator, place.get(), evaluate(action.value, scope));
+      place.set(value);
+      return value;
+    }
+    case "delete":
+      for (const target of action.targets) remove(target, scope);
+      return null;
+    case "assert":
+      if (truth(evaluate(action.test, scope))) return null;
+      if (action.message)
+        throw errorOf(exceptionClasses.AssertionError, evaluate(action.message, scope));
+      throw new PyError("AssertionError", "", `${action.test.text} is false`);
+    case "raise": {
+      if (!action.exception)
+        throw scope.handling.at(-1) ?? runtimeError("No active exception to reraise");
+      const error = raised(evaluate(action.exception, scope));
+      if (action.cause) exceptionOf(error).fields.set("__cause__", evaluate(action.cause, scope));
+      throw error;
+    }
+  }
 }
 
-function loop(node: Syntax, scope: Scope, advance: () => boolean): Jump {
-  const [{ body }, otherwise] = clausesOf(node);
-  while (advance()) {
-    spendOperations(10);
-    const jump = executeAll(body, scope);
+const holds = (test: Expression, site: Site, scope: Scope) =>
+  scope.host.quietly(site, scope, () => truth(evaluate(test, scope)));
+
+/** Keeps a value that has no name alive while `body` runs. */
+function* holding<Result>(
+  value: Value,
+  scope: Scope,
+  body: Suspendable<Result>,
+): Suspendable<Result> {
+  scope.held.push(value);
+  try {
+    return yield* body;
+  } finally {
+    scope.held.pop();
+  }
+}
+
+function* loop(
+  statement: Of<"if" | "while" | "for">,
+  scope: Scope,
+  advance: () => boolean,
+): Running {
+  const turn = () => {
+    spendOperations(5);
+    return advance();
+  };
+  while (scope.host.quietly(statement, scope, turn)) {
+    const jump = yield* block(statement.body, scope);
     if (jump?.kind === "break") return undefined;
     if (jump?.kind === "return") return jump;
   }
-  return otherwise && executeAll(otherwise.body, scope);
+  return yield* block(statement.otherwise, scope);
 }
 
-function tryStatement(node: Syntax, scope: Scope): Jump {
-  const clauses = clausesOf(node);
-  const run = (keyword: string) =>
-    executeAll(clauses.find((clause) => clause.keyword === keyword)?.body ?? [], scope);
-  const catchable = (error: unknown) => error instanceof PyError && !(error instanceof Halt);
-
-  const attempt = (): Jump => {
-    try {
-      const jump = run("try");
-      if (jump) return jump;
-    } catch (error) {
-      if (!catchable(error)) throw error;
-      const exception = new Exception(error as PyError);
-      const handler = clauses.find(
-        ({ keyword, header: [types] }) =>
-          keyword === "except" && (!types || isInstance(exception, evaluate(types, scope))),
-      );
-      if (!handler) throw error;
-      if (handler.header[2]) scope.set(handler.header[2].text, exception);
-      return executeAll(handler.body, scope);
-    }
-    return run("else");
+function forLoop(statement: Of<"for">, scope: Scope): Running {
+  const items = scope.host.quietly(statement, scope, () =>
+    iteratorOf(evaluate(statement.source, scope)),
+  );
+  const advance = () => {
+    const next = items.next();
+    if (next !== undefined) assign(statement.target, next, scope);
+    return next !== undefined;
   };
+  return holding(items, scope, loop(statement, scope, advance));
+}
 
+function* withBlock(statement: Of<"with">, scope: Scope): Running {
+  const inHeader = <T>(run: () => T) => scope.host.quietly(statement, scope, run);
+  const manager = inHeader(() => {
+    const value = evaluate(statement.manager, scope);
+    if (!(value instanceof PyObject && value.enter)) {
+      throw typeError(`'${typeName(value)}' object does not support the context manager protocol`);
+    }
+    const entered = value.enter();
+    if (statement.target) assign(statement.target, entered, scope);
+    return value;
+  });
   let jump: Jump;
   try {
-    jump = attempt();
+    jump = yield* holding(manager, scope, block(statement.body, scope));
   } catch (error) {
-    const instead = catchable(error) ? run("finally") : undefined;
-    if (instead) return instead;
+    if (isCatchable(error) && exceptionOf(error) && inHeader(() => manager.exit?.(error)))
+      return undefined;
+    // A console session goes on after a refusal, and must not stay inside `no_grad`.
+    if (!isCatchable(error) && !manager.type?.scripted) manager.exit?.(null);
     throw error;
   }
-  return scope.host.holding(jump?.value ?? null, () => run("finally")) ?? jump;
+  inHeader(() => manager.exit?.(null));
+  return jump;
 }
 
-function define(node: Syntax, scope: Scope): PyFunction {
-  if (node.type !== "FunctionDefinition") throw unsupportedSyntax(node);
-  const [
-    {
-      header: [name, parameters],
-      body,
-    },
-  ] = clausesOf(node);
-  return new PyFunction(
-    name.text,
-    inside(parameters),
-    scope,
-    (fallback) => evaluate(fallback, scope),
-    (inner) => executeAll(body, inner)?.value ?? null,
+function* tryBlock(statement: Of<"try">, scope: Scope): Running {
+  let jump: Jump;
+  let pending: PyError | undefined;
+  try {
+    jump = yield* attempt(statement, scope);
+  } catch (error) {
+    if (!isCatchable(error)) throw error;
+    pending = error;
+  }
+  const instead = yield* holding(jump?.value ?? null, scope, block(statement.cleanup, scope));
+  if (pending && !instead) throw pending;
+  return instead ?? jump;
+}
+
+function* attempt({ body, handlers, otherwise }: Of<"try">, scope: Scope): Running {
+  try {
+    const jump = yield* block(body, scope);
+    if (jump) return jump;
+  } catch (error) {
+    if (!isCatchable(error)) throw error;
+    const exception = exceptionOf(error);
+    const handler = handlers.find(({ types, ...site }) =>
+      scope.host.quietly(
+        site,
+        scope,
+        () => !types || isInstance(exception, evaluate(types, scope)),
+      ),
+    );
+    if (!handler) throw error;
+    if (handler.name) scope.set(handler.name, exception);
+    scope.handling.push(error);
+    try {
+      return yield* block(handler.body, scope);
+    } finally {
+      scope.handling.pop();
+      if (handler.name) scope.remove(handler.name);
+    }
+  }
+  return yield* block(otherwise, scope);
+}
+
+function chosenCase(statement: Of<"match">, scope: Scope): Statement[] {
+  const { host } = scope;
+  const subject = host.quietly(statement, scope, () => evaluate(statement.subject, scope));
+  const chosen = statement.cases.find(
+    (each) =>
+      host.quietly(each, scope, () => matches(each.pattern, subject, scope)) &&
+      (!each.guard || holds(each.guard, each, scope)),
+  );
+  return chosen?.body ?? [];
+}
+
+function* suspend(statement: Of<"yield">, scope: Scope): Running {
+  const here = <T>(run: () => T) => scope.host.quietly(statement, scope, run);
+  const value = scope.host.step(statement, scope, () => act(statement, scope));
+  const received = statement.delegates
+    ? yield* holding(value, scope, delegate(value, here))
+    : yield value;
+  for (const target of statement.targets) here(() => assign(target, received, scope));
+  return undefined;
+}
+
+/** `yield from source`. What is sent or thrown goes on to a generator. */
+function* delegate(source: Value, here: <T>(run: () => T) => T): Suspendable<Value> {
+  if (!(source instanceof PyGenerator)) {
+    const items = here(() => iteratorOf(source));
+    const next = () => here(() => items.next());
+    for (let item = next(); item !== undefined; item = next()) yield item;
+    return null;
+  }
+  let sent: Value | PyError = null;
+  for (;;) {
+    const item: Value | undefined = here(() => source.resume(sent));
+    if (item === undefined) return source.result;
+    try {
+      sent = yield item;
+    } catch (error) {
+      if (!isCatchable(error)) throw error;
+      sent = error;
+    }
+  }
+}
+
+function docstringOf([first]: Statement[]): Value {
+  const isText =
+    first?.kind === "expression" &&
+    first.value.kind === "constant" &&
+    typeof first.value.value === "string";
+  return isText && first.value.kind === "constant" ? first.value.value : null;
+}
+
+function define(statement: Of<"def" | "class">, scope: Scope): void {
+  const decorators = evaluateItems(statement.decorators, scope);
+  const doc = docstringOf(statement.body);
+  const body = statement.body.slice(doc === null ? 0 : 1);
+  const [name, made] =
+    statement.kind === "def"
+      ? [statement.code.name, makeFunction({ ...statement, body }, doc, scope)]
+      : [statement.name, makeClass({ ...statement, body }, doc, scope)];
+  scope.set(
+    name,
+    decorators.reduceRight((inner, decorator) => call(decorator, [inner]), made),
   );
 }
 
-function decorated({ children }: Syntax, scope: Scope): Jump {
-  const plain = define(children[children.length - 1], scope);
-  const wrap = (inner: Value, { children: [, first, ...rest] }: Syntax) => {
-    let decorator = scope.get(first.text);
-    for (const part of rest) {
-      if (part.type === "ArgList") decorator = callWith(decorator, part, scope);
-      else if (part.type !== ".") decorator = attribute(decorator, part.text);
-    }
-    return call(decorator, [inner]);
-  };
-  scope.set(plain.name, children.slice(0, -1).reduceRight(wrap, plain));
-  return undefined;
+function makeFunction({ code, body, isGenerator }: Of<"def">, doc: Value, closure: Scope): Value {
+  function* generate(scope: Scope) {
+    return (yield* block(body, scope))?.value;
+  }
+  const made = new PyFunction(code, closure, evaluate, (scope) =>
+    isGenerator
+      ? new PyGenerator(code.qualifiedName, scope, generate(scope))
+      : runBlock(body, scope),
+  );
+  made.fields.set("__doc__", doc);
+  return made;
+}
+
+function makeClass(statement: Of<"class">, doc: Value, outer: Scope): Value {
+  const bases = evaluateItems(statement.bases, outer);
+  const keywords = evaluateKeywords(statement.keywords, outer);
+  const scope = new Scope(outer.host, "class", outer, statement.names);
+  scope.annotations = new Map();
+  outer.host.activation(() => runBlock(statement.body, scope));
+  const members = new Map(scope.variables)
+    .set("__doc__", doc)
+    .set("__annotations__", new Dict(scope.annotations));
+  scope.variables.clear();
+  scope.madeClass = defineClass({ name: statement.name, bases, members }, keywords);
+  return scope.madeClass;
 }

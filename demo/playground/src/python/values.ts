@@ -1,35 +1,58 @@
 // Python's values. An int is a bigint and a float a number, so 2 and 2.0 stay apart.
-import { type PyError, typeError } from "./errors.ts";
+import { type PyError, typeError, valueError } from "./errors.ts";
 import { checkLength, spendOperations } from "./limits.ts";
+import type { PyType } from "./types.ts";
 
 export type Value = null | boolean | bigint | number | string | Value[] | PyObject;
 export type Keywords = Map<string, Value>;
 
-/** Every value that is no JavaScript primitive or array. A missing hook is a TypeError. */
+/**
+ * Every value that is no JavaScript primitive or array. Each hook is one of Python's protocols, and
+ * an object that lacks the hook gives the TypeError that Python would.
+ */
 export abstract class PyObject {
   abstract readonly typeName: string;
+  /** Its class. Without one, it is an instance of the native class that is named `typeName`. */
+  declare readonly type?: PyType;
+  /** Undefined is refused as a feature that the playground lacks. */
   attribute?(name: string): Value | undefined;
   setAttribute?(name: string, value: Value): void;
+  deleteAttribute?(name: string): void;
+  /** What a member of the class `owner` gives when read through `receiver`, or through the class. */
+  readThrough?(receiver: Value | undefined, owner: PyType): Value;
   call?(args: Value[], keywords: Keywords): Value;
   item?(key: Value): Value;
   setItem?(key: Value, value: Value): void;
+  deleteItem?(key: Value): void;
   iterate?(): Iterable<Value>;
   length?(): number;
+  contains?(item: Value): boolean;
+  truth?(): boolean;
   /** The Python number that it stands for. */
   scalar?(): Value;
+  /** The integer that it stands for as an index or a size, if that is not `scalar()`. */
+  index?(): Value;
+  /** The operator is "+", "-", "~" or "abs". */
   unary?(operator: string): Value;
+  /** Undefined leaves the operation to the other operand. */
   binary?(operator: string, other: Value, reflected: boolean): Value | undefined;
-  update?(operator: string, other: Value): void;
-  /** Runs the body of a `with` statement. */
-  within?<T>(body: () => T): T;
-  /** Whether its class is `type`, or derives from it. */
-  inherits?(type: PyObject): boolean;
-  /** The values that it keeps alive. */
+  /** The result of `this op= other`. Undefined leaves it to `binary`. */
+  update?(operator: string, other: Value): Value | undefined;
+  round?(digits: Value): Value;
+  /** Opens a `with` block, and gives what `as` names. */
+  enter?(): Value;
+  /** Closes a `with` block. True swallows the error. */
+  exit?(error: PyError | null): boolean;
+  /** Equal for objects that are the same key of a dict. Without it, an object equals only itself. */
+  hashKey?(): string;
+  /** `copy.copy`, or `copy.deepcopy` if given the function that copies a part. */
+  copy?(deep: ((part: Value) => Value) | null): Value;
+  bytes?(): Uint8Array;
+  /** The values that it keeps alive. A tensor that no name leads to through these is freed. */
   children?(): Iterable<Value>;
   repr?(): string;
   str?(): string;
-  /** What an f-string shows for it, if not itself. */
-  field?(): Value;
+  format?(spec: string): string;
 }
 
 export class Tuple extends PyObject {
@@ -39,18 +62,15 @@ export class Tuple extends PyObject {
   ) {
     super();
   }
-  override iterate = () => this.items;
-  override children = () => this.items;
-  override length = () => this.items.length;
-}
-
-export class Dict extends PyObject {
-  readonly typeName = "dict";
-  /** Key and value, by the key's repr. */
-  readonly entries = new Map<string, [Value, Value]>();
-  override iterate = () => [...this.entries.values()].map(([key]) => key);
-  override children = () => [...this.entries.values()].flat();
-  override length = () => this.entries.size;
+  override iterate(): Iterable<Value> {
+    return this.items;
+  }
+  override children(): Iterable<Value> {
+    return this.items;
+  }
+  override length(): number {
+    return this.items.length;
+  }
 }
 
 export class Range extends PyObject {
@@ -62,9 +82,16 @@ export class Range extends PyObject {
   ) {
     super();
   }
+  at = (position: number) => this.start + position * this.step;
   override length = () => Math.max(0, Math.ceil((this.stop - this.start) / this.step));
   override *iterate() {
-    for (let i = 0; i < this.length(); i++) yield BigInt(this.start + i * this.step);
+    for (let i = 0, length = this.length(); i < length; i++) yield BigInt(this.at(i));
+  }
+  override attribute = (name: string) =>
+    name === "start" || name === "stop" || name === "step" ? BigInt(this[name]) : undefined;
+  override hashKey() {
+    const length = this.length();
+    return `range ${length} ${length > 0 && this.start} ${length > 1 && this.step}`;
   }
   override repr = () =>
     `range(${this.start}, ${this.stop}${this.step === 1 ? "" : `, ${this.step}`})`;
@@ -72,10 +99,26 @@ export class Range extends PyObject {
 
 export class Slice extends PyObject {
   readonly typeName = "slice";
+  /** @param bounds the start, the stop and the step, each None if left out */
   constructor(readonly bounds: Value[]) {
     super();
   }
   override children = () => this.bounds;
+  override attribute = (name: string) => this.bounds[["start", "stop", "step"].indexOf(name)];
+
+  /** The positions that it picks from a sequence of `length` items. */
+  positions(length: number): Range {
+    const [start, stop, stride] = this.bounds;
+    const step = intOr(stride, 1);
+    if (step === 0) throw valueError("slice step cannot be zero");
+    const [low, high] = step > 0 ? [0, length] : [-1, length - 1];
+    const clamped = (bound: Value, otherwise: number) => {
+      if (bound === null) return otherwise;
+      return Math.max(low, Math.min(high, int(bound) + (int(bound) < 0 ? length : 0)));
+    };
+    const [first, last] = step > 0 ? [low, high] : [high, low];
+    return new Range(clamped(start, first), clamped(stop, last), step);
+  }
 }
 
 export class Complex extends PyObject {
@@ -88,10 +131,7 @@ export class Complex extends PyObject {
   }
   override attribute = (name: string) =>
     name === "real" ? this.re : name === "imag" ? this.im : undefined;
-  override repr() {
-    const imaginary = `${this.im}j`;
-    return this.re === 0 ? imaginary : `(${this.re}${this.im < 0 ? "" : "+"}${imaginary})`;
-  }
+  override truth = () => this.re !== 0 || this.im !== 0;
 }
 
 /** A constant that is known only by its name, such as `Ellipsis` or `torch.channels_last`. */
@@ -102,20 +142,13 @@ export class Token extends PyObject {
   ) {
     super();
   }
-  override repr = () => this.name;
+  override repr() {
+    return this.name;
+  }
 }
 
 export const ELLIPSIS = new Token("ellipsis", "Ellipsis");
-
-export class Exception extends PyObject {
-  readonly typeName: string;
-  constructor(readonly error: PyError) {
-    super();
-    this.typeName = error.type;
-  }
-  override str = () => this.error.message;
-  override repr = () => `${this.typeName}(${JSON.stringify(this.error.message)})`;
-}
+export const NOT_IMPLEMENTED = new Token("NotImplementedType", "NotImplemented");
 
 const PRIMITIVE_NAMES: Record<string, string> = {
   boolean: "bool",
@@ -131,7 +164,7 @@ export function typeName(value: Value): string {
 }
 
 export function isReal(value: Value): value is boolean | bigint | number {
-  return ["boolean", "bigint", "number"].includes(typeof value);
+  return typeof value === "bigint" || typeof value === "number" || typeof value === "boolean";
 }
 
 /** The items of a list or tuple. */
@@ -139,10 +172,22 @@ export function sequenceOf(value: Value): Value[] | undefined {
   return Array.isArray(value) ? value : value instanceof Tuple ? value.items : undefined;
 }
 
+/** A string by Python's characters, of which an emoji is one. */
+export const characters = (whole: string): string | string[] =>
+  /[\ud800-\udfff]/.test(whole) ? [...whole] : whole;
+
 export function iterate(value: Value): Iterable<Value> {
   if (Array.isArray(value) || typeof value === "string") return value;
   if (value instanceof PyObject && value.iterate) return value.iterate();
   throw typeError(`'${typeName(value)}' object is not iterable`);
+}
+
+/** As `iterate`, and charges for each item, since there may be no end to them. */
+export function* itemsOf(value: Value): Generator<Value, void> {
+  for (const item of iterate(value)) {
+    spendOperations();
+    yield item;
+  }
 }
 
 export function listOf(value: Value): Value[] {
@@ -153,7 +198,8 @@ export function listOf(value: Value): Value[] {
 }
 
 export function lengthOf(value: Value): number {
-  if (Array.isArray(value) || typeof value === "string") return value.length;
+  if (Array.isArray(value)) return value.length;
+  if (typeof value === "string") return characters(value).length;
   if (value instanceof PyObject && value.length) return value.length();
   throw typeError(`object of type '${typeName(value)}' has no len()`);
 }
@@ -165,26 +211,28 @@ export function scalarOf(value: Value): Value {
 
 export function truth(value: Value): boolean {
   if (Array.isArray(value)) return value.length > 0;
-  if (value instanceof Complex) return value.re !== 0 || value.im !== 0;
   if (!(value instanceof PyObject)) return Number.isNaN(value) || Boolean(value);
+  if (value.truth) return value.truth();
   return value.scalar ? truth(value.scalar()) : value.length?.() !== 0;
 }
 
-export function int(value: Value): number {
-  const scalar = scalarOf(value);
-  if (typeof scalar === "bigint" || typeof scalar === "boolean") return Number(scalar);
-  throw typeError(`expected an integer, not '${typeName(scalar)}'`);
+export function bigint(value: Value): bigint {
+  const whole = value instanceof PyObject && value.index ? value.index() : scalarOf(value);
+  if (typeof whole === "bigint" || typeof whole === "boolean") return BigInt(whole);
+  throw typeError(`'${typeName(whole)}' object cannot be interpreted as an integer`);
 }
+
+export const int = (value: Value): number => Number(bigint(value));
 
 export function float(value: Value): number {
   const scalar = scalarOf(value);
   if (isReal(scalar)) return Number(scalar);
-  throw typeError(`expected a number, not '${typeName(scalar)}'`);
+  throw typeError(`must be real number, not ${typeName(scalar)}`);
 }
 
 export function text(value: Value): string {
   if (typeof value === "string") return value;
-  throw typeError(`expected a string, not '${typeName(value)}'`);
+  throw typeError(`must be str, not ${typeName(value)}`);
 }
 
 export const intOr = (value: Value, otherwise: number) => (value === null ? otherwise : int(value));
@@ -199,3 +247,12 @@ export function ints(value: Value): number[] {
 
 export const intTuple = (numbers: readonly number[], name?: string) =>
   new Tuple(numbers.map(BigInt), name);
+
+const identities = new WeakMap<object, number>();
+let lastIdentity = 0;
+
+/** What `id()` gives: a made-up address that no other object has. */
+export function identityOf(object: object): number {
+  if (!identities.has(object)) identities.set(object, 0x7f0000000000 + 64 * ++lastIdentity);
+  return identities.get(object) ?? 0;
+}

@@ -1,25 +1,30 @@
 // Reads a statement's syntax and effects to say what it did.
-import { inside, type Syntax, splitAt } from "../python/syntax.ts";
+import type { Action, Expression, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
 import type { Effects, Trouble } from "../tensors/session.ts";
 import type { Refusal, Tag, TensorState } from "./model.ts";
 import { type Named, namedIn, tensorState } from "./snapshot.ts";
 
+/** What is recorded only when it fails, such as the first line of a loop. */
+export type Header = Site & { kind: "header" };
+
 /** The tensors that a statement shows without naming them: its value, or what it printed. */
 export function resultsOf(
-  { type, children: [first], text }: Syntax,
+  statement: Action | Header,
   value: Value,
   effects: Effects,
   printed: Value[],
 ): Named[] {
-  if (type === "ReturnStatement") return namedIn("return", value, "result");
-  if (type !== "ExpressionStatement") return [];
-  if (first.type !== "CallExpression" || first.children[0].text !== "print") {
-    return effects.writes.length > 0 ? [] : namedIn(oneLine(text), value, "result");
+  if (statement.kind === "return" || statement.kind === "yield")
+    return namedIn(statement.kind, value, "result");
+  if (statement.kind !== "expression") return [];
+  const expression = statement.value;
+  if (expression.kind !== "call" || expression.callee.text !== "print") {
+    return effects.writes.length > 0 ? [] : namedIn(oneLine(statement.text), value, "result");
   }
-  const args = splitAt(inside(first.children[1]), ",");
-  const named = args.flatMap(([arg, more], at) =>
-    more ? [] : namedIn(oneLine(arg.text), printed[at] ?? null, "result"),
+  const args = expression.args.some(({ kind }) => kind === "starred") ? [] : expression.args;
+  const named = args.flatMap((arg, at) =>
+    namedIn(oneLine(arg.text), printed[at] ?? null, "result"),
   );
   const grids = named.filter(({ tensor }) => tensor.handle.ndim > 0);
   return [...new Map(grids.map((entry) => [entry.name, entry])).values()];
@@ -27,7 +32,7 @@ export function resultsOf(
 
 /** Describes the refusal behind an error, and adds the tensor that it is about to `shown`. */
 export function layoutRefusal(
-  statement: Syntax,
+  statement: Action | Header,
   trouble: Exclude<Trouble, { kind: "version" }>,
   shown: Named[],
 ): Refusal | null {
@@ -42,9 +47,8 @@ export function layoutRefusal(
     return source
       ? { kind: "view", source: tensorState(source), explanation: trouble.explanation }
       : null;
-  const [target, operator] = statement.children;
-  const name =
-    target.type === "VariableName" && operator?.type === "AssignOp" ? target.text : "result";
+  const [target] = statement.kind === "assign" ? statement.targets : [];
+  const name = target?.kind === "name" ? target.name : "result";
   const wanted: TensorState = {
     ...tensorState({ name, tensor, role: "refused" }),
     ...trouble.layout,
@@ -59,17 +63,19 @@ export function layoutRefusal(
 const oneLine = (text: string) => text.replace(/\s+/g, " ");
 
 /** The `x.T` of `y = x.T.view(-1)`. */
-function receiverOf(statement: Syntax): string {
-  const search = (node: Syntax): string | undefined =>
-    node.type === "MemberExpression" &&
-    /^(view|view_as|reshape|as_strided)$/.test(node.children[2]?.text)
-      ? node.children[0].text
-      : node.children.map(search).find(Boolean);
-  return oneLine(search(statement) ?? "input");
+function receiverOf(statement: Action | Header): string {
+  const search = (node: Expression | null): string | undefined => {
+    if (node?.kind === "call") return [node.callee, ...node.args].map(search).find(Boolean);
+    if (node?.kind !== "attribute") return undefined;
+    return /^(view|view_as|reshape|as_strided)$/.test(node.name)
+      ? node.object.text
+      : search(node.object);
+  };
+  return oneLine(search("value" in statement ? statement.value : null) ?? "input");
 }
 
 export function tagOf(
-  statement: Syntax,
+  statement: Action | Header,
   effects: Effects,
 
   made: Named[],
@@ -83,8 +89,8 @@ export function tagOf(
   if (made.some(({ tensor }) => effects.madeStorageOf(tensor.handle))) {
     return made.some(({ name, role }) => role !== "result" && before.has(name)) ? "rebind" : "new";
   }
-  const onlyNames = statement.children.every(({ type }) =>
-    /^(VariableName|AssignOp|,)$/.test(type),
-  );
+  const isNames = (node: Expression): boolean =>
+    node.kind === "name" || (node.kind === "tuple" && node.items.every(isNames));
+  const onlyNames = statement.kind === "assign" && isNames(statement.value);
   return onlyNames ? "rebind" : "view";
 }

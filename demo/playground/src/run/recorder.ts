@@ -3,12 +3,12 @@ import { setMemoryLimit } from "stridewise";
 import { Halt, PyError } from "../python/errors.ts";
 import { limits, overLimit } from "../python/limits.ts";
 import type { Host, Scope } from "../python/scope.ts";
-import type { Syntax } from "../python/syntax.ts";
+import type { Action, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
 import { samePlace } from "../tensors/moves.ts";
 import type { Session } from "../tensors/session.ts";
 import { graphClock, traceConflict } from "./conflict.ts";
-import { layoutRefusal, resultsOf, tagOf } from "./describe.ts";
+import { type Header, layoutRefusal, resultsOf, tagOf } from "./describe.ts";
 import type { Contents, Step } from "./model.ts";
 import {
   freeUnreachable,
@@ -25,7 +25,7 @@ export class Pause {}
 
 /** Follows a run, statement by statement. */
 export interface Listener {
-  begin(statement: Syntax): void;
+  begin(statement: Site): void;
   print(values: Value[], text: string): void;
   end(shown: Named[]): void;
 }
@@ -36,10 +36,9 @@ export class Recorder implements Host {
   private readonly clocks: number[] = [];
 
   /** The statements that are running, outermost first. */
-  private readonly running: { statement: Syntax; scope: Scope }[] = [];
-  private readonly held: Value[] = [];
-  /** For each call, the first tensor made in it. Older ones may be in use by its caller. */
-  private readonly firstSerials = new WeakMap<Scope, number>();
+  private readonly running: { statement: Site; scope: Scope }[] = [];
+  /** The first tensor made in the current call. Older ones may be in use by its caller. */
+  private firstSerial = 0;
   private shown: Named[] = [];
   private printed: Value[] = [];
 
@@ -62,17 +61,22 @@ export class Recorder implements Host {
     this.listener?.print(values, text);
   }
 
-  holding<T>(value: Value, run: () => T): T {
-    this.held.push(value);
+  activation<T>(run: () => T): T {
+    const outer = this.firstSerial;
+    this.firstSerial = this.session.tensorsMade;
     try {
       return run();
     } finally {
-      this.held.pop();
+      this.firstSerial = outer;
     }
   }
 
-  quietly<T>(statement: Syntax, scope: Scope, run: () => T): T {
-    if (!this.firstSerials.has(scope)) this.firstSerials.set(scope, this.session.tensorsMade);
+  quietly<T>(site: Site, scope: Scope, run: () => T): T {
+    return this.watching({ ...site, kind: "header" }, scope, run);
+  }
+
+  /** Gives an error the line of the innermost statement, and a step there. */
+  private watching<T>(statement: Action | Header, scope: Scope, run: () => T): T {
     this.running.push({ statement, scope });
     try {
       return run();
@@ -89,7 +93,7 @@ export class Recorder implements Host {
     }
   }
 
-  step(statement: Syntax, scope: Scope, run: () => Value): Value {
+  step(statement: Action, scope: Scope, run: () => Value): Value {
     const { session } = this;
     if (session.tracing) return run();
     const outer = session.effects;
@@ -98,7 +102,7 @@ export class Recorder implements Host {
     this.printed = [];
     this.listener?.begin(statement);
     try {
-      return this.quietly(statement, scope, () => {
+      return this.watching(statement, scope, () => {
         if (this.steps.length >= limits.steps)
           throw overLimit(limits.steps, "steps", "Loop fewer times.");
         const value = run();
@@ -112,7 +116,12 @@ export class Recorder implements Host {
     }
   }
 
-  private record(statement: Syntax, scope: Scope, value: Value, error: PyError | null): void {
+  private record(
+    statement: Action | Header,
+    scope: Scope,
+    value: Value,
+    error: PyError | null,
+  ): void {
     const { session } = this;
     const { effects } = session;
     const { trouble } = effects;
@@ -141,9 +150,9 @@ export class Recorder implements Host {
     const made = shown.filter(
       ({ name, tensor, role }) =>
         role === "result" ||
-        (statement.type === "AssignStatement" &&
+        (statement.kind === "assign" &&
           computed.has(tensor) &&
-          (before.get(name) !== tensor || name === statement.children[0].text)),
+          (before.get(name) !== tensor || name === statement.targets[0].text)),
     );
 
     const tag = error ? "error" : tagOf(statement, effects, made, before);
@@ -152,11 +161,10 @@ export class Recorder implements Host {
     this.shown = shown;
     const roots = [
       value,
-      ...this.held,
       ...this.running.map((frame) => frame.scope),
       ...shown.map(({ tensor }) => tensor),
     ];
-    freeUnreachable(session, roots, this.firstSerials.get(scope) ?? 0);
+    freeUnreachable(session, roots, this.firstSerial);
 
     const [outermost = { statement }] = this.running;
     const recordsGradients =
@@ -166,8 +174,8 @@ export class Recorder implements Host {
       line: statement.line,
       lastLine: statement.lastLine,
       text: statement.text,
-      blockEnd: outermost.statement.lastLine,
-      topLevel: outermost.statement === statement,
+      blockEnd: outermost.statement.blockEnd,
+      topLevel: statement.topLevel,
       tag,
       allocated: effects.allocated,
       liveBytes: session.liveBytes,

@@ -1,12 +1,12 @@
 import * as stridewise from "stridewise";
-import { builtins, math } from "../python/builtins.ts";
-import { OBJECT } from "../python/classes.ts";
+import { builtins } from "../python/builtins.ts";
 import { PyError } from "../python/errors.ts";
 import { resetOperations } from "../python/limits.ts";
 import { attribute } from "../python/members.ts";
+import { standardModules } from "../python/modules/index.ts";
 import { Scope } from "../python/scope.ts";
-import { executeAll } from "../python/statements.ts";
-import { parse, type Syntax } from "../python/syntax.ts";
+import { runBlock } from "../python/statements.ts";
+import { parse } from "../python/syntax/parse.ts";
 import { tidy } from "../python/tidy.ts";
 import type { Value } from "../python/values.ts";
 import { stridewiseModule } from "../tensors/extras.ts";
@@ -35,21 +35,26 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   const libraries = { torch: torchLibrary, numpy: numpyLibrary };
   const session = new Session(core, libraries, (name) => load(files, name));
   const [torch, np, sw] = [torchModule, numpyModule, stridewiseModule].map((make) => make(session));
+  const environment = {
+    print: (values: Value[], text: string) => recorder.print(values, text),
+    note: (text: string) => session.note(text),
+    files: new Map<string, Uint8Array>(),
+  };
+  const standard = standardModules(environment);
   const modules = new Map<string, Value>(
-    Object.entries({ torch, numpy: np, stridewise: sw, math }),
+    Object.entries({ ...standard, torch, numpy: np, stridewise: sw }),
   );
-  const recorder = new Recorder(session, modules, lastStep, listener);
+  const recorder: Recorder = new Recorder(session, modules, lastStep, listener);
 
   // Pasted fragments rarely bring their imports.
   const nn = attribute(torch, "nn");
-  const preset = new Scope(recorder);
+  const preset = new Scope(recorder, "builtins");
   const names = {
-    ...builtins(recorder),
-    object: OBJECT,
+    ...builtins(environment),
     torch,
     np,
     sw,
-    math,
+    math: standard.math,
     nn,
     optim: attribute(torch, "optim"),
     F: attribute(nn, "functional"),
@@ -63,7 +68,7 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   try {
     let failed = false;
     try {
-      stridewise.scope(() => execute(tidy(source), new Scope(recorder, preset)));
+      stridewise.scope(() => execute(tidy(source), new Scope(recorder, "script", preset)));
     } catch (error) {
       if (!(error instanceof PyError || error instanceof Pause)) throw error;
       failed = error instanceof PyError;
@@ -81,15 +86,7 @@ export function runScript(source: string, options: RunOptions = {}): Run {
 }
 
 function execute(source: string, scope: Scope): void {
-  const { statements, error } = parse(source);
-  executeAll(statements, scope);
-  if (!error) return;
-  const { line } = error;
-  const text = source.split("\n")[line - 1] ?? "";
-  const broken: Syntax = { type: "Error", text, from: 0, line, lastLine: line, children: [] };
-  scope.host.quietly(broken, scope, () => {
-    throw Object.assign(error, { line: 0 });
-  });
+  for (const { statements } of parse(source)) runBlock(statements, scope);
 }
 
 function load(files: Files, name: string): stridewise.Tensor {

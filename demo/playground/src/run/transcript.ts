@@ -1,6 +1,6 @@
 // A script as stridewise JavaScript: the calls that it made, so loops and functions come unrolled.
 import { str } from "../python/format.ts";
-import type { Syntax } from "../python/syntax.ts";
+import type { Site } from "../python/syntax/tree.ts";
 import { isReal, sequenceOf, type Value } from "../python/values.ts";
 import { PyTensor } from "../tensors/tensor.ts";
 import { type Call, CallLog, type Code, commaSeparated } from "./calls.ts";
@@ -26,7 +26,7 @@ class Transcript implements Listener {
     if (READS.test(String(call.code[1]))) this.reads.push(call);
   });
 
-  begin({ text }: Syntax): void {
+  begin({ text }: Site): void {
     this.entries.push(`// ${text.replace(/\s+/g, " ")}`);
     this.reads = [];
   }

@@ -75,14 +75,26 @@ export class NoGrad extends PyObject {
     super();
   }
 
-  override within<T>(body: () => T): T {
-    const { session } = this;
-    const before = session.gradEnabled;
-    session.gradEnabled = false;
+  private before = true;
+
+  override enter(): Value {
+    this.before = this.session.gradEnabled;
+    this.session.gradEnabled = false;
+    return null;
+  }
+
+  override exit(): boolean {
+    this.session.gradEnabled = this.before;
+    return false;
+  }
+
+  within<T>(body: () => T): T {
+    const block = new NoGrad(this.session);
+    block.enter();
     try {
-      return session.sw.noGrad(body);
+      return this.session.sw.noGrad(body);
     } finally {
-      session.gradEnabled = before;
+      block.exit();
     }
   }
 

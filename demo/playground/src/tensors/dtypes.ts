@@ -1,7 +1,7 @@
 import { type DType, itemSizes, scope, tensor } from "stridewise";
-import { PyType } from "../python/builtins.ts";
 import { typeError } from "../python/errors.ts";
 import { repr } from "../python/format.ts";
+import { PyType } from "../python/types.ts";
 import { float, PyObject, type Value } from "../python/values.ts";
 
 export type LibraryName = "torch" | "numpy";

@@ -1,8 +1,15 @@
 // The few `torch.nn` layers that questions about in-place errors are asked with.
-import { Instance, OBJECT, PyClass } from "../python/classes.ts";
+import { Instance, nativeClass } from "../python/classes.ts";
 import { typeError, unsupported } from "../python/errors.ts";
 import { attribute, item, setAttribute } from "../python/members.ts";
-import { boundMethod, call, methodsOf, Native, type Table } from "../python/natives.ts";
+import {
+  boundMethod,
+  call,
+  methodsOf,
+  NativeMethod,
+  type Table,
+  unboundMethods,
+} from "../python/natives.ts";
 import { binary } from "../python/operators.ts";
 import {
   int,
@@ -105,21 +112,14 @@ const moduleMethods = methodsOf<Value>({
 });
 
 /** `nn.Module`, the base of a script's own. */
-export const MODULE = new PyClass(
-  "torch.nn.Module",
-  OBJECT,
-  new Map(
-    [
-      new Native("__call__", ([self, ...args], keywords) =>
-        call(attribute(self, "forward"), args, keywords),
-      ),
-      ...[...moduleMethods].map(
-        ([name, body]) =>
-          new Native(name, ([self, ...args], keywords) => body(self, args, keywords)),
-      ),
-    ].map((native) => [native.name, native]),
-  ),
-);
+export const MODULE = nativeClass("torch.nn.Module", {
+  members: {
+    __call__: new NativeMethod("__call__", ([self, ...args], keywords) =>
+      call(attribute(self, "forward"), args, keywords),
+    ),
+    ...unboundMethods(moduleMethods, () => true),
+  },
+});
 
 const method = (input: Value, name: string) => call(tensorOf(input).attribute(name), []);
 

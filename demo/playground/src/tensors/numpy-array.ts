@@ -1,11 +1,12 @@
 // The attributes and methods of `numpy.ndarray`.
+
 import type { Tensor } from "stridewise";
+import { Dict } from "../python/containers.ts";
 import { PyError, unsupported, valueError } from "../python/errors.ts";
 import { repr } from "../python/format.ts";
 import { setItem } from "../python/members.ts";
 import { Module, type Table } from "../python/natives.ts";
 import {
-  Dict,
   ELLIPSIS,
   ints,
   intTuple,

@@ -1,7 +1,9 @@
 // The `numpy` module.
-import { constants, PyType } from "../python/builtins.ts";
+
 import { unsupported, valueError } from "../python/errors.ts";
+import { constants } from "../python/modules/math.ts";
 import { call, Module, methodsOf, type Table } from "../python/natives.ts";
+import { PyType } from "../python/types.ts";
 import {
   ELLIPSIS,
   int,

@@ -155,7 +155,8 @@ export class Session {
   }
 
   /** Runs calls into the core: frees their temporaries, and raises their errors as Python's. */
-  guard<T>(library: LibraryName, run: () => T): T {
+  guard<T>(library: LibraryName, calls: () => T): T {
+    const run = () => (this.gradEnabled ? calls() : this.sw.noGrad(calls));
     this.makeRoomFor(0);
     try {
       // A trace owns its stand-ins, and frees them when it ends.

@@ -1,5 +1,6 @@
 import type { Tensor } from "stridewise";
 import { PyError, suggestion, typeError, unsupported, valueError } from "../python/errors.ts";
+import { format } from "../python/format.ts";
 import { type Method, Native } from "../python/natives.ts";
 import { PyObject, typeName, type Value } from "../python/values.ts";
 import type { LibraryName } from "./dtypes.ts";
@@ -88,12 +89,15 @@ export class PyTensor extends PyObject {
   override unary = (operator: string) => this.guard(() => this.library.unary(this, operator));
   override binary = (operator: string, other: Value, reflected: boolean) =>
     this.guard(() => this.library.binary(this, operator, other, reflected));
-  override update = (operator: string, other: Value) =>
+  override update(operator: string, other: Value): Value {
     this.guard(() => this.library.update(this, operator, other));
+    return this;
+  }
   override repr = () => this.guard(() => this.library.print(this, "repr"));
   override str = () => this.guard(() => this.library.print(this, "str"));
   override children = () => [this.base];
-  override field = (): Value => (this.handle.ndim === 0 ? this.scalar() : this);
+  override format = (spec: string) =>
+    this.handle.ndim === 0 || spec ? format(this.scalar(), spec) : this.str();
 
   override scalar(): Value {
     const { numel } = this.handle;

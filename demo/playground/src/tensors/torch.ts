@@ -1,7 +1,9 @@
 // The `torch` module.
-import { constants, PyType } from "../python/builtins.ts";
+
 import { str } from "../python/format.ts";
+import { constants } from "../python/modules/math.ts";
 import { Module, methodsOf, Native, type Table } from "../python/natives.ts";
+import { PyType } from "../python/types.ts";
 import {
   int,
   ints,

@@ -1,0 +1,33 @@
+// The standard modules that scripts can import.
+import type { Environment } from "../environment.ts";
+import { functions, Module } from "../natives.ts";
+import type { Value } from "../values.ts";
+import { collections } from "./collections.ts";
+import { contextlib } from "./contextlib.ts";
+import { copy } from "./copy.ts";
+import { enumModule } from "./enum.ts";
+import { functools, operator } from "./functools.ts";
+import { itertools } from "./itertools.ts";
+import { math } from "./math.ts";
+import { randomModule } from "./random.ts";
+import { dataclasses } from "./records.ts";
+import { io, osModule, sysModule, timeModule, tqdm, warningsModule } from "./system.ts";
+import { abc, namespaceClass, numbers, types, typing } from "./typing.ts";
+
+const FUTURE = ["annotations", "division", "print_function", "absolute_import", "unicode_literals"];
+
+const shared = [
+  ...[abc, collections, contextlib, copy, dataclasses, enumModule, functools, io, itertools],
+  ...[math, numbers, operator, tqdm, types, typing],
+  new Module("argparse", { Namespace: namespaceClass("Namespace", "Namespace") }),
+  // Tensors are freed as soon as nothing leads to them.
+  new Module("gc", functions({ "collect()": () => 0n })),
+  new Module("__future__", Object.fromEntries(FUTURE.map((name) => [name, null]))),
+];
+
+export function standardModules(environment: Environment): Record<string, Value> {
+  const own = [osModule, randomModule, sysModule, timeModule, warningsModule].map((make) =>
+    make(environment),
+  );
+  return Object.fromEntries([...shared, ...own].map((module) => [module.name, module]));
+}
