@@ -150,8 +150,11 @@ export function eye(...args) {
 }
 
 /** @type {(low: unknown, high: unknown, shape: unknown, options?: unknown) => Tensor} */
-export const randint = (low, high, shape, options) =>
-  create("randint", checkReal("randint", [low, high]), shape, options);
+export const randint = (low, high, shape, options) => {
+  if (Array.isArray(high))
+    throw badArgument("randint", "high", "a number, as in randint(0, 10, [3])", high);
+  return create("randint", checkReal("randint", [low, high]), shape, options);
+};
 
 /** @type {(n: number, options?: unknown) => Tensor} */
 export const randperm = (n, options) =>

@@ -109,7 +109,10 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
                    "a storage factory runs in the middle of an op, so it cannot start another; "
                    "use only malloc(), free() and dispose() there");
   }
+  uint64_t random_state = sw_random_state;
   sw_status status = (sw_current_region ? dispatch_in_region : dispatch)(call, outcome, out);
+  // One part of a composite op may have drawn numbers before another failed.
+  if (status != SW_OK && call->op->compose) sw_random_state = random_state;
   for (int i = 0; status != SW_OK && i < count; i++) {
     sw_release(out[i]);
     out[i] = NULL;

@@ -212,7 +212,7 @@ static sw_status parse_call(const sw_call *call, sw_einsum_spec *spec) {
 
 static sw_tensor *einsum(sw_builder *b) {
   int count = b->call->count;
-  sw_einsum_spec spec;
+  sw_einsum_spec spec = {0};
   SW_BUILD_TRY(b, parse_call(b->call, &spec));
   factor factors[SW_MAX_EINSUM_OPERANDS] = {0};
   for (int i = 0; i < count; i++) {

@@ -1,5 +1,4 @@
 // Repeating each element in place: [a, b] becomes [a, a, b, b].
-#include "apply/apply.h"
 #include "base/error.h"
 #include "ops/builder.h"
 #include "ops/table.h"
@@ -58,28 +57,31 @@ static sw_status check_counts(const sw_array *counts, int64_t length) {
   return sw_array_need_data(counts);
 }
 
-static sw_status add_up(const int64_t *counts, int64_t length, int64_t *total) {
+// Counts that were unsigned look negative from 2^63 on.
+static sw_status add_up(const int64_t *counts, int64_t length, bool were_unsigned, int64_t *total) {
   *total = 0;
   for (int64_t i = 0; i < length; i++) {
-    if (counts[i] < 0) return bad_count(&SW_INT(counts[i]));
-    if (counts[i] > INT64_MAX - *total) return too_long();
+    if (counts[i] < 0 && !were_unsigned) return bad_count(&SW_INT(counts[i]));
+    if (counts[i] < 0 || counts[i] > INT64_MAX - *total) return too_long();
     *total += counts[i];
   }
   return SW_OK;
 }
 
-// The vector in which each i below `length` stands counts[i] times.
-static sw_tensor *repeated_indices(sw_builder *b, sw_tensor *counts, int64_t length) {
-  SW_BUILD_TRY(b, check_counts(&counts->array, length));
-  counts = op_contiguous(b, op_expand(b, op_to(b, counts, SW_INT64), SW_INTS(length)));
+// The vector in which each i stands counts[i] times.
+static sw_tensor *repeated_indices(sw_builder *b, sw_tensor *counts) {
+  int64_t length = sw_layout_numel(sw_layout_of(counts));
+  if (length == 0) return counts;
+  sw_tensor *dense = op_contiguous(b, op_to(b, counts, SW_INT64));
+  // In a recording, a copy of even a real tensor has no bytes.
+  SW_BUILD_TRY(b, sw_array_need_data(&dense->array));
+  const int64_t *count = (const int64_t *)dense->array.storage->data + sw_layout_of(dense)->offset;
   int64_t total;
-  SW_BUILD_TRY(b, sw_array_need_data(&counts->array));
-  const int64_t *count = (const int64_t *)sw_array_span(&counts->array).data;
-  SW_BUILD_TRY(b, add_up(count, length, &total));
+  SW_BUILD_TRY(b, add_up(count, length, counts->array.dtype == SW_UINT64, &total));
   sw_tensor *indices;
   sw_layout vector = {.ndim = 1, .shape = {total}, .strides = {1}};
   if (!sw_adopt(b, sw_tensor_allocate(SW_INT64, &vector, SW_CPU, &indices), &indices)) return NULL;
-  int64_t *next = (int64_t *)sw_array_span(&indices->array).data;
+  int64_t *next = (int64_t *)indices->array.storage->data;
   for (int64_t i = 0; i < length; i++) {
     for (int64_t left = count[i]; left > 0; left--) *next++ = i;
   }
@@ -87,21 +89,26 @@ static sw_tensor *repeated_indices(sw_builder *b, sw_tensor *counts, int64_t len
 }
 
 static sw_tensor *repeat_interleave(sw_builder *b) {
-  const sw_operand *repeats = &b->call->operands[sw_operand_index(b->call, "repeats")];
+  sw_operand repeats = b->call->operands[sw_operand_index(b->call, "repeats")];
   sw_ints dims = sw_ints_argument(b->call, "dim");
   bool flat = dims.count == 0;
   sw_tensor *x = b->call->operands[0].tensor;
-  if (sw_layout_of(x)->ndim == 0 || (flat && repeats->tensor)) x = op_flatten(b, x, 0, -1);
+  if (sw_layout_of(x)->ndim == 0) x = op_unsqueeze(b, x, 0);
   int dim;
   SW_BUILD_TRY(b, sw_wrap_dim(flat ? -1 : dims.values[0], sw_layout_of(x)->ndim, &dim));
-  int64_t length = sw_layout_of(x)->shape[dim];
-  if (repeats->tensor) {
-    sw_tensor *indices = repeated_indices(b, repeats->tensor, length);
-    return sw_build(b, "indexSelect", (sw_operand[]){SW_TENSOR(x), SW_TENSOR(indices)}, 2,
-                    SW_INTS(dim));
+  int64_t length = flat ? sw_layout_numel(sw_layout_of(x)) : sw_layout_of(x)->shape[dim];
+  if (repeats.tensor) {
+    const sw_array *counts = &repeats.tensor->array;
+    SW_BUILD_TRY(b, check_counts(counts, length));
+    if (sw_layout_numel(&counts->layout) != 1) {
+      sw_tensor *indices = repeated_indices(b, repeats.tensor);
+      sw_operand operands[] = {SW_TENSOR(flat ? op_flatten(b, x, 0, -1) : x), SW_TENSOR(indices)};
+      return sw_build(b, "indexSelect", operands, 2, SW_INTS(flat ? 0 : dim));
+    }
+    repeats.number = sw_scalar_load(sw_array_span(counts).data, counts->dtype);
   }
-  int64_t times;
-  SW_BUILD_TRY(b, read_count(&repeats->number, length, &times));
+  int64_t times = 0;
+  SW_BUILD_TRY(b, read_count(&repeats.number, length, &times));
   return repeat_evenly(b, x, dim, flat, times);
 }
 

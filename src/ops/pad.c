@@ -159,18 +159,14 @@ static void fold_margins(sw_builder *b, sw_tensor *grad, int dim, padded_dim p) 
     if (c.step < 0) part = op_flip(b, part, dim);
     int64_t start = c.step < 0 ? c.from - (c.count - 1) : c.from;
     sw_tensor *source = op_narrow(b, grad, dim, start, c.step == 0 ? 1 : c.count);
-    sw_build_binary(b, "add_", source, SW_TENSOR(part));
+    op_add_(b, source, part);
   }
 }
 
 static sw_tensor *pad_gradient(sw_builder *b, int operand) {
   const sw_layout *input = sw_operand_layout(b, operand);
   sw_ints pairs = sw_ints_argument(b->call, "pairs");
-  sw_tensor *grad = b->grad;
-  if (mode_of(b->call) != SW_PAD_CONSTANT) {
-    sw_dtype dtype = grad->array.dtype;
-    grad = sw_is_half(dtype) ? op_to(b, grad, SW_FLOAT32) : op_clone(b, grad);
-  }
+  sw_tensor *grad = mode_of(b->call) == SW_PAD_CONSTANT ? b->grad : op_clone(b, b->grad);
   int64_t cropped[SW_MAX_RANK][2];
   bool crops = false;
   for (int d = 0; d < input->ndim; d++) {

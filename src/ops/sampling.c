@@ -82,7 +82,7 @@ static sw_status prepare_multinomial(const sw_call *call, const sw_outcome *outc
   (void)outcome;
   const sw_array *weights = sw_input(call, 0);
   if (row_count(weights) == 0) return SW_OK;
-  *block = sw_heap_alloc((uint64_t)sw_saturating_product(row_length(weights), 2 * sizeof(double)));
+  *block = sw_heap_alloc((uint64_t)sw_saturating_product(row_length(weights), 2) * sizeof(double));
   if (!*block) return SW_ERR_OUT_OF_MEMORY;
   int64_t needed = sw_int_argument(call, "replacement") ? 1 : sw_int_argument(call, "count");
   for (int64_t row = 0; row < row_count(weights); row++) {
@@ -118,18 +118,19 @@ static sw_tensor *bernoulli(sw_builder *b) {
   sw_tensor *p = b->call->operands[0].tensor;
   sw_dtype dtype = p->array.dtype;
   SW_BUILD_TRY(b, check_floating(dtype));
-  if (sw_layout_numel(sw_layout_of(p)) > 0) {
-    sw_tensor *least = sw_build_reduction(b, "amin", p, SW_NO_INTS, false);
-    sw_tensor *greatest = sw_build_reduction(b, "amax", p, SW_NO_INTS, false);
-    SW_BUILD_TRY(b, check_probability(least));
-    SW_BUILD_TRY(b, check_probability(greatest));
-  }
   // Half types have too few values to draw a small probability with.
   sw_tensor *uniform =
       sw_build_by_name(b, "rand",
                        SW_ARGUMENTS({"shape", .ints = sw_shape_of(sw_layout_of(p))},
                                     {"dtype", .number = SW_INT(sw_compute_dtype(dtype))},
                                     {"device", .number = SW_INT(sw_common_device(b->call))}));
+  // Checking second keeps the refusal of a huge expanded tensor quick.
+  if (sw_layout_numel(sw_layout_of(p)) > 0) {
+    sw_tensor *least = sw_build_reduction(b, "amin", p, SW_NO_INTS, false);
+    sw_tensor *greatest = sw_build_reduction(b, "amax", p, SW_NO_INTS, false);
+    SW_BUILD_TRY(b, check_probability(least));
+    SW_BUILD_TRY(b, check_probability(greatest));
+  }
   return op_to(b, op_lt(b, uniform, p), dtype);
 }
 

@@ -68,14 +68,16 @@ static void end_and_write_program(sw_tensor *output, bool free_dim) {
 }
 
 static void write_program_for_each_op(void) {
-  for (int i = 0; op_name_at(i); i++) {
-    if (strcmp(op_name_at(i), "maskedSelect") == 0) continue;  // it cannot be recorded
+  for (int i = 0; sw_op_name(i); i++) {
     sw_tensor *x = counting(SW_INTS(2, 2));
     sw_tensor *stand_in;
     OK(sw_trace_begin(&x, 1, i % 2, &stand_in));
-    op_example example = example_of(op_name_at(i), stand_in);
-    sw_tensor *result = MADE(apply_example, &example);
-    end_and_write_program(result ? result : stand_in, i % 3 == 0);
+    op_example example = example_of(sw_op_name(i), stand_in);
+    sw_tensor **result = place();
+    sw_status status = apply_example(&example, result);
+    // An op whose size depends on values cannot be recorded, and leaves a shorter program.
+    if (status != SW_ERR_NO_DATA) OK(status);
+    end_and_write_program(*result ? *result : stand_in, i % 3 == 0);
   }
 }
 

@@ -89,9 +89,19 @@ scopedTest("repeatInterleave takes counts as an array, and refuses bad ones", ()
     () => x.repeatInterleave(sw.full([3], 2n ** 62n, { dtype: "int64" })),
     "OUT_OF_MEMORY",
   );
-  const traced = sw.trace((counts) => x.repeatInterleave(counts));
-  throwsCode(() => traced(sw.ones([3], { dtype: "int64" })), "NO_DATA");
-  traced.dispose();
+  throwsCode(() => x.repeatInterleave(new BigUint64Array([1n, 1n, 2n ** 63n])), "OUT_OF_MEMORY");
+  assert.deepEqual(sw.zeros([0, 2 ** 40]).repeatInterleave([2], 1).shape, [0, 2 ** 41]);
+});
+
+scopedTest("a trace refuses counts in a tensor, which could change before a replay", () => {
+  const x = counting(3);
+  for (const counts of [sw.tensor([2n]), sw.tensor([1n, 2n, 3n])]) {
+    for (const fn of [(given) => x.repeatInterleave(given), () => x.repeatInterleave(counts)]) {
+      const traced = sw.trace(fn);
+      throwsCode(() => traced(counts), "NO_DATA");
+      traced.dispose();
+    }
+  }
 });
 
 scopedTest("meshgrid gives views with stride 0, which have gradients", () => {

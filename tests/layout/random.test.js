@@ -150,6 +150,14 @@ scopedTest("a refused draw names the value, and leaves the sequence where it was
     throwsCode(() => sw.ones(shape).multinomial(1), "SHAPE");
   throwsCode(() => sw.ones([2], { dtype: "int32" }).multinomial(1), "DTYPE");
   throwsCode(() => sw.ones([2], { dtype: "int32" }).bernoulli(), "DTYPE");
+  throwsCode(
+    () =>
+      sw
+        .ones([1])
+        .expand([2 ** 40])
+        .bernoulli(),
+    "OUT_OF_MEMORY",
+  );
   assert.deepEqual(sw.rand([2]).toArray(), next);
 });
 
