@@ -71,7 +71,7 @@ static sw_status add_up(const int64_t *counts, int64_t length, bool were_unsigne
 // The vector in which each i stands counts[i] times.
 static sw_tensor *repeated_indices(sw_builder *b, sw_tensor *counts) {
   int64_t length = sw_layout_numel(sw_layout_of(counts));
-  if (length == 0) return counts;
+  if (length == 0) return op_clone(b, counts);
   sw_tensor *dense = op_contiguous(b, op_to(b, counts, SW_INT64));
   // In a recording, a copy of even a real tensor has no bytes.
   SW_BUILD_TRY(b, sw_array_need_data(&dense->array));
