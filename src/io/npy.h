@@ -16,9 +16,6 @@ sw_status sw_npy_choose_dtype(const sw_npy_header *header, sw_dtype *dtype);
 // Fails with FORMAT unless the file is long enough for its elements. `layout` gets their shape.
 sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                             sw_layout *layout);
-// An uninitialised tensor for the file's elements, after that check.
-sw_status sw_npy_allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
-                          sw_tensor **out);
 // Turns a file's bytes, which fill the tensor's storage, into elements: little-endian, and 0 or 1
 // for bool.
 void sw_decode_elements(sw_tensor *tensor, bool big_endian);

@@ -50,7 +50,8 @@ sw_status sw_npy_check_size(const sw_npy_header *header, int64_t file_size, sw_d
                  sw_dtype_name(dtype), sw_shape_of(layout), needed, present);
 }
 
-sw_status sw_npy_allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
+// An uninitialised tensor for the file's elements.
+static sw_status allocate(const sw_npy_header *header, int64_t file_size, sw_dtype dtype,
                           sw_tensor **out) {
   sw_layout layout;
   SW_TRY(sw_npy_choose_dtype(header, &dtype));
@@ -83,7 +84,7 @@ void sw_decode_elements(sw_tensor *tensor, bool big_endian) {
 static sw_status read_file(const uint8_t *data, size_t size, sw_dtype dtype, sw_tensor **out) {
   sw_npy_header header;
   SW_TRY(sw_npy_parse_header(data, size, &header));
-  SW_TRY(sw_npy_allocate(&header, (int64_t)size, dtype, out));
+  SW_TRY(allocate(&header, (int64_t)size, dtype, out));
   const sw_storage *storage = (*out)->array.storage;
   memcpy(storage->data, data + header.data_offset, (size_t)storage->nbytes);
   sw_decode_elements(*out, header.big_endian);

@@ -27,13 +27,6 @@ uintptr_t SW_EXPORT(npy_parse)(const uint8_t *data, size_t size, double file_siz
   return 0;
 }
 
-// A real tensor for the header that was parsed last. It is never recorded.
-uintptr_t SW_EXPORT(npy_allocate)(double file_size, sw_dtype dtype) {
-  sw_tensor *tensor = NULL;
-  sw_status status = sw_npy_allocate(&header, (int64_t)file_size, dtype, &tensor);
-  return sw_answer(status, tensor);
-}
-
 // The dtype to read the header that was parsed last as. It goes by the scratch area.
 uintptr_t SW_EXPORT(npy_choose_dtype)(double file_size, sw_dtype dtype) {
   sw_layout layout;

@@ -149,7 +149,7 @@ scopedTest(
     const { names, metadata } = load(path("a.safetensors"));
     assert.deepEqual([names, metadata], [["int8", "bfloat16"], load(input).metadata]);
 
-    const notes = converted(path("a.safetensors"), path("a.npz"), "--compress").join("\n");
+    const notes = converted(path("a.safetensors"), path("a.npz"), "--compress").summary.join("\n");
     assert.match(notes, /2 arrays\nNumPy has no bfloat16.*\n.*holds no metadata/);
     converted(
       path("a.npz"),
@@ -169,8 +169,8 @@ scopedTest(
 scopedTest("convert holds one member at a time, and may replace its input", (context) => {
   const file = tempFolder(context)("a.safetensors");
   const member = counting(1000);
-  save(file, { a: member, b: member, c: member, d: member });
-  withRoomFor(6000, () => converted(file, file, "--dtype", "int16"));
+  save(file, new Map(Array.from("abcdefgh", (name) => [name, member])));
+  withRoomFor(16_000, () => converted(file, file, "--dtype", "int16"));
   assertSame(load(file).get("d"), member.to("int16"));
 });
 

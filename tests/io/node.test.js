@@ -41,7 +41,7 @@ scopedTest("save writes the format that the extension names, with its options", 
 scopedTest("save refuses a mismatch before it makes a file", (context) => {
   const path = tempFolder(context);
   const a = counting(2);
-  throwsCode(() => save(path("a.bin"), a), "ARGUMENT", /use \.npy, \.npz or \.safetensors/);
+  throwsCode(() => save(path("a.bin"), a), "ARGUMENT", /use \.npy, \.npz, \.safetensors, \.pt/);
   throwsCode(() => save(path("a.npy"), { a }), "ARGUMENT", /holds one tensor/);
   throwsCode(() => save(path("a.npz"), a), "ARGUMENT", /pass \{name: tensor\}/);
   throwsCode(

@@ -72,15 +72,22 @@ scopedTest("info describes a member without allocating it", () => {
   );
 });
 
-scopedTest("folders are left out, and a member that is no array costs only itself", () => {
+scopedTest("what is no array is left out, but a damaged array is not", () => {
+  const npy = writeNpy(counting(2));
+  const text = Buffer.from("some notes on the arrays");
   const archive = readNpz(
     zipSync({
-      folder: { "a.npy": writeNpy(counting(2)) },
-      notes: Buffer.from("some notes on the arrays"),
+      folder: { "a.npy": npy, "._a.npy": text, ".DS_Store": text },
+      __MACOSX: { "._a.npy": text },
+      "meta.json": text,
+      "data.pkl": text,
+      notes: text,
+      "b.bin": npy,
+      "damaged.npy": text,
     }),
   );
-  assert.deepEqual(archive.names, ["folder/a", "notes"]);
-  throwsCode(() => archive.get("notes"), "FORMAT", /member "notes".*\.npy header/);
+  assert.deepEqual(archive.names, ["folder/a", "b.bin", "damaged"]);
+  throwsCode(() => archive.get("damaged"), "FORMAT", /member "damaged".*\.npy header/);
   assert.deepEqual(archive.get("folder/a").toArray(), [0, 1]);
 });
 

@@ -33,20 +33,28 @@ scopedTest("a member that no tensor can hold costs only itself", () => {
   assert.equal(archive.get("fine").item(), 3);
 });
 
-scopedTest("the dtype option gives the bits of an 8-bit float, and converts nothing", () => {
-  const archive = readSafetensors(fixture("odd.safetensors"));
-  assert.deepEqual(archive.info("float8"), {
-    dtype: null,
-    fileDtype: "F8_E4M3",
-    shape: [3],
-    order: "C",
-    nbytes: 3,
-  });
-  throwsCode(() => archive.get("float8"), "DTYPE", /"F8_E4M3".*\{dtype: "uint8"\}/);
-  assert.deepEqual(archive.get("float8", { dtype: "uint8" }).toArray(), [0x38, 0x38, 0x38]);
-  throwsCode(() => archive.get("float8", { dtype: "float16" }), "DTYPE", /are not float16/);
-  throwsCode(() => archive.get("scalar", { dtype: "float64" }), "DTYPE", /"I64", are not float64/);
-});
+scopedTest(
+  "the dtype option gives the values or the bits of an 8-bit float, and converts nothing else",
+  () => {
+    const archive = readSafetensors(fixture("odd.safetensors"));
+    assert.deepEqual(archive.info("float8"), {
+      dtype: null,
+      fileDtype: "F8_E4M3",
+      shape: [3],
+      order: "C",
+      nbytes: 3,
+    });
+    throwsCode(() => archive.get("float8"), "DTYPE", /"F8_E4M3".*\{dtype: "float32"\}/);
+    assert.deepEqual(archive.get("float8", { dtype: "uint8" }).toArray(), [0x38, 0x38, 0x38]);
+    assert.deepEqual(archive.get("float8", { dtype: "float16" }).toArray(), [1, 1, 1]);
+    throwsCode(() => archive.get("float8", { dtype: "int32" }), "DTYPE", /8-bit floats/);
+    throwsCode(
+      () => archive.get("scalar", { dtype: "float64" }),
+      "DTYPE",
+      /"I64", are not float64/,
+    );
+  },
+);
 
 scopedTest("a header that breaks the format's rules is FORMAT", () => {
   const cases = [

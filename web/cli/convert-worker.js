@@ -1,11 +1,12 @@
 // Runs one conversion, and tells the main thread how it goes.
+/** @import { Outcome } from "./outcome.js" */
 import { parentPort, workerData } from "node:worker_threads";
 import { convert } from "./convert.js";
 import { messageOf } from "./text.js";
 import { UsageError } from "./usage.js";
 
 /**
- * @typedef {{draft: Uint8Array} | {done: number, total: number} | {summary: string[]} |
+ * @typedef {{draft: Uint8Array} | {done: number, total: number} | Outcome |
  *   {error: string, isUsage: boolean}} Report
  */
 
@@ -13,11 +14,11 @@ import { UsageError } from "./usage.js";
 const tell = (report) => parentPort?.postMessage(report);
 
 try {
-  const summary = convert(workerData, {
+  const outcome = convert(workerData, {
     onDraft: (draft) => tell({ draft }),
     onProgress: (done, total) => tell({ done, total }),
   });
-  tell({ summary });
+  tell(outcome);
 } catch (error) {
   const isUsage = error instanceof UsageError;
   tell({ error: isUsage ? error.message : messageOf(error), isUsage });

@@ -1,32 +1,55 @@
-// stridewise convert. It holds one member at a time, so a file may be larger than the heap.
-/** @import { Tensor } from "../index.js" */
+// stridewise convert. It holds a slab of one member at a time, so either may be larger than the heap.
+/** @import { DType, Tensor } from "../index.js" */
 /** @import { Outgoing } from "../io/outgoing.js" */
+/** @import { Sink } from "../io/sink.js" */
 /** @import { Input } from "./input.js" */
 /** @import { Conversion } from "./usage.js" */
 import { StridewiseError } from "../core/error.js";
 import { empty, scope } from "../index.js";
-import { toTensor } from "../io/incoming.js";
+import { isFloating } from "../io/decoding.js";
+import { inPieces } from "../io/layouts.js";
+import { PIECE_BYTES } from "../io/limits.js";
 import { encodeNpy } from "../io/npy.js";
 import { writeElements } from "../io/outgoing.js";
+import { readSlabs, verifyIfQuick } from "../io/partial.js";
+import { broken } from "../io/source.js";
+import { encodeStateDict } from "../io/torch/write.js";
 import { writeAtomically } from "../node/atomic.js";
 import { ARCHIVE_ENCODERS } from "../node/save.js";
 import { withInput } from "./input.js";
-import { arraysText } from "./text.js";
+import { lossOf } from "./losses.js";
+import { outcomeOf } from "./outcome.js";
 
 /**
  * @typedef {object} Listener
  * @property {(path: Uint8Array) => void} onDraft hears of the unfinished file before it is made
- * @property {(done: number, total: number) => void} onProgress in bytes read plus bytes written
+ * @property {(done: number, total: number) => void} onProgress in bytes written
  */
+
+/**
+ * @typedef {object} Step the conversion of one member
+ * @property {string} name
+ * @property {Tensor} like a meta tensor with the result's shape and dtype
+ * @property {DType} from the dtype that it is read as
+ * @property {boolean} widened whether no dtype holds its elements as they are
+ * @property {number | null | undefined} storage its number, in a format that has storages
+ * @property {string | undefined} [loss] what the cast did to its values
+ */
+
+/**
+ * A stride of 0 can make a few bytes stand for terabytes. No file that holds its elements, however
+ * well compressed, has more than this many for each of its bytes, past the first few.
+ */
+const MOST_ELEMENTS_A_BYTE = 1032;
+const FEW_ELEMENTS = 1 << 28;
 
 /**
  * @param {Tensor} tensor
  * @param {Conversion} options
  */
-function transform(tensor, { slice, permute, dtype }) {
+function select(tensor, { slice, permute }) {
   const sliced = slice === undefined ? tensor : tensor.slice(slice);
-  const permuted = permute ? sliced.permute(permute) : sliced;
-  return dtype ? permuted.to(dtype, { contiguous: true }) : permuted;
+  return permute ? sliced.permute(permute) : sliced;
 }
 
 /**
@@ -34,15 +57,19 @@ function transform(tensor, { slice, permute, dtype }) {
  * @param {Input} input
  * @param {string} name
  * @param {Conversion} options
+ * @returns {Step}
  */
 function rehearse(input, name, options) {
-  const incoming = input.open(name);
-  const { info, dtype } = incoming;
-  // With no dtype this throws the reader's own error, which names the elements.
-  if (!dtype) toTensor(incoming);
+  const { op, info, dtype, decodingFor, hollow, widens = false } = input.open(name);
+  const decoding = decodingFor(dtype);
+  if (hollow) throw new StridewiseError("NO_DATA", `${op}: it is ${hollow}`);
+  const from = dtype ?? decoding.dtype;
+  const to = options.dtype ?? (isFloating(from) ? options.floatDtype : from) ?? from;
   try {
-    const like = scope(() => transform(empty(info.shape, { dtype, device: "meta" }), options));
-    return { name, like, work: info.nbytes + like.nbytes };
+    const like = scope(() =>
+      select(empty(info.shape, { dtype: from, device: "meta" }), options).to(to),
+    );
+    return { name, like, from, widened: widens && isFloating(from), storage: info.storage };
   } catch (cause) {
     if (!(cause instanceof StridewiseError)) throw cause;
     const member = `member ${JSON.stringify(name)} of shape [${info.shape.join(", ")}]`;
@@ -54,29 +81,75 @@ function rehearse(input, name, options) {
 
 /**
  * @param {Input} input
- * @param {{name: string, like: Tensor}} member
+ * @param {Step[]} steps
  * @param {Conversion} options
- * @param {(nbytes: number) => void} advance
- * @returns {Outgoing}
  */
-function deferred(input, { name, like }, options, advance) {
-  /** @param {Uint8Array} piece */
-  const counted = (piece) => {
-    advance(piece.length);
-    return piece;
-  };
-  /** @type {Outgoing["elements"]["writeTo"]} */
-  const writeTo = (sink) =>
-    scope(() => {
-      const { stream, dtype, ...incoming } = input.open(name);
-      const next = (/** @type {number} */ most) => counted(stream.next(most));
-      const tensor = toTensor({ ...incoming, stream: { ...stream, next } }, dtype);
-      writeElements(options.output, transform(tensor, options), {
-        ...sink,
-        write: (piece) => sink.write(counted(piece)),
-      });
-    });
-  return { like, elements: { size: like.nbytes, writeTo } };
+function checkExpansion({ size }, steps, options) {
+  const count = steps.reduce((sum, { like }) => sum + like.numel, 0);
+  if (count <= FEW_ELEMENTS + MOST_ELEMENTS_A_BYTE * size) return;
+  const problem = `its ${size} bytes would expand to ${count} elements, which is over the limit`;
+  throw broken(options.input, `${problem}; take a part with --name or --slice`);
+}
+
+/** Moves the members' elements, when the encoder asks for them. */
+class Pump {
+  written = 0;
+  /** How much has been read of each storage. One that several members share is checked once. */
+  read = new Map();
+  verified = new Set();
+
+  /**
+   * @param {Input} input
+   * @param {Conversion} options
+   * @param {(written: number) => void} onProgress
+   */
+  constructor(input, options, onProgress) {
+    this.input = input;
+    this.options = options;
+    this.onProgress = onProgress;
+  }
+
+  /**
+   * @param {Step} step
+   * @param {Tensor} piece
+   * @param {Sink} sink
+   */
+  writePiece(step, piece, sink) {
+    const cast = piece.to(step.like.dtype, { contiguous: true });
+    step.loss ??= scope(() => lossOf(piece, cast));
+    writeElements(this.options.output, cast, sink);
+    this.written += cast.nbytes;
+    this.onProgress(this.written);
+  }
+
+  /**
+   * @param {Step} step
+   * @param {Sink} sink
+   */
+  writeMember(step, sink) {
+    const incoming = this.input.open(step.name);
+    const key = step.storage ?? step;
+    /** @param {Tensor} slab */
+    const writeSlab = (slab) => {
+      this.read.set(key, (this.read.get(key) ?? 0) + slab.nbytes);
+      inPieces(slab, PIECE_BYTES, (piece) => this.writePiece(step, piece, sink));
+    };
+    readSlabs(incoming, step.from, (whole) => select(whole, this.options), writeSlab);
+    if (this.verified.has(key)) return;
+    if (verifyIfQuick(incoming, this.read.get(key) ?? 0)) this.verified.add(key);
+  }
+
+  /**
+   * @param {Step} step
+   * @returns {Outgoing}
+   */
+  deferred(step) {
+    const { like } = step;
+    return {
+      like,
+      elements: { size: like.nbytes, writeTo: (sink) => this.writeMember(step, sink) },
+    };
+  }
 }
 
 /**
@@ -84,51 +157,38 @@ function deferred(input, { name, like }, options, advance) {
  * @param {Input} input
  * @param {Conversion} options
  */
-function encode(arrays, { metadata }, { input, output, format, compress }) {
-  if (format !== "npy") {
-    return ARCHIVE_ENCODERS[format](output, arrays, format === "npz" ? { compress } : { metadata });
+function encode(arrays, input, options) {
+  const { output, format, compress } = options;
+  if (format === "torch") return encodeStateDict(output, arrays);
+  if (format === "npz") return ARCHIVE_ENCODERS.npz(output, arrays, { compress });
+  if (format === "safetensors") {
+    // Hugging Face's libraries refuse metadata that does not name the framework.
+    const metadata =
+      input.format === "torch" ? { ...input.metadata, format: "pt" } : input.metadata;
+    return ARCHIVE_ENCODERS.safetensors(output, arrays, { metadata });
   }
   const [array] = arrays.values();
   if (arrays.size === 1) return encodeNpy(output, array);
-  const message = `${input}: a .npy file holds one array, not ${arrays.size}; pick one with --name`;
+  const message = `${options.input}: a .npy file holds one array, not ${arrays.size}; pick one with --name`;
   throw new StridewiseError("ARGUMENT", message);
 }
 
 /**
- * Returns lines that say what was written.
  * @param {Conversion} options
  * @param {Listener} listener
  */
 export function convert(options, { onDraft, onProgress }) {
   return withInput(options, (input) => {
-    const { output, format } = options;
-    const members = input.names.map((name) => rehearse(input, name, options));
-    const total = members.reduce((sum, { work }) => sum + work, 0);
-    let done = 0;
-    /** @param {number} nbytes */
-    const advance = (nbytes) => {
-      done += nbytes;
-      onProgress(done, total);
-    };
-    const arrays = new Map(
-      members.map((member) => [member.name, deferred(input, member, options, advance)]),
-    );
-    writeAtomically(output, output, encode(arrays, input, options), onDraft);
-
-    const likes = members.map(({ like }) => like);
-    const what =
-      likes.length === 1
-        ? `${likes[0].dtype} [${likes[0].shape.join(", ")}]`
-        : arraysText(likes.length);
-    const lines = [`wrote ${output}: ${what}`];
-    if (format === "safetensors") return lines;
-    if (likes.some(({ dtype }) => dtype === "bfloat16")) {
-      lines.push(
-        "NumPy has no bfloat16, and will see raw bytes (<V2); --dtype float32 avoids that",
-      );
-    }
-    if (Object.keys(input.metadata).length > 0)
-      lines.push(`a .${format} file holds no metadata, so it was left out`);
-    return lines;
+    const canBeHollow = input.format === "torch" && !options.names;
+    const hollow = new Set(input.names.filter((name) => canBeHollow && input.open(name).hollow));
+    const steps = input.names
+      .filter((name) => !hollow.has(name))
+      .map((name) => rehearse(input, name, options));
+    checkExpansion(input, steps, options);
+    const total = steps.reduce((sum, { like }) => sum + like.nbytes, 0);
+    const pump = new Pump(input, options, (written) => onProgress(written, total));
+    const arrays = new Map(steps.map((step) => [step.name, pump.deferred(step)]));
+    writeAtomically(options.output, options.output, encode(arrays, input, options), onDraft);
+    return outcomeOf(input, steps, [...hollow], options);
   });
 }

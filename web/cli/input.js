@@ -3,7 +3,7 @@
 /** @import { Incoming } from "../io/incoming.js" */
 /** @import { Format } from "../io/kinds.js" */
 /** @import { Selection } from "./usage.js" */
-import { openMember } from "../io/incoming.js";
+import { openMember } from "../io/archive.js";
 import { fileSource } from "../node/file-source.js";
 import { openContents } from "../node/load.js";
 import { UsageError } from "./usage.js";
@@ -11,10 +11,13 @@ import { UsageError } from "./usage.js";
 /**
  * @typedef {object} Input
  * @property {Format} format
+ * @property {number} size in bytes
  * @property {Record<string, string>} metadata
- * @property {string[]} names
+ * @property {string[]} names those that were picked
+ * @property {string[]} allNames
+ * @property {string[]} notes
  * @property {(name: string) => Incoming & {dtype: DType | undefined}} open `dtype` is the member's
- *   own, or else that of --raw-dtype
+ *   own, or else that of --raw-dtype, or float32 for 8-bit floats and quantized tensors
  */
 
 /**
@@ -26,17 +29,19 @@ export function withInput({ input: path, names: picked, rawDtype }, fn) {
   const { source, withSource } = fileSource(path, path);
   return withSource(() => {
     const contents = openContents(path, path, source);
-    const { format, metadata, members } = contents;
-    const all = [...members.keys()];
-    const names = [...new Set(picked ?? all)];
+    const { format, size, metadata, members } = contents;
+    const allNames = [...members.keys()];
+    const names = [...new Set(picked ?? allNames)];
     if (format === "npy" && names.length > 1) {
       throw new UsageError("a .npy file has one member; give --name once");
     }
-    /** @param {string} name */
+    /** @type {Input["open"]} */
     const open = (name) => {
-      const incoming = openMember(path, contents, format === "npy" ? all[0] : name);
-      return { ...incoming, dtype: incoming.info.dtype ?? rawDtype };
+      const incoming = openMember(path, contents, format === "npy" ? allNames[0] : name);
+      const widened = incoming.widens ? "float32" : undefined;
+      return { ...incoming, dtype: incoming.info.dtype ?? rawDtype ?? widened };
     };
-    return fn({ format, metadata, names, open });
+    const notes = picked ? [] : (contents.notes ?? []);
+    return fn({ format, size, metadata, names, allNames, notes, open });
   });
 }

@@ -2,21 +2,22 @@
 /** @import { Scalar } from "../index.js" */
 /** @import { MemberInfo } from "../io/index.js" */
 /** @import { Input } from "./input.js" */
+/** @import { StorageUse } from "./storages.js" */
 /** @import { Inspection } from "./usage.js" */
 import { itemSizes } from "../index.js";
+import { countOf } from "../io/layouts.js";
 import { withInput } from "./input.js";
 import { preview } from "./preview.js";
-import { arraysText, messageOf, printable, sizeText } from "./text.js";
+import { storageLines, storageUses } from "./storages.js";
+import { arraysText, messageOf, printable, printableJson, sizeText } from "./text.js";
 
-/** @typedef {{name: string, preview: Scalar[] | null} & MemberInfo} Readable */
+/** @typedef {{name: string, preview: Scalar[] | null, note?: string | undefined} & MemberInfo} Readable */
 /** @typedef {Readable | {name: string, error: string}} Member */
 
 const LONGEST_METADATA = 200;
+const MOST_METADATA_LINES = 30;
 /** A longer cell does not widen its column. */
 const WIDEST_COLUMN = 80;
-
-/** @param {number[]} shape */
-const countOf = (shape) => shape.reduce((product, size) => product * size, 1);
 
 /**
  * @param {Input} input
@@ -27,10 +28,12 @@ function describe(input, name) {
   try {
     const incoming = input.open(name);
     const { info, dtype } = incoming;
-    const isRaw = /^.?V|^F8/.test(info.fileDtype);
+    const isRaw = /^.?V/.test(info.fileDtype);
     const fits = dtype && countOf(info.shape) * itemSizes[dtype] === info.nbytes;
-    if (!fits || !(info.dtype || isRaw)) return { name, ...info, preview: null };
-    return { name, ...info, dtype, preview: preview(incoming, dtype) };
+    const hasValues = !incoming.hollow && (incoming.widens || (fits && (info.dtype || isRaw)));
+    if (!dtype || !hasValues) return { name, ...info, preview: null, note: incoming.hollow };
+    const shown = incoming.widens ? info.dtype : dtype;
+    return { name, ...info, dtype: shown, preview: preview(incoming, dtype) };
   } catch (error) {
     if (input.format === "npy") throw error;
     return { name, error: messageOf(error) };
@@ -49,14 +52,39 @@ function valueText(value, exact) {
   return `${valueText(value.re, false)}${value.im < 0 ? "" : "+"}${valueText(value.im, false)}j`;
 }
 
-/** @param {Member} member */
-function rowOf(member) {
-  if ("error" in member) return [member.name, "", "", "", "", "(unreadable)"];
-  const { name, dtype, fileDtype, shape, order, nbytes, preview } = member;
+/** @param {number[]} values */
+const listText = (values) => `[${values.join(", ")}]`;
+
+/** @param {Readable} member */
+function valuesText({ dtype, shape, preview, note = "unsupported dtype" }) {
   const values = preview?.map((value) => valueText(value, /int/.test(dtype ?? "")));
   if (values && values.length < countOf(shape)) values.push("...");
-  const valuesText = values?.join(", ") ?? "(unsupported dtype)";
-  return [name, dtype ?? fileDtype, `[${shape.join(", ")}]`, order, sizeText(nbytes), valuesText];
+  return values?.join(", ") ?? `(${note})`;
+}
+
+/** @type {Record<string, (member: Readable) => string>} */
+const COLUMNS = {
+  dtype: ({ dtype, fileDtype }) => dtype ?? fileDtype,
+  shape: ({ shape }) => listText(shape),
+  order: ({ order }) => order,
+  strides: ({ strides }) => (strides ? listText(strides) : ""),
+  offset: ({ offset }) => String(offset ?? ""),
+  storage: ({ storage }) => String(storage ?? ""),
+  size: ({ nbytes }) => sizeText(nbytes),
+  values: valuesText,
+};
+const DENSE_COLUMNS = ["dtype", "shape", "order", "size", "values"];
+const STRIDED_COLUMNS = ["dtype", "shape", "strides", "offset", "storage", "size", "values"];
+
+/**
+ * @param {Member} member
+ * @param {string[]} columns
+ */
+function rowOf(member, columns) {
+  const cells = columns.map((column) =>
+    "error" in member ? (column === "values" ? "(unreadable)" : "") : COLUMNS[column](member),
+  );
+  return [member.name || '""', ...cells];
 }
 
 /** @param {string[][]} rows */
@@ -72,19 +100,35 @@ function tableOf(rows) {
   );
 }
 
-/** @typedef {{file: string, format: string, metadata: Record<string, string>, members: Member[]}} Report */
+/**
+ * @typedef {object} Report
+ * @property {string} file
+ * @property {string} format
+ * @property {Record<string, string>} metadata
+ * @property {Member[]} members
+ * @property {StorageUse[]} [storages] in a format that has them
+ * @property {string[]} [notes]
+ */
 
-/** @param {Report} report */
-function asText({ file, format, metadata, members }) {
-  const nbytes = members.reduce((sum, member) => sum + ("error" in member ? 0 : member.nbytes), 0);
-  const notes = Object.entries(metadata).map(([key, value]) => {
+/** @param {Record<string, string>} metadata */
+function metadataLines(metadata) {
+  const lines = Object.entries(metadata).map(([key, value]) => {
     const cut = value.length > LONGEST_METADATA ? `${value.slice(0, LONGEST_METADATA)}...` : value;
     return `metadata ${key}: ${cut}`;
   });
-  const rows = [["name", "dtype", "shape", "order", "size", "values"], ...members.map(rowOf)];
+  const more = lines.splice(MOST_METADATA_LINES).length;
+  return more > 0 ? [...lines, `metadata: ${more} more, which --json prints`] : lines;
+}
+
+/** @param {Report} report */
+function asText({ file, format, metadata, members, storages, notes = [] }) {
+  const nbytes = members.reduce((sum, member) => sum + ("error" in member ? 0 : member.nbytes), 0);
+  const columns = storages ? STRIDED_COLUMNS : DENSE_COLUMNS;
+  const rows = [["name", ...columns], ...members.map((member) => rowOf(member, columns))];
   const title = `${file}: ${format}, ${arraysText(members.length)}, ${sizeText(nbytes)}`;
   const table = members.length > 0 ? tableOf(rows.map((row) => row.map(printable))) : [];
-  return [title, ...notes].map(printable).concat(table).join("\n");
+  const after = [...(storages ? storageLines(storages) : []), ...notes];
+  return [title, ...metadataLines(metadata), ...table, ...after].map(printable).join("\n");
 }
 
 /**
@@ -97,7 +141,7 @@ function asJson(report) {
     typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))
       ? String(value)
       : value;
-  return JSON.stringify(report, exactly, 2);
+  return printableJson(JSON.stringify(report, exactly, 2));
 }
 
 /**
@@ -106,9 +150,16 @@ function asJson(report) {
  */
 export function inspect(options) {
   return withInput(options, (input) => {
-    const { format, metadata, names } = input;
+    const { format, metadata, names, notes } = input;
     const members = names.map((name) => describe(input, name));
+    /** @type {Report} */
     const report = { file: options.input, format, metadata, members };
+    if (format === "torch") {
+      // A member that is not shown still reaches its part of a storage.
+      const all = options.names ? input.allNames.map((name) => describe(input, name)) : members;
+      report.storages = storageUses(all.flatMap((member) => ("error" in member ? [] : member)));
+    }
+    if (notes.length > 0) report.notes = notes;
     return {
       listing: options.json ? asJson(report) : asText(report),
       errors: members.flatMap((member) => ("error" in member ? member.error : [])),

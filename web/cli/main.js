@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
+import { fstatSync, readFileSync, writeFileSync } from "node:fs";
 import { inspect } from "./inspect.js";
 import { superviseConversion } from "./supervise.js";
 import { messageOf, printable } from "./text.js";
@@ -18,23 +18,35 @@ function fail(message, isUsage = false) {
   process.exitCode = isUsage ? WRONG_USAGE : FAILED;
 }
 
+/**
+ * `console.log` would hide a failure, and Node's stream hides a write to a file that stops short.
+ * @param {string} text
+ */
+function print(text) {
+  const { fd } = process.stdout;
+  if (fstatSync(fd).isFile()) writeFileSync(fd, `${text}\n`);
+  else process.stdout.write(`${text}\n`);
+}
+
+// A reader that has seen enough, as `head` does, closes the pipe.
+process.stdout.on("error", ({ code, message }) => code === "EPIPE" || fail(message));
+
 /** @param {string[]} args */
 async function main(args) {
   const options = parseCommand(args);
   if (options.command === "help") {
-    console.log(HELP.trimEnd());
+    print(HELP.trimEnd());
   } else if (options.command === "version") {
-    console.log(
-      JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version,
-    );
+    print(JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version);
   } else if (options.command === "inspect") {
     const { listing, errors } = inspect(options);
-    console.log(listing);
+    print(listing);
     for (const error of errors) fail(error);
   } else {
-    const { summary = [], error, isUsage } = await superviseConversion(options);
+    const { summary = [], warnings = [], error, isUsage } = await superviseConversion(options);
+    for (const warning of warnings) console.error(`stridewise: warning: ${printable(warning)}`);
     if (error) fail(error, isUsage);
-    else if (!options.quiet) for (const line of summary) console.log(printable(line));
+    else if (!options.quiet) for (const line of summary) print(printable(line));
   }
 }
 

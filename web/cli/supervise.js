@@ -19,7 +19,8 @@ export async function superviseConversion(options) {
     workerData: options,
   });
   const progress = progressOn(process.stderr);
-  /** @type {{draft?: Uint8Array, signal?: NodeJS.Signals, summary?: string[], error?: string, isUsage?: boolean}} */
+  /** @type {{draft?: Uint8Array, signal?: NodeJS.Signals, summary?: string[], warnings?: string[],
+   *   error?: string, isUsage?: boolean}} */
   const state = {};
   /** @param {NodeJS.Signals} signal */
   const stop = (signal) => {

@@ -1,12 +1,29 @@
 // Wording for the terminal.
 import { StridewiseError } from "../core/error.js";
 
+/** Characters that steer a terminal, reorder its text or hide in it. */
+const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
 /**
- * Names and metadata come from a file, so their control characters must not reach the terminal.
+ * @param {string} unit one UTF-16 code unit
+ * @param {number} digits
+ */
+const hexOf = (unit, digits) => unit.charCodeAt(0).toString(16).padStart(digits, "0");
+
+/** @param {string} character */
+const jsonEscape = (character) => character.replace(/./gs, (unit) => `\\u${hexOf(unit, 4)}`);
+
+/**
+ * Names and metadata come from a file, so such characters must not reach the terminal.
  * @param {string} text
  */
 export function printable(text) {
-  return text.replace(/\p{Cc}/gu, (c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return text.replace(UNPRINTABLE, (c) => (c <= "\xff" ? `\\x${hexOf(c, 2)}` : jsonEscape(c)));
+}
+
+/** The same for JSON, which still parses to the same value. @param {string} json */
+export function printableJson(json) {
+  return json.replace(UNPRINTABLE, (c) => (c === "\n" ? c : jsonEscape(c)));
 }
 
 /** @param {number} bytes */
@@ -29,6 +46,7 @@ export function messageOf(error) {
   if (!(error instanceof StridewiseError || (error instanceof Error && "syscall" in error)))
     throw error;
   return error.message
-    .replace(/\{dtype: "(\w+)"\}/, "--raw-dtype $1")
-    .replace("leave the dtype out, then use to() or view()", "check --raw-dtype");
+    .replace(/\{dtype: "(\w+)"\}/g, "--raw-dtype $1")
+    .replace("leave the dtype out, then use to() or view()", "check --raw-dtype")
+    .replace("which otherNames lists", "which inspect lists");
 }

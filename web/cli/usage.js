@@ -3,13 +3,16 @@
 /** @import { Format } from "../io/kinds.js" */
 import { parseArgs } from "node:util";
 import { dtypes } from "../core/wasm.js";
-import { formatNamedBy } from "../node/save.js";
+import { isFloating } from "../io/decoding.js";
+import { EXTENSIONS_TEXT, formatNamedBy } from "../node/save.js";
 
-export const HELP = `Look into and convert .npy, .npz and .safetensors files.
+export const HELP = `Look into and convert .npy, .npz and .safetensors files, and those of torch.save.
+FILE and IN may also be the index of a sharded model, such as model.safetensors.index.json.
 
 Usage:
-  stridewise inspect FILE [options]     list names, dtypes, shapes, order and first values
-  stridewise convert IN OUT [options]   write the format that OUT's extension names
+  stridewise inspect FILE [options]     list names, dtypes, layouts and first values
+  stridewise convert IN OUT [options]   write the format that OUT's extension names: .npy,
+                                        .npz, .safetensors, .pt or .pth
 
 Options of both:
   --name NAME         take only this member; repeat it for more. A .npy file has one
@@ -19,12 +22,13 @@ Options of both:
 Options of inspect:
   --json              print JSON
 
-Options of convert (the first three apply to every member, in this order):
+Options of convert (the slice, the permutation and the cast apply in this order):
   --slice INDEX       NumPy's basic indexing, as in "10:200, ::-1"
   --permute DIMS      a new order of dims, as in 2,0,1
-  --dtype DTYPE       cast, as in float32
+  --dtype DTYPE       cast every member, as in float32
+  --float-dtype DTYPE cast the floating members, and leave integers and bools as they are
   --compress          deflate a .npz file
-  --quiet             show no progress and no summary
+  --quiet             show no progress and no summary, but still warnings
 
   -h, --help          print this
   -v, --version       print the version
@@ -44,7 +48,8 @@ export class UsageError extends Error {}
 /** @typedef {Selection & {command: "inspect", json: boolean}} Inspection */
 /**
  * @typedef {Selection & {command: "convert", output: string, format: Format, compress: boolean,
- *   quiet: boolean, slice?: string, permute?: number[], dtype?: DType}} Conversion
+ *   quiet: boolean, slice?: string, permute?: number[], dtype?: DType,
+ *   floatDtype?: DType}} Conversion
  */
 
 const OPTIONS = /** @type {const} */ ({
@@ -56,6 +61,7 @@ const OPTIONS = /** @type {const} */ ({
   slice: { type: "string" },
   permute: { type: "string" },
   dtype: { type: "string" },
+  "float-dtype": { type: "string" },
   compress: { type: "boolean" },
   quiet: { type: "boolean" },
 });
@@ -64,7 +70,7 @@ const COMMANDS = {
   inspect: { files: ["FILE"], options: ["name", "raw-dtype", "json"] },
   convert: {
     files: ["IN", "OUT"],
-    options: ["name", "raw-dtype", "slice", "permute", "dtype", "compress", "quiet"],
+    options: ["name", "raw-dtype", "slice", "permute", "dtype", "float-dtype", "compress", "quiet"],
   },
 };
 
@@ -88,10 +94,18 @@ function split(given) {
  * @param {string} option
  * @param {string | undefined} text
  */
-function dtypeIn(option, text) {
-  const dtype = dtypes.find((name) => name === text);
+function dtypeIn(option, text, choices = dtypes) {
+  const dtype = choices.find((name) => name === text);
   if (dtype || text === undefined) return dtype;
-  throw new UsageError(`${option} must be one of ${dtypes.join(", ")}, but is "${text}"`);
+  throw new UsageError(`${option} must be one of ${choices.join(", ")}, but is "${text}"`);
+}
+
+/** @param {{dtype?: string, "float-dtype"?: string}} values */
+function castIn(values) {
+  const dtype = dtypeIn("--dtype", values.dtype);
+  const floatDtype = dtypeIn("--float-dtype", values["float-dtype"], dtypes.filter(isFloating));
+  if (dtype && floatDtype) throw new UsageError("give --dtype or --float-dtype, not both");
+  return { dtype, floatDtype };
 }
 
 /** @param {string | undefined} text */
@@ -133,9 +147,8 @@ export function parseCommand(args) {
   const { json = false, compress = false, quiet = false, slice } = values;
   if (command === "inspect") return { command, ...selection, json };
   const format = formatNamedBy(output);
-  if (!format)
-    throw new UsageError(`OUT must end in .npy, .npz or .safetensors, but is "${output}"`);
+  if (!format) throw new UsageError(`OUT must end in ${EXTENSIONS_TEXT}, but is "${output}"`);
   if (compress && format !== "npz") throw new UsageError("--compress needs a .npz file as OUT");
-  const steps = { slice, permute: dimsIn(values.permute), dtype: dtypeIn("--dtype", values.dtype) };
+  const steps = { slice, permute: dimsIn(values.permute), ...castIn(values) };
   return { command, ...selection, output, format, compress, quiet, ...steps };
 }

@@ -55,6 +55,15 @@ export function isPlainObject(value) {
 }
 
 /**
+ * It need not be of this realm.
+ * @param {unknown} value
+ * @returns {value is Map<unknown, unknown>}
+ */
+export function isMap(value) {
+  return Object.prototype.toString.call(value) === "[object Map]";
+}
+
+/**
  * @param {unknown} value
  * @returns {value is Complex}
  */
@@ -168,6 +177,15 @@ export function noMore(op, extra, wayOut = "use another op for that") {
     ? `it takes no options, but got {${Object.keys(extra).join(", ")}}`
     : `${show(extra)} is one argument too many`;
   throw new StridewiseError("ARGUMENT", `${op}: ${problem}; ${wayOut}`);
+}
+
+/**
+ * Refuses options where there are none. Any other value passes, such as the index from `map`.
+ * @param {string} op
+ * @param {unknown} extra
+ */
+export function noOptions(op, extra, wayOut = "leave them out") {
+  if (isPlainObject(extra) && Object.keys(extra).length > 0) noMore(op, extra, wayOut);
 }
 
 /**

@@ -5,12 +5,15 @@ export interface Pixels {
   readonly data: ArrayBufferView;
   readonly width: number;
   readonly height: number;
+  readonly colorSpace?: string | undefined;
 }
+
+export type ColorSpace = "srgb" | "display-p3" | "srgb-linear" | "display-p3-linear";
 
 /** `ImageData` in a program that has the DOM's types, and its fields in one that does not. */
 export type ImageDataResult = typeof globalThis extends { ImageData: { prototype: infer Real } }
   ? Real
-  : { data: Uint8ClampedArray<ArrayBuffer>; width: number; height: number; colorSpace: "srgb" };
+  : { data: Uint8ClampedArray<ArrayBuffer>; width: number; height: number; colorSpace: ColorSpace };
 
 /** Copies pixels into a tensor of shape `[height, width, 4]`: uint8, or float16 for HDR data. */
 export function fromImageData(image: Pixels): Tensor;
@@ -18,6 +21,17 @@ export function fromImageData(image: Pixels): Tensor;
  * Copies any uint8 view of shape `[height, width]` or `[height, width, channels]`: gray, gray with
  * alpha, RGB or RGBA. Where there is no `ImageData` class, it gives a plain object.
  */
+export function toImageData(
+  tensor: Tensor,
+  options?: {
+    /**
+     * What the values mean; nothing is converted. The default is the space of the image that the
+     * tensor's storage came from, and else sRGB, so pass it for a copy or a computed result.
+     */
+    colorSpace?: ColorSpace | undefined;
+  },
+): ImageDataResult;
+/** For `tensors.map(toImageData)`. */
 export function toImageData(tensor: Tensor): ImageDataResult;
 
 /** An array of the `ndarray` package, or its fields. */

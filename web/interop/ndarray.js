@@ -1,6 +1,6 @@
 // The strided arrays of scijs: {data, shape, stride, offset}.
 /** @import { Tensor, TensorData } from "../index.js" */
-import { integer, isTypedArray } from "../core/arguments.js";
+import { integer, isTypedArray, noOptions } from "../core/arguments.js";
 import { badArgument, StridewiseError } from "../core/error.js";
 import { handleOf } from "../core/handle.js";
 import { putInt, putInts } from "../core/marshal.js";
@@ -47,8 +47,12 @@ function storeOf(data) {
   };
 }
 
-/** @param {unknown} array */
-export function fromNdarray(array) {
+/**
+ * @param {unknown} array
+ * @param {unknown} [options]
+ */
+export function fromNdarray(array, options) {
+  noOptions("fromNdarray", options);
   const fields = fieldsOf(FROM, array, "{data, shape, stride, offset}");
   const store = storeOf(fields.data);
   const shape = integers(FROM, "the shape", fields.shape, 0);
@@ -66,8 +70,12 @@ export function fromNdarray(array) {
   return scope(() => store.copy(start, end).asStrided(shape, strides, end && offset - start));
 }
 
-/** @param {Tensor} source */
-export function toNdarray(source) {
+/**
+ * @param {Tensor} source
+ * @param {unknown} [options]
+ */
+export function toNdarray(source, options) {
+  noOptions("toNdarray", options);
   handleOf("toNdarray", source);
   const { shape, dtype } = source;
   if (dtype.startsWith("complex")) {

@@ -1,6 +1,6 @@
 // The tensors of ONNX Runtime: {type, data, dims}.
 /** @import { DType, Tensor } from "../index.js" */
-import { bytesOf, isTypedArray } from "../core/arguments.js";
+import { bytesOf, isTypedArray, noOptions } from "../core/arguments.js";
 import { arrayTypes, readBytes } from "../core/elements.js";
 import { badArgument, StridewiseError, show } from "../core/error.js";
 import { handleOf } from "../core/handle.js";
@@ -24,9 +24,13 @@ function elementsOf(op, data, dtype) {
   throw badArgument(op, `the data of ${dtype}`, `a ${wanted}`, data);
 }
 
-/** @param {unknown} value */
-export function fromOnnx(value) {
+/**
+ * @param {unknown} value
+ * @param {unknown} [options]
+ */
+export function fromOnnx(value, options) {
   const op = "fromOnnx";
+  noOptions(op, options);
   const fields = fieldsOf(op, value, "{type, data, dims}");
   const { type, location = "cpu" } = fields;
   if (typeof type !== "string") throw badArgument(op, "the type", "a string", type);
@@ -52,9 +56,13 @@ export function fromOnnx(value) {
   );
 }
 
-/** @param {Tensor} tensor */
-export function toOnnx(tensor) {
+/**
+ * @param {Tensor} tensor
+ * @param {unknown} [options]
+ */
+export function toOnnx(tensor, options) {
   const op = "toOnnx";
+  noOptions(op, options);
   const handle = handleOf(op, tensor);
   const { dtype, shape } = tensor;
   if (!SHARED.includes(dtype)) {

@@ -1,11 +1,11 @@
 // Tensors on their way into a file, whatever the format.
 /** @import { Tensor } from "../index.js" */
 /** @import { Content, Sink } from "./sink.js" */
-import { isPlainObject } from "../core/arguments.js";
+import { isMap, isPlainObject } from "../core/arguments.js";
 import { badArgument, StridewiseError } from "../core/error.js";
 import { handleOf, isTensor } from "../core/handle.js";
 import { check, core, dtypes, heap, INTS } from "../core/wasm.js";
-import { scope } from "../index.js";
+import { inPieces } from "./layouts.js";
 import { MOST_MEMBERS, PIECE_BYTES } from "./limits.js";
 
 /**
@@ -22,22 +22,15 @@ import { MOST_MEMBERS, PIECE_BYTES } from "./limits.js";
  * @param {Sink} sink
  */
 export function writeElements(op, tensor, sink) {
-  const { nbytes, shape } = tensor;
-  if (nbytes > PIECE_BYTES) {
-    const dim = shape.findIndex((size) => size > 1);
-    const step = Math.max(1, Math.floor((PIECE_BYTES / nbytes) * shape[dim]));
-    for (let start = 0; start < shape[dim]; start += step) {
-      const length = Math.min(step, shape[dim] - start);
-      scope(() => writeElements(op, tensor.detach().narrow(dim, start, length), sink));
-    }
-  } else if (nbytes > 0) {
-    const block = check(core.read(handleOf(op, tensor), dtypes.indexOf(tensor.dtype)), op);
+  inPieces(tensor, PIECE_BYTES, (piece) => {
+    const block = check(core.read(handleOf(op, piece), dtypes.indexOf(piece.dtype)), op);
+    const address = heap.f64[INTS];
     try {
-      sink.write(heap.u8.subarray(heap.f64[INTS], heap.f64[INTS] + nbytes));
+      sink.write(heap.u8.subarray(address, address + piece.nbytes));
     } finally {
       core.free_block(block);
     }
-  }
+  });
 }
 
 /**
@@ -63,11 +56,11 @@ export function outgoing(op, value) {
  * @param {unknown} record
  */
 export function entriesOf(op, what, values, record) {
-  if (!(record instanceof Map) && !isPlainObject(record)) {
+  if (!isMap(record) && !isPlainObject(record)) {
     throw badArgument(op, what, `an object or a Map of ${values} by name`, record);
   }
   /** @type {[unknown, unknown][]} */
-  const entries = record instanceof Map ? [...record] : Object.entries(record);
+  const entries = isMap(record) ? [...record] : Object.entries(record);
   return entries.map(([name, value]) => ({ name: unicodeText(op, "a name", name), value }));
 }
 
@@ -85,13 +78,21 @@ export function unicodeText(op, what, value) {
 /**
  * @param {string} op
  * @param {unknown} record
- * @returns {Map<string, Outgoing>}
  */
-export function outgoingMembers(op, record) {
+export function refuseArchive(op, record) {
   if (isPlainObject(record) && Array.isArray(record.names) && typeof record.get === "function") {
     const message = `${op}: this is an archive, not its tensors; pass new Map(archive.names.map((name) => [name, archive.get(name)]))`;
     throw new StridewiseError("ARGUMENT", message);
   }
+}
+
+/**
+ * @param {string} op
+ * @param {unknown} record
+ * @returns {Map<string, Outgoing>}
+ */
+export function outgoingMembers(op, record) {
+  refuseArchive(op, record);
   const entries = entriesOf(op, "the record", "tensors", record);
   if (entries.length > MOST_MEMBERS) {
     const message = `${op}: ${entries.length} members are over the limit of ${MOST_MEMBERS}; stack them, or write several files`;

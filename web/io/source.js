@@ -10,14 +10,7 @@ import { PIECE_BYTES } from "./limits.js";
  * @property {number} size
  * @property {(offset: number, length: number) => Uint8Array} read a range that lies inside; the
  *   result may be a view, so it is not to be changed
- */
-
-/**
- * Bytes that come in order.
- * @typedef {object} Stream
- * @property {number} size
- * @property {(most: number) => Uint8Array} next at least one more byte, while any are left
- * @property {() => void} [verify] reads the rest, and checks the whole
+ * @property {() => void} [verify] checks the checksum, and reads what that still takes
  */
 
 /**
@@ -42,7 +35,7 @@ export function memorySource(op, data) {
   return {
     size,
     read(offset, length) {
-      if (bytes.length === size) return bytes.subarray(offset, offset + length);
+      if (bytes.length >= size) return bytes.subarray(offset, offset + length);
       const message = `${op}: the file's buffer has been transferred or shrunk; keep it until the last get()`;
       throw new StridewiseError("ARGUMENT", message);
     },
@@ -50,38 +43,28 @@ export function memorySource(op, data) {
 }
 
 /**
+ * A range of a source. Its `verify` checks the whole.
  * @param {Source} source
- * @param {number} [start]
+ * @param {number} start
  * @param {number} [size]
- * @returns {Stream}
+ * @returns {Source}
  */
-export function streamOf(source, start = 0, size = source.size) {
-  let done = 0;
-  return {
-    size,
-    next(most) {
-      const length = Math.min(most, size - done, PIECE_BYTES);
-      done += length;
-      return source.read(start + done - length, length);
-    },
-  };
+export function partOf(source, start, size = source.size - start) {
+  return { ...source, size, read: (offset, length) => source.read(start + offset, length) };
 }
 
 /**
- * The next `length` bytes, which the stream must have, after those of `before`.
- * @param {Stream} stream
- * @param {number} length
- * @param {Uint8Array} [before]
+ * Reads a range in order, a piece at a time.
+ * @param {Source} source
+ * @param {number} start
+ * @param {number} size
+ * @param {(piece: Uint8Array, done: number) => void} [take] `done` counts the bytes before it
  */
-export function gather(stream, length, before = new Uint8Array()) {
-  const bytes = new Uint8Array(before.length + length);
-  bytes.set(before);
-  for (let done = before.length; done < bytes.length; ) {
-    const piece = stream.next(bytes.length - done);
-    bytes.set(piece, done);
-    done += piece.length;
+export function readInPieces(source, start, size, take) {
+  for (let done = 0; done < size; done += PIECE_BYTES) {
+    const piece = source.read(start + done, Math.min(PIECE_BYTES, size - done));
+    take?.(piece, done);
   }
-  return bytes;
 }
 
 /** @param {Uint8Array} bytes */
@@ -90,10 +73,9 @@ export function viewOf(bytes) {
 }
 
 /**
- * Drops the next `length` bytes, which the stream must have.
- * @param {Stream} stream
- * @param {number} length
+ * Each byte as one character. It is for a few bytes only.
+ * @param {Uint8Array} bytes
  */
-export function skip(stream, length) {
-  for (let left = length; left > 0; ) left -= stream.next(left).length;
+export function latin1(bytes) {
+  return String.fromCharCode(...bytes);
 }

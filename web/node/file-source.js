@@ -8,8 +8,8 @@ import { anchored } from "./paths.js";
 
 /**
  * @typedef {object} FileSource
- * @property {Source} source which may be read only inside `withSource`
- * @property {<T>(read: () => T) => T} withSource
+ * @property {Source} source
+ * @property {<T>(read: () => T) => T} withSource keeps the file open for a run of reads
  */
 
 /**
@@ -34,27 +34,37 @@ function withOpenFile(path, fn) {
  */
 function seekable(op, path, first) {
   const changed = () => broken(op, "the file has changed since it was opened; load it again");
-  let open = -1;
-  return {
-    source: {
-      size: first.size,
-      read(offset, length) {
-        const bytes = new Uint8Array(length);
-        for (let done = 0; done < length; ) {
-          const count = readSync(open, bytes, done, length - done, offset + done);
-          if (count === 0) throw changed();
-          done += count;
-        }
-        return bytes;
-      },
-    },
-    withSource: (read) =>
-      withOpenFile(path, (descriptor, { ino, size, mtimeMs }) => {
-        if (ino !== first.ino || size !== first.size || mtimeMs !== first.mtimeMs) throw changed();
-        open = descriptor;
-        return read();
-      }),
-  };
+  /** @type {number | undefined} */
+  let open;
+  /**
+   * @template T
+   * @param {(descriptor: number) => T} use
+   */
+  const withDescriptor = (use) =>
+    open !== undefined
+      ? use(open)
+      : withOpenFile(path, (descriptor, { ino, size, mtimeMs }) => {
+          if (ino !== first.ino || size !== first.size || mtimeMs !== first.mtimeMs)
+            throw changed();
+          open = descriptor;
+          try {
+            return use(descriptor);
+          } finally {
+            open = undefined;
+          }
+        });
+  /** @type {Source["read"]} */
+  const read = (offset, length) =>
+    withDescriptor((descriptor) => {
+      const bytes = new Uint8Array(length);
+      for (let done = 0; done < length; ) {
+        const count = readSync(descriptor, bytes, done, length - done, offset + done);
+        if (count === 0) throw changed();
+        done += count;
+      }
+      return bytes;
+    });
+  return { source: { size: first.size, read }, withSource: (run) => withDescriptor(() => run()) };
 }
 
 /**

@@ -11,7 +11,9 @@ import { badArgument } from "../core/error.js";
  * @param {unknown} path
  */
 export function pathOf(op, path) {
-  if (path instanceof URL && path.protocol === "file:") return fileURLToPath(path);
+  // By its fields, since a URL may come from another realm, as jsdom's does.
+  const { href } = Object(path);
+  if (typeof href === "string" && href.startsWith("file:")) return fileURLToPath(href);
   if (typeof path === "string" && path !== "" && !path.includes("\0")) return path;
   throw badArgument(op, "the path", "a file's path or a file: URL", path);
 }

@@ -7,11 +7,19 @@ import { encodeNpy } from "../io/npy.js";
 import { encodeNpz } from "../io/npz.js";
 import { outgoing, outgoingMembers } from "../io/outgoing.js";
 import { encodeSafetensors } from "../io/safetensors/write.js";
+import { encodeTorch } from "../io/torch/write.js";
 import { writeAtomically } from "./atomic.js";
 import { pathOf } from "./paths.js";
 
-/** @type {Format[]} */
-const FORMATS = ["npy", "npz", "safetensors"];
+/** @type {Map<string, Format>} */
+const EXTENSIONS = new Map([
+  [".npy", "npy"],
+  [".npz", "npz"],
+  [".safetensors", "safetensors"],
+  [".pt", "torch"],
+  [".pth", "torch"],
+]);
+export const EXTENSIONS_TEXT = ".npy, .npz, .safetensors, .pt or .pth";
 
 export const ARCHIVE_ENCODERS = { npz: encodeNpz, safetensors: encodeSafetensors };
 
@@ -20,7 +28,7 @@ export const ARCHIVE_ENCODERS = { npz: encodeNpz, safetensors: encodeSafetensors
  * @param {string} path
  */
 export function formatNamedBy(path) {
-  return FORMATS.find((format) => extname(path).toLowerCase() === `.${format}`);
+  return EXTENSIONS.get(extname(path).toLowerCase());
 }
 
 /**
@@ -32,7 +40,8 @@ export function formatNamedBy(path) {
 function encode(op, format, data, options) {
   /** @param {string} problem */
   const refusal = (problem) => new StridewiseError("ARGUMENT", `${op}: ${problem}`);
-  if (!format) throw refusal("the extension names no format; use .npy, .npz or .safetensors");
+  if (!format) throw refusal(`the extension names no format; use ${EXTENSIONS_TEXT}`);
+  if (format === "torch") return encodeTorch(op, data, options);
   if (format !== "npy") {
     if (isTensor(data)) throw refusal(`a .${format} file holds named tensors; pass {name: tensor}`);
     return ARCHIVE_ENCODERS[format](op, outgoingMembers(op, data), options);

@@ -1,14 +1,15 @@
 /** @import { DType } from "../../index.js" */
-/** @import { Contents, Incoming } from "../incoming.js" */
+/** @import { Contents } from "../archive.js" */
+/** @import { Incoming } from "../incoming.js" */
 /** @import { Source } from "../source.js" */
-import { isPlainObject } from "../../core/arguments.js";
-import { StridewiseError } from "../../core/error.js";
-import { putInts } from "../../core/marshal.js";
-import { check, core, dtypes, itemSizes } from "../../core/wasm.js";
-import { archiveOf } from "../incoming.js";
-import { formatOf, wrongKind } from "../kinds.js";
+import { isPlainObject, noOptions } from "../../core/arguments.js";
+import { itemSizes } from "../../core/wasm.js";
+import { archiveOf } from "../archive.js";
+import { decodingOf, isFloat8 } from "../decoding.js";
+import { expectFormat } from "../kinds.js";
+import { countOf, denseLayout } from "../layouts.js";
 import { MOST_HEADER_BYTES, MOST_MEMBERS } from "../limits.js";
-import { broken, memorySource, streamOf, viewOf } from "../source.js";
+import { broken, memorySource, partOf, viewOf } from "../source.js";
 import { FILE_DTYPES, METADATA_KEY, PREFIX_BYTES } from "./format.js";
 
 /**
@@ -17,7 +18,6 @@ import { FILE_DTYPES, METADATA_KEY, PREFIX_BYTES } from "./format.js";
  * @property {string} fileDtype
  * @property {DType | null} dtype
  * @property {number[]} shape
- * @property {number} count of elements
  * @property {number} start from the end of the header
  * @property {number} nbytes
  */
@@ -75,14 +75,14 @@ function parseEntry(op, name, value) {
     throw wrong("has no data_offsets of a start and an end");
   }
   const dtype = DTYPES.get(fileDtype) ?? null;
-  const count = shape.reduce((product, size) => product * size, 1);
+  const count = countOf(shape);
   const nbytes = range[1] - range[0];
   if (dtype && count * itemSizes[dtype] !== nbytes) {
     throw wrong(
       `has ${nbytes} bytes, but ${count} elements of ${fileDtype} take ${count * itemSizes[dtype]}`,
     );
   }
-  return { name, fileDtype, dtype, shape, count, start: range[0], nbytes };
+  return { name, fileDtype, dtype, shape, start: range[0], nbytes };
 }
 
 /**
@@ -125,45 +125,29 @@ function parseMetadata(op, value) {
 
 /**
  * @param {string} op
- * @param {Entry} entry
- * @param {DType | undefined} asked
- */
-function chooseDtype(op, { dtype, fileDtype, count, nbytes }, asked) {
-  if (dtype && (asked ?? dtype) === dtype) return dtype;
-  if (!dtype && asked && count * itemSizes[asked] === nbytes) return asked;
-  const forBits = count === nbytes ? 'pass {dtype: "uint8"} for their bits, or ' : "";
-  const problem = asked
-    ? `are not ${asked}; leave the dtype out, then use to() or view()`
-    : `are of no supported dtype; ${forBits}convert them to bfloat16 in Python`;
-  throw new StridewiseError(
-    "DTYPE",
-    `${op}: the elements, ${JSON.stringify(fileDtype)}, ${problem}`,
-  );
-}
-
-/**
- * @param {string} op
  * @param {Source} source
  * @param {number} dataOffset
  * @param {Entry} entry
  * @returns {Incoming}
  */
 function openEntry(op, source, dataOffset, entry) {
-  const { dtype, fileDtype, shape, count, start, nbytes } = entry;
+  const { dtype, fileDtype, shape, start, nbytes } = entry;
+  /** @type {Incoming["info"]} */
+  const info = { dtype, fileDtype, shape: [...shape], order: "C", nbytes };
   return {
-    info: { dtype, fileDtype, shape: [...shape], order: "C", nbytes },
-    stream: streamOf(source, dataOffset + start, nbytes),
+    op,
+    info,
+    layout: denseLayout(shape, "C"),
+    source: partOf(source, dataOffset + start, nbytes),
     bigEndian: false,
-    allocate(asked) {
-      const code = dtypes.indexOf(chooseDtype(op, entry, asked));
-      return check(core.allocate(code, count, putInts(op, "a size", 0, shape)), op);
-    },
+    widens: isFloat8(info),
+    decodingFor: (asked) => decodingOf(op, info, asked),
   };
 }
 
 /**
  * @param {string} op
- * @param {Source} source of this format, by `formatOf`
+ * @param {Source} source of this format, by `identify`
  * @returns {Contents}
  */
 export function openSafetensors(op, source) {
@@ -182,10 +166,14 @@ export function openSafetensors(op, source) {
   };
 }
 
-/** @param {unknown} bytes */
-export function readSafetensors(bytes) {
+/**
+ * @param {unknown} bytes
+ * @param {unknown} [options]
+ */
+export function readSafetensors(bytes, options) {
   const op = "readSafetensors";
+  noOptions(op, options, "pass them to get()");
   const source = memorySource(op, bytes);
-  if (formatOf(source) !== "safetensors") throw wrongKind(op, source, "a .safetensors file");
+  expectFormat(op, source, "safetensors");
   return archiveOf(openSafetensors(op, source));
 }

@@ -138,7 +138,8 @@ export function readDirectory(op, source) {
   }
   const damaged = () => broken(op, `the zip directory at byte ${offset} is damaged`);
   if (offset + size > endAt) throw damaged();
-  const directory = source.read(offset, size);
+  // A copy, since TextDecoder refuses shared and resizable memory.
+  const directory = source.read(offset, size).slice();
   /** @type {Entry[]} */
   const entries = [];
   for (let at = 0; at < size; ) {

@@ -1,8 +1,8 @@
-// One member of a zip file, as a stream. It is inflated only as far as it is read.
-/** @import { Source, Stream } from "../source.js" */
+// One member of a zip file, as a source. It is inflated only as far as it is read.
+/** @import { Source } from "../source.js" */
 /** @import { Entry } from "./format.js" */
 import { Inflate } from "fflate";
-import { broken, skip, streamOf, viewOf } from "../source.js";
+import { broken, partOf, readInPieces, viewOf } from "../source.js";
 import { crc32 } from "./crc32.js";
 import { DEFLATED, ENCRYPTED_FLAG, LOCAL, STORED } from "./format.js";
 
@@ -19,11 +19,11 @@ const MOST_SILENT_BYTES = 1 << 20;
 
 /**
  * @param {string} op
- * @param {Stream} packed
+ * @param {Source} packed
  * @param {number} size
- * @returns {Stream}
+ * @returns {(most: number) => Uint8Array} gives at least one more byte
  */
-function inflated(op, packed, size) {
+function inflater(op, packed, size) {
   /** @type {Uint8Array[]} */
   const ready = [];
   let fed = 0;
@@ -33,7 +33,7 @@ function inflated(op, packed, size) {
     if (piece.length > 0) ready.push(piece);
   });
   const feed = () => {
-    const piece = packed.next(Math.min(FIRST_STEP + fed, LAST_STEP));
+    const piece = packed.read(fed, Math.min(FIRST_STEP + fed, LAST_STEP, packed.size - fed));
     fed += piece.length;
     try {
       inflate.push(piece, fed === packed.size);
@@ -42,43 +42,71 @@ function inflated(op, packed, size) {
     }
     if (made > size) throw broken(op, `it inflates to more than the ${size} bytes it declares`);
   };
+  return (most) => {
+    for (const start = fed; ready.length === 0; feed()) {
+      if (fed < packed.size && fed - start < MOST_SILENT_BYTES) continue;
+      throw broken(op, `it inflates to ${made} bytes, not the ${size} it declares`);
+    }
+    const [piece] = ready;
+    if (piece.length > most) ready[0] = piece.subarray(most);
+    else ready.shift();
+    return piece.subarray(0, most);
+  };
+}
+
+/**
+ * A read behind the last one has to inflate from the start again, so read in order.
+ * @param {string} op
+ * @param {Source} packed
+ * @param {number} size
+ * @returns {Source}
+ */
+function inflated(op, packed, size) {
+  let next = inflater(op, packed, size);
+  let at = 0;
   return {
     size,
-    next(most) {
-      for (const start = fed; ready.length === 0; feed()) {
-        if (fed < packed.size && fed - start < MOST_SILENT_BYTES) continue;
-        throw broken(op, `it inflates to ${made} bytes, not the ${size} it declares`);
+    read(offset, length) {
+      if (offset < at) [next, at] = [inflater(op, packed, size), 0];
+      while (at < offset) at += next(offset - at).length;
+      const bytes = new Uint8Array(length);
+      while (at < offset + length) {
+        const piece = next(offset + length - at);
+        bytes.set(piece, at - offset);
+        at += piece.length;
       }
-      const [piece] = ready;
-      if (piece.length > most) ready[0] = piece.subarray(most);
-      else ready.shift();
-      return piece.subarray(0, most);
+      return bytes;
     },
   };
 }
 
 /**
+ * Sums what is read in order on the way, so that `verify` need not read that again.
  * @param {string} op
- * @param {Stream} stream
+ * @param {Source} plain
  * @param {number} expected
- * @returns {Stream}
+ * @returns {Source}
  */
-function checksummed(op, stream, expected) {
+function checksummed(op, plain, expected) {
   let crc = 0;
-  let left = stream.size;
-  return {
-    size: stream.size,
-    next(most) {
-      const piece = stream.next(most);
-      crc = crc32(piece, crc);
-      left -= piece.length;
-      return piece;
+  let summed = 0;
+  /** @type {Source} */
+  const source = {
+    size: plain.size,
+    read(offset, length) {
+      const bytes = plain.read(offset, length);
+      if (offset <= summed && summed < offset + length) {
+        crc = crc32(bytes.subarray(summed - offset), crc);
+        summed = offset + length;
+      }
+      return bytes;
     },
     verify() {
-      skip(this, left);
+      readInPieces(source, summed, plain.size - summed);
       if (crc !== expected) throw broken(op, "its CRC-32 is wrong: the file is damaged");
     },
   };
+  return source;
 }
 
 /**
@@ -95,20 +123,21 @@ function packedBytes(op, source, { offset, packedSize }) {
   if (start + packedSize > source.size) {
     throw broken(op, `its ${packedSize} bytes run past the end of the file`);
   }
-  return streamOf(source, start, packedSize);
+  return partOf(source, start, packedSize);
 }
 
 /**
  * @param {string} op
  * @param {Source} source
  * @param {Entry} entry
+ * @returns {Source}
  */
 export function extract(op, source, entry) {
   const { flags, method, size, packedSize, crc } = entry;
   if (flags & ENCRYPTED_FLAG) throw broken(op, "it is encrypted; unzip it with its password first");
   if (method !== STORED && method !== DEFLATED) {
     const name = OTHER_METHODS[method] ?? `method ${method}`;
-    throw broken(op, `it is compressed with ${name}; save it with numpy.savez_compressed`);
+    throw broken(op, `it is compressed with ${name}; unzip it, and zip it again with deflate`);
   }
   const packed = packedBytes(op, source, entry);
   if (method === STORED ? size !== packedSize : size > BEST_RATIO * packedSize) {

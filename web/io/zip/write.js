@@ -19,7 +19,10 @@ import {
 } from "./format.js";
 
 /** @typedef {[width: 2 | 4 | 8, value: number]} Field */
-/** @typedef {Entry & {wide: boolean}} Written `wide` if its sizes go in zip64 fields */
+/**
+ * `wide` if its sizes go in zip64 fields. Its content starts on a multiple of `alignment`.
+ * @typedef {Entry & {wide: boolean, alignment?: number}} Written
+ */
 
 const BASE_VERSION = 20;
 const ZIP64_VERSION = 45;
@@ -29,6 +32,9 @@ const FILE_MODE = 0o100644 * 2 ** 16;
 const TIMESTAMP = 0x21 << 16;
 /** Deflate can add a little to data that it cannot shrink; this allows for far more. */
 const WORST_GROWTH = 1.01;
+
+/** The extra field that PyTorch pads with: "FB". */
+const PADDING_EXTRA_ID = 0x4246;
 
 const encoder = new TextEncoder();
 
@@ -56,14 +62,17 @@ function pack(...parts) {
  * What the local and the central header have in common.
  * @param {Written} entry
  * @param {number[]} wideOffset the offset, if it goes in a zip64 field
+ * @param {Uint8Array} [padding] another extra field
  */
-function describe(entry, wideOffset) {
+function describe(entry, wideOffset, padding = pack()) {
   const { wide, size, packedSize } = entry;
   const name = encoder.encode(entry.name);
   const values = [...(wide ? [size, packedSize] : []), ...wideOffset];
   const wideFields = values.map((value) => /** @type {Field} */ ([8, value]));
   const extra =
-    values.length > 0 ? pack([2, ZIP64_EXTRA_ID], [2, 8 * values.length], ...wideFields) : pack();
+    values.length > 0
+      ? pack([2, ZIP64_EXTRA_ID], [2, 8 * values.length], ...wideFields, padding)
+      : padding;
   const version = wide || entry.offset >= FULL_32 ? ZIP64_VERSION : BASE_VERSION;
   const fields = pack(
     [2, version],
@@ -79,10 +88,18 @@ function describe(entry, wideOffset) {
   return { version, fields, name, extra };
 }
 
-/** @param {Written} entry */
-function localHeader(entry) {
-  const { fields, name, extra } = describe(entry, []);
-  return pack([4, LOCAL.signature], fields, name, extra);
+/**
+ * @param {Written} entry
+ * @param {Uint8Array} [padding]
+ * @returns {Uint8Array}
+ */
+function localHeader(entry, padding) {
+  const { fields, name, extra } = describe(entry, [], padding);
+  const header = pack([4, LOCAL.signature], fields, name, extra);
+  const { offset, alignment } = entry;
+  if (!alignment || padding) return header;
+  const size = alignment - ((offset + header.length + 4) % alignment);
+  return localHeader(entry, pack([2, PADDING_EXTRA_ID], [2, size], new Uint8Array(size)));
 }
 
 /** @param {Written} entry */
@@ -154,13 +171,13 @@ function writeMember(entry, content, sink) {
 
 /**
  * @param {{name: string, content: Content}[]} members
- * @param {boolean} compress
+ * @param {{compress?: boolean, alignment?: number}} options
  * @returns {Content}
  */
-export function encodeZip(members, compress) {
+export function encodeZip(members, { compress = false, alignment = 0 }) {
   let size = END.size;
   for (const { name, content } of members) {
-    size += LOCAL.size + CENTRAL.size + 2 * encoder.encode(name).length + content.size;
+    size += alignment + LOCAL.size + CENTRAL.size + 2 * encoder.encode(name).length + content.size;
   }
   return {
     size,
@@ -176,6 +193,7 @@ export function encodeZip(members, compress) {
           size: content.size,
           packedSize: 0,
           offset,
+          alignment,
           wide: content.size * WORST_GROWTH >= FULL_32,
         };
         offset += writeMember(entry, content, sink);
