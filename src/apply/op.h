@@ -137,6 +137,7 @@ struct sw_op {
     sw_view_rule *view;
     const sw_map_kernel *kernels;
     const struct sw_reduction *reduction;
+    const struct sw_indexing *indexing;
     int variant;
   };
 };

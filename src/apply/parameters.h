@@ -24,6 +24,7 @@
 
 #define SW_SELF SW_PARAMETER(TENSOR, "self")
 #define SW_DIM SW_PARAMETER(INT, "dim")
+#define SW_INDICES SW_PARAMETER(TENSOR, "index", .indices = true)
 // Those of a method: "self", then the ones given.
 #define SW_METHOD(...) SW_PARAMETERS(SW_SELF, __VA_ARGS__)
 // Integers that JavaScript takes as an array or one by one.

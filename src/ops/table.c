@@ -22,7 +22,9 @@
   X(sw_roll_ops) \
   X(sw_triangle_ops) \
   X(sw_interleave_ops) \
-  X(sw_select_ops) \
+  X(sw_gather_ops) \
+  X(sw_scatter_ops) \
+  X(sw_nonzero_ops) \
   X(sw_write_ops) \
   X(sw_unary_ops) \
   X(sw_binary_ops) \

@@ -82,6 +82,16 @@ static sw_status infer_masked_fill(const sw_call *call, sw_outcome *outcome) {
   return sw_check_source(&sw_input(call, 1)->layout, &outcome->layout);
 }
 
+// The copy has the shape that the tensor and the mask broadcast to.
+static sw_status infer_masked_copy(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(sw_check_mask(sw_input(call, 1)));
+  SW_TRY(infer_fill(call, outcome));
+  outcome->effect = SW_EFFECT_FRESH;
+  SW_TRY(sw_broadcast_shapes(&outcome->layout, sw_shape_of(&sw_input(call, 1)->layout)));
+  sw_layout_make_row_major(&outcome->layout);
+  return SW_OK;
+}
+
 // Chooses among raw bits, so that the elements that stay are not so much as recast.
 static void run_masked_fill(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   static const uint8_t same_width[SW_MAX_ITEM_SIZE + 1] = {
@@ -90,13 +100,16 @@ static void run_masked_fill(const sw_call *call, const sw_outcome *outcome, sw_s
   sw_ints shape = sw_shape_of(&outcome->layout);
   sw_span_space mask;
   sw_span_space value;
+  sw_span_space self;
   static const sw_layout rank_0;
   sw_copy_operand((sw_span){value.element.bytes, out.dtype, &rank_0}, &call->operands[2]);
   sw_layout_broadcast(&rank_0, shape, &value.layout);
   sw_map_operand in[] = {{sw_operand_span(&call->operands[1], SW_BOOL, shape, &mask), SW_BOOL},
                          {{value.element.bytes, bits, &value.layout}, bits},
-                         {{out.data, bits, out.layout}, bits}};
-  sw_engine_map(sw_kernels_where[bits], NULL, &in[2], in, 3);
+                         {sw_operand_span(&call->operands[0], bits, shape, &self), bits}};
+  in[2].span.dtype = bits;
+  sw_map_operand result = {{out.data, bits, out.layout}, bits};
+  sw_engine_map(sw_kernels_where[bits], NULL, &result, in, 3);
 }
 
 static sw_tensor *masked_fill_gradient(sw_builder *b, int operand) {
@@ -110,14 +123,19 @@ static sw_tensor *masked_fill_gradient(sw_builder *b, int operand) {
           .infer = (INFER), .run = run_write, .gradient = write_gradient           \
   }
 #define VALUE SW_PARAMETER(OPERAND, "value")
+#define MASKED_FILL(NAME, FAMILY, INFER)                                                    \
+  {                                                                                         \
+    NAME, .parameters = SW_METHOD(SW_PARAMETER(TENSOR, "mask"), VALUE), .family = (FAMILY), \
+          .saves = {SW_SAVES_1, 0, SW_SAVES_1}, .infer = (INFER), .run = run_masked_fill,   \
+          .gradient = masked_fill_gradient                                                  \
+  }
 
 const sw_op sw_write_ops[] = {
     WRITE("copy_", SW_METHOD(SW_PARAMETER(OPERAND, "source")), SW_OP_MAY_FILL, infer_copy),
     WRITE("set", SW_METHOD(SW_PARAMETER(SLICE, "index"), VALUE), SW_OP_MAY_FILL, infer_set),
     WRITE("fill_", SW_METHOD(VALUE), SW_OP_FILLS, infer_fill),
     WRITE("zero_", sw_self_alone, SW_OP_FILLS, infer_write),
-    {"maskedFill_", .parameters = SW_METHOD(SW_PARAMETER(TENSOR, "mask"), VALUE),
-     .family = SW_FAMILY_WRITE, .saves = {SW_SAVES_1, 0, SW_SAVES_1}, .infer = infer_masked_fill,
-     .run = run_masked_fill, .gradient = masked_fill_gradient},
+    MASKED_FILL("maskedFill_", SW_FAMILY_WRITE, infer_masked_fill),
+    MASKED_FILL("maskedFill", SW_FAMILY_COPY, infer_masked_copy),
     {0},
 };

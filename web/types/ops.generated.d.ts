@@ -1,5 +1,5 @@
 // Made by `make reference` from the op table and the manual. Do not edit.
-import type { Tensor, TensorLike } from "./tensor.js";
+import type { Tensor, TensorIndexPart, TensorLike } from "./tensor.js";
 import type { Index, Ints, Scalar } from "./values.js";
 
 export interface ViewOps {
@@ -76,10 +76,40 @@ export interface CopyOps {
   triu_(diagonal?: number): this;
   /** Repeats each slice of a dim in place, by one count or by a vector of them. With no dim, it flattens first. */
   repeatInterleave(repeats: TensorLike | Scalar, dim?: number | null): Tensor;
+  /** NumPy's `x[...]`. A part is text, an integer, null, an integer tensor or a mask. With no tensor or array among them, it is the view that `slice` gives. */
+  index(...parts: readonly TensorIndexPart[]): Tensor;
+  /** NumPy's `x[...] = value`, or with `accumulate`, `np.add.at`. `parts` is an array of the parts that `index` takes. `value` is broadcast and cast. */
+  indexPut(parts: readonly TensorIndexPart[], value: TensorLike | Scalar, options?: { accumulate?: boolean | undefined }): Tensor;
+  /** `indexPut` in place. */
+  indexPut_(parts: readonly TensorIndexPart[], value: TensorLike | Scalar, options?: { accumulate?: boolean | undefined }): this;
+  /** For each element of `index`, the one that it names along `dim`: `out[i][j] = x[i][index[i][j]]` for dim 1. */
+  gather(dim: number, index: TensorLike): Tensor;
+  /** The inverse of `gather`: `x[i][index[i][j]] = source[i][j]` for dim 1. `source` is a number, or a tensor of the same dtype. */
+  scatter(dim: number, index: TensorLike, source: TensorLike | Scalar): Tensor;
+  /** `scatter` in place. */
+  scatter_(dim: number, index: TensorLike, source: TensorLike | Scalar): this;
+  /** As `scatter`, but it adds. */
+  scatterAdd(dim: number, index: TensorLike, source: TensorLike | Scalar): Tensor;
+  /** `scatterAdd` in place. */
+  scatterAdd_(dim: number, index: TensorLike, source: TensorLike | Scalar): this;
   /** The slices of a dim that a vector of integers names. */
   indexSelect(dim: number, index: TensorLike): Tensor;
-  /** The elements where the bool `mask` holds, as a vector in logical order. */
+  /** Replaces those slices with the slices of `source`. */
+  indexCopy(dim: number, index: TensorLike, source: TensorLike): Tensor;
+  /** `indexCopy` in place. */
+  indexCopy_(dim: number, index: TensorLike, source: TensorLike): this;
+  /** Adds the slices of `source` to them. */
+  indexAdd(dim: number, index: TensorLike, source: TensorLike): Tensor;
+  /** `indexAdd` in place. */
+  indexAdd_(dim: number, index: TensorLike, source: TensorLike): this;
+  /** Fills them with a number, or a tensor of rank 0. */
+  indexFill(dim: number, index: TensorLike, value: TensorLike | Scalar): Tensor;
+  /** `indexFill` in place. */
+  indexFill_(dim: number, index: TensorLike, value: TensorLike | Scalar): this;
+  /** The elements where `mask` holds, as a vector in logical order. */
   maskedSelect(mask: TensorLike): Tensor;
+  /** The same in a copy. */
+  maskedFill(mask: TensorLike, value: TensorLike | Scalar): Tensor;
 }
 
 export interface WriteOps {
@@ -108,6 +138,8 @@ export interface ArithmeticOps {
   bernoulli(): Tensor;
   /** Reduces over the axes that are only on the left of an einops pattern, and rearranges the rest. */
   reduce(pattern: string, reduction: "sum" | "mean" | "max" | "min" | "prod" | "any" | "all", sizes?: Readonly<Record<string, number>> | null): Tensor;
+  /** The position of each element that is not 0, as int64 of shape `[count, ndim]`. */
+  nonzero(): Tensor;
   /** The negative. */
   neg(): Tensor;
   /** `neg` in place. */

@@ -26,8 +26,8 @@ export default {
       [real(3), MATRIX],
       [MATRIX, real(4, 5)],
       [CUBE, real(4, 2)],
-      [real(2, 0), real(0, 3)],
     ].map((inputs) => method(inputs)),
+    method([real(2, 0), real(0, 3)], [], { refuses: ["bool"] }),
     // For these, PyTorch makes copies of the batches, and saves those.
     method([real(3), CUBE], [], { savesOtherwise: true }),
     method([real(2, 1, 2, 3), real(3, 3, 2)], [], { savesOtherwise: true }),
