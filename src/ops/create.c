@@ -144,10 +144,35 @@ static double next_in_space(void *context, int64_t index) {
   return r->real[1] - (double)(last - index) * step;
 }
 
+// The same in 64-bit integers, each rounded toward zero. A step is a quotient and a remainder.
+static void fill_exact_space(uint64_t *out, const range *r) {
+  uint64_t last = (uint64_t)r->whole[2] - 1;
+  uint64_t value = (uint64_t)r->whole[0];
+  uint64_t end = (uint64_t)r->whole[1];
+  bool is_signed = r->held_as == SW_INT64;
+  bool falls = is_signed ? r->whole[1] < r->whole[0] : end < value;
+  uint64_t direction = falls ? UINT64_MAX : 1;
+  uint64_t distance = (end - value) * direction;
+  uint64_t fraction = 0;  // in parts of `last`, by which the true value is further on
+  for (uint64_t i = 0; i < last; i++) {
+    bool zero_is_ahead = is_signed && (int64_t)value < 0 ? !falls : falls && value != 0;
+    out[i] = fraction > 0 && zero_is_ahead ? value + direction : value;
+    fraction += distance % last;
+    value += (distance / last + fraction / last) * direction;
+    fraction %= last;
+  }
+  out[last] = value;
+}
+
 static void run_linspace(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   range r = range_of(call);
   r.whole[2] = outcome->layout.shape[0];
-  sw_generate(out, next_in_space, &r);
+  bool past_doubles = fabs(r.real[0]) + fabs(r.real[1]) >= 0x1p53;
+  if (r.exact && past_doubles && (out.dtype == SW_INT64 || out.dtype == SW_UINT64)) {
+    fill_exact_space((uint64_t *)out.data, &r);
+  } else {
+    sw_generate(out, next_in_space, &r);
+  }
 }
 
 static void run_eye(const sw_call *call, const sw_outcome *outcome, sw_span out) {
