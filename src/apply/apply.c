@@ -68,7 +68,7 @@ static sw_status make_fresh(const sw_call *call, const sw_outcome *outcome, sw_t
   result->storage->stands_for = outcome->device;
   if (meta) return sw_record_fresh(call, out);
   sw_call ready = *call;
-  sw_status status = call->op->prepare ? call->op->prepare(call, outcome, &ready.prepared) : SW_OK;
+  sw_status status = sw_prepare(&ready, outcome);
   if (status == SW_OK) status = sw_record_fresh(call, out);
   if (status == SW_OK && result->storage->nbytes > 0) {
     call->op->run(&ready, outcome,
@@ -123,8 +123,9 @@ sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor *
 bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
   const sw_op *op = call->op;
   sw_tensor *spare = call->operands[0].tensor;
-  if (!spare || !(op->flags & SW_OP_IN_STEP) || call->in_place || op->prepare ||
-      sw_current_region || sw_factory_depth > 0 || outcome->device != SW_CPU) {
+  if (!spare || !(op->flags & SW_OP_IN_STEP) || call->in_place ||
+      sw_needs_preparing(call, outcome) || sw_current_region || sw_factory_depth > 0 ||
+      outcome->device != SW_CPU) {
     return false;
   }
   for (int i = 0; i < call->count; i++) {
@@ -150,6 +151,7 @@ sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor 
     outcome->effect = SW_EFFECT_FRESH;
     outcome->dtype = outcome->common = on_tensor ? sw_input(call, 0)->dtype : SW_FLOAT32;
     outcome->device = sw_common_device(call);
+    outcome->check_values = NULL;
     SW_TRY(call->op->infer(call, outcome));
     if (outcome->effect == SW_EFFECT_WRITE) SW_TRY(sw_check_destination(call, outcome));
   }

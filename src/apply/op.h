@@ -27,13 +27,15 @@ typedef enum {
 } sw_effect;
 
 // What a call will do. It depends only on the operands' layouts, dtypes and devices.
-typedef struct {
+typedef struct sw_outcome {
   sw_effect effect;
   sw_dtype dtype;
   sw_dtype common;  // that the operands are promoted to
   sw_device device;
   sw_layout layout;
   size_t short_run;  // of an elementwise op: its length, if it is one short dense run, else 0
+  // Optional. A check of values that these dtypes call for, which comes before the op's `prepare`.
+  sw_status (*check_values)(const sw_call *call, const struct sw_outcome *outcome);
 } sw_outcome;
 
 typedef enum {
@@ -151,6 +153,17 @@ static inline int sw_result_count(const sw_op *op) {
   int count = 1;
   while (count < SW_MAX_RESULTS && op->results[count]) count++;
   return count;
+}
+
+static inline bool sw_needs_preparing(const sw_call *call, const sw_outcome *outcome) {
+  return call->op->prepare || outcome->check_values;
+}
+
+// Sets the call's `prepared`, which the caller frees, after a failure too.
+static inline sw_status sw_prepare(sw_call *call, const sw_outcome *outcome) {
+  sw_status status = outcome->check_values ? outcome->check_values(call, outcome) : SW_OK;
+  return status == SW_OK && call->op->prepare ? call->op->prepare(call, outcome, &call->prepared)
+                                              : status;
 }
 
 // The array of an operand that is a tensor.

@@ -116,10 +116,10 @@ static sw_status write_prepared(const sw_call *call, const sw_outcome *outcome) 
 
 sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
   SW_TRY(check_writable(call));
-  if (!call->op->prepare || sw_array_is_meta(sw_input(call, 0)))
+  if (!sw_needs_preparing(call, outcome) || sw_array_is_meta(sw_input(call, 0)))
     return write_prepared(call, outcome);
   sw_call ready = *call;
-  sw_status status = call->op->prepare(call, outcome, &ready.prepared);
+  sw_status status = sw_prepare(&ready, outcome);
   if (status == SW_OK) status = write_prepared(&ready, outcome);
   sw_heap_free(ready.prepared);
   return status;

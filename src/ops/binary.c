@@ -38,12 +38,6 @@ static sw_status check_divisor(const sw_call *call, const sw_outcome *outcome, v
   if (!call->operands[1].tensor || sw_is_inexact(outcome->common)) return SW_OK;
   if (sw_layout_numel(&outcome->layout) == 0) return SW_OK;
   sw_span divisor = sw_array_span(sw_input(call, 1));
-  // Promotion may narrow a divisor of rank 0, which can make it 0.
-  sw_element narrowed;
-  if (divisor.layout->ndim == 0) {
-    divisor = (sw_span){narrowed.bytes, outcome->common, divisor.layout};
-    sw_copy_operand(divisor, &call->operands[1]);
-  }
   sw_layout single = *divisor.layout;
   for (int d = 0; d < single.ndim; d++) single.shape[d] = single.strides[d] = 1;
   char nonzero;

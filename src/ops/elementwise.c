@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/cast.h"
+#include "ops/narrowing.h"
 #include "ops/rules.h"
 
 enum { SHORT_RUN = 256 };
@@ -117,6 +118,9 @@ static size_t short_run_length(const sw_call *call, const sw_outcome *outcome) {
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
   SW_TRY(infer_common_dtype(call, &outcome->common));
   SW_TRY(call->in_place ? infer_in_place(call, outcome) : infer_fresh(call, outcome));
+  if (!(call->op->flags & SW_COMPARES) && sw_narrows(call, outcome->common)) {
+    outcome->check_values = sw_check_narrowed;
+  }
   outcome->short_run = sw_is_half(outcome->common) ? 0 : short_run_length(call, outcome);
   return SW_OK;
 }
@@ -195,12 +199,14 @@ void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw
     run_short(kernels[dtype], call, dtype, outcome->short_run, out.data);
     return;
   }
+  sw_operand operands[SW_MAP_MAX_INPUTS];
+  if (sw_replace_misfits(call, outcome->common, operands)) dtype = SW_FLOAT32;
   sw_span_space spaces[SW_MAP_MAX_INPUTS];
   sw_map_operand in[SW_MAP_MAX_INPUTS];
   for (int i = 0; i < call->count; i++) {
     in[i].kernel_dtype = kernel_dtype(call->op, i, dtype);
-    in[i].span = sw_operand_span(&call->operands[i], in[i].kernel_dtype, sw_shape_of(out.layout),
-                                 &spaces[i]);
+    in[i].span =
+        sw_operand_span(&operands[i], in[i].kernel_dtype, sw_shape_of(out.layout), &spaces[i]);
   }
   sw_map_operand result = {out, result_dtype(call->op, dtype)};
   sw_map_kernel kernel = kernels[dtype];

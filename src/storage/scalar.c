@@ -42,20 +42,28 @@ static bool lies_within(const sw_scalar *scalar, int64_t low, uint64_t high) {
   }
 }
 
+static uint64_t highest_of(sw_dtype integer) {
+  return UINT64_MAX >> (64 - 8 * sw_item_size(integer) + !sw_dtypes[integer].is_unsigned);
+}
+
+static int64_t lowest_of(sw_dtype integer) {
+  return sw_dtypes[integer].is_unsigned ? 0 : -(int64_t)highest_of(integer) - 1;
+}
+
+bool sw_scalar_fits_integer(const sw_scalar *scalar, sw_dtype integer) {
+  return lies_within(scalar, lowest_of(integer), highest_of(integer));
+}
+
 sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype) {
   if (scalar->kind == SW_SCALAR_COMPLEX && scalar->im != 0 && !sw_is_complex(dtype)) {
     return SW_FAIL(SW_ERR_DTYPE, "{} does not fit {}; take its real part, or use a complex dtype",
                    scalar, sw_dtype_name(dtype));
   }
-  if (sw_category_of(dtype) != SW_INTEGER) return SW_OK;
-  bool is_unsigned = sw_dtypes[dtype].is_unsigned;
-  uint64_t high = UINT64_MAX >> (64 - 8 * sw_item_size(dtype) + !is_unsigned);
-  int64_t low = is_unsigned ? 0 : -(int64_t)high - 1;
-  if (lies_within(scalar, low, high)) return SW_OK;
-  sw_scalar highest = {.kind = SW_SCALAR_UINT, .u = high};
+  if (sw_category_of(dtype) != SW_INTEGER || sw_scalar_fits_integer(scalar, dtype)) return SW_OK;
+  sw_scalar highest = {.kind = SW_SCALAR_UINT, .u = highest_of(dtype)};
   return SW_FAIL(SW_ERR_ARGUMENT,
                  "{} does not fit {}, which holds {} to {}; use to() for a dtype that holds it",
-                 scalar, sw_dtype_name(dtype), low, &highest);
+                 scalar, sw_dtype_name(dtype), lowest_of(dtype), &highest);
 }
 
 void sw_scalar_repeat(const sw_scalar *scalar, sw_dtype dtype, size_t count, sw_element *out) {

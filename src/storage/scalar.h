@@ -13,6 +13,7 @@ typedef struct {
 sw_dtype sw_scalar_dtype(const sw_scalar *scalar);
 // Refuses a value that its kind rules out, such as a whole 0.5.
 sw_status sw_scalar_check_kind(const sw_scalar *scalar);
+bool sw_scalar_fits_integer(const sw_scalar *scalar, sw_dtype integer);
 // Refuses a number outside an integer dtype's range, and an imaginary part that would be lost.
 sw_status sw_scalar_check_fits(const sw_scalar *scalar, sw_dtype dtype);
 void sw_scalar_store(const sw_scalar *scalar, sw_dtype dtype, void *out);

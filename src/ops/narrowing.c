@@ -1,0 +1,45 @@
+#include "ops/narrowing.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "storage/scalar.h"
+
+static bool is_narrowed(const sw_tensor *tensor, sw_dtype common) {
+  return tensor && sw_layout_of(tensor)->ndim == 0 && tensor->array.dtype != common &&
+         sw_category_of(tensor->array.dtype) == SW_INTEGER && sw_category_of(common) == SW_INTEGER;
+}
+
+static sw_scalar value_of(const sw_tensor *tensor) {
+  return sw_scalar_load(sw_array_span(&tensor->array).data, tensor->array.dtype);
+}
+
+bool sw_narrows(const sw_call *call, sw_dtype common) {
+  for (int i = 0; i < call->count; i++) {
+    if (is_narrowed(call->operands[i].tensor, common)) return true;
+  }
+  return false;
+}
+
+sw_status sw_check_narrowed(const sw_call *call, const sw_outcome *outcome) {
+  for (int i = 0; i < call->count; i++) {
+    const sw_tensor *tensor = call->operands[i].tensor;
+    if (!is_narrowed(tensor, outcome->common) || sw_array_is_meta(&tensor->array)) continue;
+    sw_scalar value = value_of(tensor);
+    SW_TRY(sw_scalar_check_fits(&value, outcome->common));
+  }
+  return SW_OK;
+}
+
+bool sw_replace_misfits(const sw_call *call, sw_dtype common, sw_operand *operands) {
+  bool replaced = false;
+  for (int i = 0; i < call->count; i++) {
+    operands[i] = call->operands[i];
+    if (!is_narrowed(operands[i].tensor, common)) continue;
+    sw_scalar value = value_of(operands[i].tensor);
+    if (sw_scalar_fits_integer(&value, common)) continue;
+    operands[i] = SW_NUMBER(SW_FLOAT(sw_scalar_real(&value) < 0 ? -INFINITY : INFINITY));
+    replaced = true;
+  }
+  return replaced;
+}
