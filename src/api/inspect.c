@@ -12,26 +12,48 @@ static const sw_layout *asked_layout(const sw_tensor *tensor) {
   return sw_layout_of(tensor);
 }
 
-static const sw_tensor *asked_autograd(const sw_tensor *tensor) {
-  sw_trace_note(SW_ASKED_AUTOGRAD);
+static const sw_tensor *asked(const sw_tensor *tensor, unsigned questions) {
+  sw_trace_note(questions);
   return tensor;
 }
 
-bool sw_requires_grad(const sw_tensor *tensor) { return sw_is_tracked(asked_autograd(tensor)); }
-const char *sw_grad_fn(const sw_tensor *tensor) { return sw_tensor_maker(asked_autograd(tensor)); }
+// Strides decide whether the result of contiguous() and its kin is on a storage from outside.
+static const sw_storage *asked_storage(const sw_tensor *tensor, unsigned question) {
+  sw_trace_note(SW_ASKED_LAYOUT | (tensor->array.storage->may_alias ? question : 0));
+  return tensor->array.storage;
+}
+
+bool sw_requires_grad(const sw_tensor *tensor) {
+  return sw_is_tracked(asked(tensor, SW_ASKED_AUTOGRAD));
+}
+const char *sw_grad_fn(const sw_tensor *tensor) {
+  return sw_tensor_maker(asked(tensor, SW_ASKED_AUTOGRAD | SW_ASKED_MAKER));
+}
 bool sw_is_leaf(const sw_tensor *tensor) { return !sw_grad_fn(tensor); }
-sw_ints sw_shape(const sw_tensor *tensor) { return sw_shape_of(sw_layout_of(tensor)); }
+sw_ints sw_shape(const sw_tensor *tensor) {
+  return sw_shape_of(sw_layout_of(asked(tensor, SW_ASKED_SIZE)));
+}
 sw_ints sw_strides(const sw_tensor *tensor) { return sw_strides_of(asked_layout(tensor)); }
-int64_t sw_offset(const sw_tensor *tensor) { return asked_layout(tensor)->offset; }
-int64_t sw_numel(const sw_tensor *tensor) { return sw_layout_numel(sw_layout_of(tensor)); }
+int64_t sw_offset(const sw_tensor *tensor) {
+  return asked_layout(asked(tensor, SW_ASKED_OFFSET))->offset;
+}
+int64_t sw_numel(const sw_tensor *tensor) {
+  return sw_layout_numel(sw_layout_of(asked(tensor, SW_ASKED_SIZE)));
+}
 sw_dtype sw_dtype_of(const sw_tensor *tensor) { return tensor->array.dtype; }
 sw_device sw_device_of(const sw_tensor *tensor) {
   sw_trace_note_device(tensor);
   return tensor->array.storage->device;
 }
-int64_t sw_version(const sw_tensor *tensor) { return tensor->array.storage->version; }
-int64_t sw_storage_id(const sw_tensor *tensor) { return tensor->array.storage->id; }
-int64_t sw_storage_nbytes(const sw_tensor *tensor) { return tensor->array.storage->nbytes; }
+int64_t sw_version(const sw_tensor *tensor) {
+  return asked_storage(tensor, SW_ASKED_VERSION)->version;
+}
+int64_t sw_storage_id(const sw_tensor *tensor) {
+  return asked_storage(tensor, SW_ASKED_STORAGE)->id;
+}
+int64_t sw_storage_nbytes(const sw_tensor *tensor) {
+  return asked_storage(tensor, SW_ASKED_STORAGE)->nbytes;
+}
 bool sw_is_contiguous(const sw_tensor *tensor) {
   return sw_layout_is_contiguous(asked_layout(tensor));
 }
@@ -51,6 +73,7 @@ sw_status sw_shares_storage(const sw_tensor *a, const sw_tensor *b, bool *out) {
 }
 
 sw_status sw_overlaps(const sw_tensor *a, const sw_tensor *b, bool *out) {
+  sw_trace_note(SW_ASKED_OFFSET);
   SW_TRY(sw_blame("overlaps", check_aliasing_known(a->array.storage, b->array.storage)));
   return sw_blame("overlaps", sw_arrays_overlap(&a->array, &b->array, out));
 }

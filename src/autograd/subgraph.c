@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "apply/apply.h"
 #include "base/error.h"
 #include "graph/conflict.h"
 #include "graph/region.h"
@@ -104,6 +105,12 @@ static sw_status pass_on(void *context, const sw_saved_tensor *saved) {
 
 sw_status sw_visit_saved(sw_tensor *tensor, void (*visit)(void *context, const sw_saved_tensor *),
                          void *context) {
+  if (sw_recorder) {
+    return sw_blame(
+        "savedTensors",
+        SW_FAIL(SW_ERR_NO_DATA,
+                "a recording sees only part of the graph; ask outside the traced function"));
+  }
   if (!sw_is_tracked(tensor)) return SW_OK;
   sw_subgraph subgraph;
   SW_TRY(sw_blame("savedTensors", sw_subgraph_of(tensor, &subgraph)));

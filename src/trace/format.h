@@ -13,4 +13,15 @@ enum { SW_OPERAND_VALUE = -1 };
 // The CRC-32 of zip and PNG.
 uint32_t sw_crc32(const uint8_t *data, size_t size);
 
+// An input's pin word is an sw_pin, plus these if the recording asked about autograd.
+enum {
+  SW_PIN_LAYOUT_BITS = 3,
+  SW_PIN_AUTOGRAD = 4,
+  SW_PIN_TRACKED = 8,
+  SW_PIN_LEAF = 16,
+  SW_PIN_GRAD_ON = 32,
+  SW_PIN_GRAD_OFF = 64,
+  SW_PIN_ALL_BITS = 127,
+};
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "apply/apply.h"
 #include "base/error.h"
+#include "base/lookup.h"
 #include "trace/call_text.h"
 #include "trace/replay.h"
 
@@ -50,9 +51,35 @@ static void write_step(sw_text *text, const sw_step *step) {
   SW_WRITE(text, step->no_grad ? ", noGrad\n" : "\n");
 }
 
-// The most bytes that the steps' own storages hold at once. A storage lives from the step that
-// makes it until the last use of any value on it. `freed` has a place for each step, and one more.
-static int64_t peak_bytes(const sw_program *program, int64_t *freed) {
+// What the listing works out about each step.
+typedef struct {
+  int last_use;   // of any value on the storage that it made
+  int64_t freed;  // the bytes whose last use it is
+} lifetime;
+
+static bool makes_storage(const sw_step *step) {
+  return step->outcome.effect == SW_EFFECT_FRESH && step->call.op->family != SW_FAMILY_STATE;
+}
+
+static sw_status find_last_uses(const sw_program *program, lifetime *lifetimes) {
+  sw_lookup makers = {0};  // by the id of the storage
+  sw_status status = SW_OK;
+  for (int s = 0; s < program->steps.count && status == SW_OK; s++) {
+    const sw_step *step = sw_step_at(program, s);
+    lifetimes[s].last_use = s;
+    if (makes_storage(step)) status = sw_lookup_add(&makers, (uint64_t)step->storage_id, s);
+    int maker = sw_lookup_find(&makers, (uint64_t)step->storage_id);
+    if (maker < 0 || step->result == SW_NO_VALUE) continue;
+    int last = program->last_use[step->result];
+    if (last > lifetimes[maker].last_use) lifetimes[maker].last_use = last;
+  }
+  sw_heap_free(makers.slots);
+  return status;
+}
+
+// The most bytes that the steps' own storages hold at once. `lifetimes` has a place for each step,
+// and one more for the end.
+static int64_t peak_bytes(const sw_program *program, lifetime *lifetimes) {
   int64_t live = 0;
   for (int i = 0; i < program->input_count; i++) {
     const sw_array *place = &sw_port_at(program, i)->place;
@@ -63,18 +90,13 @@ static int64_t peak_bytes(const sw_program *program, int64_t *freed) {
   int64_t peak = live;
   for (int s = 0; s < program->steps.count; s++) {
     const sw_step *step = sw_step_at(program, s);
-    if (step->outcome.effect == SW_EFFECT_FRESH && step->call.op->family != SW_FAMILY_STATE) {
-      int last = program->last_use[step->result];
-      for (int t = s + 1; t <= last && t < program->steps.count; t++) {
-        const sw_step *later = sw_step_at(program, t);
-        if (later->storage_id != step->storage_id || later->result == SW_NO_VALUE) continue;
-        if (program->last_use[later->result] > last) last = program->last_use[later->result];
-      }
-      freed[last] = sw_saturate(freed[last] + step->storage_bytes);
+    if (makes_storage(step)) {
+      lifetime *last = &lifetimes[lifetimes[s].last_use];
+      last->freed = sw_saturate(last->freed + step->storage_bytes);
       live = sw_saturate(live + step->storage_bytes);
     }
     if (live > peak) peak = live;
-    live -= freed[s];
+    live -= lifetimes[s].freed;
   }
   return peak;
 }
@@ -135,10 +157,13 @@ static sw_status record_example(sw_program *program, int64_t free_size, sw_progr
 }
 
 static sw_status list(const sw_program *program, const sw_program *shown, sw_bytes *out) {
-  int64_t *freed = sw_heap_alloc_zeroed(((uint64_t)shown->steps.count + 1) * sizeof *freed);
-  if (!freed) return SW_ERR_OUT_OF_MEMORY;
-  int64_t peak = peak_bytes(shown, freed);
-  sw_heap_free(freed);
+  lifetime *lifetimes =
+      sw_heap_alloc_zeroed(((uint64_t)shown->steps.count + 1) * sizeof *lifetimes);
+  if (!lifetimes) return SW_ERR_OUT_OF_MEMORY;
+  sw_status status = find_last_uses(shown, lifetimes);
+  int64_t peak = status == SW_OK ? peak_bytes(shown, lifetimes) : 0;
+  sw_heap_free(lifetimes);
+  SW_TRY(status);
   sw_text measured = {NULL, 0, 0};
   write_program(&measured, program, shown, peak);
   sw_text text = {sw_heap_alloc((uint64_t)measured.length + 1), measured.length + 1, 0};

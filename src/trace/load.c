@@ -6,7 +6,7 @@
 #include "ops/custom.h"
 #include "ops/table.h"
 #include "trace/format.h"
-#include "trace/program.h"
+#include "trace/signature.h"
 
 // After the first failure, `problem` is set and every read gives the least that it may.
 typedef struct {
@@ -67,12 +67,25 @@ static void take_place(reader *r, int64_t least_size, sw_array *place) {
   require(r, sw_shape_is_countable(sw_shape_of(layout)), "a shape");
 }
 
+static void take_pin(reader *r, sw_port *port) {
+  sw_program *program = r->program;
+  int64_t word = take(r, 0, SW_PIN_ALL_BITS, "an input");
+  port->pin = (sw_pin)(word & SW_PIN_LAYOUT_BITS);
+  require(r, port->pin <= SW_PIN_EXACT, "an input");
+  if (port->pin != SW_PIN_NONE) program->asked |= SW_ASKED_LAYOUT | SW_ASKED_OFFSET;
+  if (word & SW_PIN_AUTOGRAD) program->asked |= SW_ASKED_AUTOGRAD;
+  if (word & SW_PIN_LEAF) program->asked |= SW_ASKED_MAKER;
+  port->autograd = SW_STATE_LEAF | (word & SW_PIN_TRACKED ? SW_STATE_TRACKED : 0);
+  program->minds_grad_mode = word & (SW_PIN_GRAD_ON | SW_PIN_GRAD_OFF);
+  program->recorded_no_grad = word & SW_PIN_GRAD_OFF;
+}
+
 static sw_status load_input(reader *r) {
   sw_port *port = sw_list_push(&r->program->ports, sizeof *port);
   if (!port) return SW_ERR_OUT_OF_MEMORY;
   r->program->input_count++;
   take_place(r, -1, &port->place);
-  port->pin = (sw_pin)take(r, SW_PIN_NONE, SW_PIN_EXACT, "an input");
+  take_pin(r, port);
   r->program->functional |= take(r, 0, 1, "an input");
   const sw_layout *layout = &port->place.layout;
   if (r->problem || port->pin != SW_PIN_EXACT) return verdict(r);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "apply/apply.h"
 #include "base/error.h"
 #include "storage/scalar.h"
 
@@ -88,13 +87,6 @@ sw_status sw_program_finish(sw_program *program) {
   return SW_OK;
 }
 
-uint8_t sw_autograd_state(const sw_tensor *tensor) {
-  sw_node *leaf = sw_tensor_leaf(tensor);
-  return (sw_is_tracked(tensor) ? SW_STATE_TRACKED : 0) |
-         (!sw_tensor_maker(tensor) ? SW_STATE_LEAF : 0) |
-         (leaf && sw_leaf_grad(leaf)->storage ? SW_STATE_HAS_GRAD : 0);
-}
-
 int sw_program_input_count(const sw_program *program) { return program->input_count; }
 
 int sw_program_captured_count(const sw_program *program) {
@@ -133,40 +125,18 @@ sw_status sw_program_free_dim(sw_program *program, int input, int dim) {
   return SW_OK;
 }
 
-bool sw_program_matches(const sw_program *program, sw_tensor *const *inputs, int count) {
-  bool asked = program->asked & SW_ASKED_AUTOGRAD;
-  if (count != program->ports.count) return false;
-  if (asked && program->recorded_no_grad != (sw_no_grad_depth > 0)) return false;
-  for (int i = 0; i < count; i++) {
-    const sw_port *port = sw_port_at(program, i);
-    const sw_array *given = &inputs[i]->array;
-    unsigned differences = sw_autograd_state(inputs[i]) ^ port->autograd;
-    if (given->dtype != port->place.dtype || given->storage->stands_for != port->device ||
-        !sw_layout_equal(&given->layout, &port->place.layout) ||
-        (asked ? differences : differences & SW_STATE_TRACKED)) {
-      return false;
-    }
-  }
-  return true;
+// `firsts` is as for sw_program_agrees(), or NULL.
+static bool same_value(const sw_program *program, const int *firsts, int a, int b) {
+  return (firsts && a >= 0 && a < program->input_count ? firsts[a] : a) == b;
 }
 
-bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs) {
-  if (!(program->flags & SW_OP_REBINDS) && !(program->asked & SW_ASKED_AUTOGRAD)) return false;
-  for (int i = 0; inputs && i < program->ports.count; i++) {
-    const sw_variable *variable = inputs[i]->variable;
-    for (int j = 0; j < i; j++) {
-      if (inputs[i] == inputs[j] || (variable && variable == inputs[j]->variable)) return true;
-    }
-  }
-  return !inputs;
-}
-
-static bool same_step(const sw_step *a, const sw_step *b) {
+static bool same_step(const sw_program *program, const int *firsts, const sw_step *a,
+                      const sw_step *b) {
   bool same = a->call.op == b->call.op && a->call.in_place == b->call.in_place &&
               a->call.count == b->call.count && a->no_grad == b->no_grad &&
               sw_same_ints(a->call.ints, b->call.ints);
   for (int i = 0; same && i < a->call.count; i++) {
-    same = a->sources[i] == b->sources[i] &&
+    same = same_value(program, firsts, a->sources[i], b->sources[i]) &&
            sw_scalar_same(&a->call.operands[i].number, &b->call.operands[i].number);
   }
   return same;
@@ -180,7 +150,7 @@ static bool same_constant(const sw_array *a, const sw_array *b) {
                              memcmp(first->data, second->data, (size_t)first->nbytes) == 0);
 }
 
-bool sw_program_same_steps(const sw_program *a, const sw_program *b) {
+static bool same_steps(const sw_program *a, const sw_program *b, const int *firsts) {
   bool same = a->input_count == b->input_count && a->ports.count == b->ports.count &&
               a->held.count == b->held.count && a->steps.count == b->steps.count &&
               a->outputs.count == b->outputs.count;
@@ -191,10 +161,18 @@ bool sw_program_same_steps(const sw_program *a, const sw_program *b) {
     same = same_constant(&sw_held_at(a, i)->array, &sw_held_at(b, i)->array);
   }
   for (int i = 0; same && i < a->steps.count; i++)
-    same = same_step(sw_step_at(a, i), sw_step_at(b, i));
+    same = same_step(a, firsts, sw_step_at(a, i), sw_step_at(b, i));
   for (int i = 0; same && i < a->outputs.count; i++)
-    same = *sw_output_at(a, i) == *sw_output_at(b, i);
+    same = same_value(a, firsts, *sw_output_at(a, i), *sw_output_at(b, i));
   return same;
+}
+
+bool sw_program_same_steps(const sw_program *a, const sw_program *b) {
+  return same_steps(a, b, NULL);
+}
+
+bool sw_program_agrees(const sw_program *general, const sw_program *special, const int *firsts) {
+  return !(special->asked & ~general->asked) && same_steps(general, special, firsts);
 }
 
 void sw_release_bytes(sw_bytes bytes) { sw_heap_free(bytes.data); }

@@ -9,7 +9,15 @@
 #include "base/heap.h"
 
 // What the recorded function asked of its tensors, and so may have branched on.
-enum { SW_ASKED_LAYOUT = 1, SW_ASKED_AUTOGRAD = 2 };
+enum {
+  SW_ASKED_SIZE = 1 << 0,
+  SW_ASKED_LAYOUT = 1 << 1,  // strides, or what follows from them
+  SW_ASKED_OFFSET = 1 << 2,  // with SW_ASKED_LAYOUT
+  SW_ASKED_AUTOGRAD = 1 << 3,
+  SW_ASKED_MAKER = 1 << 4,    // with SW_ASKED_AUTOGRAD: which op made a tensor, if any
+  SW_ASKED_STORAGE = 1 << 5,  // the id or the size of one that came from outside
+  SW_ASKED_VERSION = 1 << 6,  // of such a storage
+};
 
 // What a program demands of an input's strides and offset. Saved programs hold these values.
 typedef enum { SW_PIN_NONE, SW_PIN_ROW_MAJOR, SW_PIN_EXACT } sw_pin;
@@ -19,6 +27,7 @@ typedef struct {
   sw_array place;  // without the storage
   sw_device device;
   uint8_t autograd;  // see sw_autograd_state()
+  uint64_t answers;  // see sw_answers_of()
   sw_pin pin;
   bool copied;          // a functional program writes to it
   sw_tensor *captured;  // borrowed
@@ -51,6 +60,7 @@ struct sw_program {
   uint32_t flags;  // of all its ops
   unsigned asked;
   bool recorded_no_grad;
+  bool minds_grad_mode;  // of a loaded program: it runs only in that mode
   bool functional;
   bool broken;  // an allocation failed while it was recorded
   bool loaded;
@@ -90,11 +100,8 @@ sw_status sw_program_add_output(sw_program *program, int value);
 // Works out what a replay needs, once the program is whole.
 sw_status sw_program_finish(sw_program *program);
 
-// Stand-ins are apart, even where two inputs are one handle or one variable. That shows if the
-// function rebinds a handle or looks at autograd. With no `inputs`, whether it could for some.
-bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs);
-
-enum { SW_STATE_TRACKED = 1, SW_STATE_LEAF = 2, SW_STATE_HAS_GRAD = 4 };
-uint8_t sw_autograd_state(const sw_tensor *tensor);
+// Whether `general` does what `special` does. That was recorded with the stand-in of input
+// `firsts[i]` in the place of each input i.
+bool sw_program_agrees(const sw_program *general, const sw_program *special, const int *firsts);
 
 #endif

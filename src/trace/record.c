@@ -2,7 +2,9 @@
 
 #include "apply/apply.h"
 #include "base/error.h"
+#include "base/lookup.h"
 #include "ops/table.h"
+#include "trace/signature.h"
 #include "trace/stand_in.h"
 
 // How many values there are of each kind is known only at the end. Until then, a value's number is
@@ -12,6 +14,7 @@ enum { PORT, HELD, RESULT, KINDS };
 typedef struct {
   sw_tensor *real, *stand_in;
   sw_storage *storage;  // the one that the stand-in began with
+  int64_t version;      // of that, at the start
 } pair;
 
 typedef struct recording {
@@ -20,8 +23,9 @@ typedef struct recording {
   int64_t id;
   int64_t first_storage;
   sw_program *program;
-  sw_device asked_device;  // that the last tensor to be asked for its device stands for
-  sw_list pairs;           // the inputs, by position, then the tensors from outside, by handle
+  sw_device asked_device;   // that the last tensor to be asked for its device stands for
+  sw_list pairs;            // the inputs, by position, then the tensors from outside
+  sw_lookup outside_pairs;  // by the address of the real tensor
 } recording;
 
 static recording *current;
@@ -54,14 +58,16 @@ static void name_value(sw_tensor *stand_in, int kind, int index) {
 }
 
 // Takes over `stand_in`, after a failure too.
-static sw_status add_pair(sw_tensor *real, sw_tensor *stand_in) {
+static sw_status add_pair(sw_tensor *real, sw_tensor *stand_in, bool from_outside) {
   pair *place = sw_list_push(&current->pairs, sizeof *place);
   if (!place) {
     sw_release(stand_in);
     return SW_ERR_OUT_OF_MEMORY;
   }
-  *place = (pair){sw_retain(real), stand_in, sw_storage_retain(stand_in->array.storage)};
-  return SW_OK;
+  sw_storage *storage = sw_storage_retain(stand_in->array.storage);
+  *place = (pair){sw_retain(real), stand_in, storage, storage->version};
+  if (!from_outside) return SW_OK;
+  return sw_lookup_add(&current->outside_pairs, (uintptr_t)real, current->pairs.count - 1);
 }
 
 static sw_status add_port(const sw_tensor *real, sw_tensor *captured) {
@@ -81,7 +87,7 @@ static sw_status admit(sw_tensor *real, origin from, sw_tensor **out) {
   bool held = from == CAPTURED && real->held;
   SW_TRY(sw_make_stand_in(real, from == FUNCTIONAL_INPUT, out));
   name_value(*out, held ? HELD : PORT, held ? program->held.count : program->ports.count);
-  SW_TRY(add_pair(real, *out));
+  SW_TRY(add_pair(real, *out, from == CAPTURED));
   sw_status status =
       held ? sw_program_hold(program, real) : add_port(real, from == CAPTURED ? real : NULL);
   if (status != SW_OK) program->broken = true;
@@ -114,16 +120,16 @@ static sw_status admit_constant(sw_tensor *real, sw_tensor **out) {
   }
   status = record(&copy, out);
   sw_release(snapshot);
-  return status == SW_OK ? add_pair(real, *out) : status;
+  return status == SW_OK ? add_pair(real, *out, true) : status;
 }
 
 sw_status sw_trace_stand_in(sw_tensor *tensor, sw_tensor **out) {
   *out = tensor;
   if (!sw_recorder || tensor->recording == current->id) return SW_OK;
-  const pair *pairs = current->pairs.items;
-  for (int i = current->pairs.count - 1; i >= current->program->input_count; i--) {
-    *out = pairs[i].stand_in;
-    if (pairs[i].real == tensor) return SW_OK;
+  int known = sw_lookup_find(&current->outside_pairs, (uintptr_t)tensor);
+  if (known >= 0) {
+    *out = ((pair *)current->pairs.items)[known].stand_in;
+    return SW_OK;
   }
   bool made_here =
       tensor->array.storage->id >= current->first_storage && !tensor->held && !tensor->kept;
@@ -159,6 +165,15 @@ static void describe_step(sw_step *step, const sw_call *call, const sw_tensor *r
   step->outcome.layout = *sw_layout_of(subject);
 }
 
+static unsigned causes_of(const sw_call *call, sw_status failure) {
+  if (failure == SW_ERR_AUTOGRAD || failure == SW_ERR_VERSION) return SW_ASKED_AUTOGRAD;
+  if (failure == SW_ERR_OUT_OF_BOUNDS) return SW_ASKED_LAYOUT | SW_ASKED_OFFSET | SW_ASKED_STORAGE;
+  // A view as another dtype needs an offset that is a multiple.
+  if (call->op->family == SW_FAMILY_VIEW && failure != SW_ERR_INDEX)
+    return SW_ASKED_LAYOUT | SW_ASKED_OFFSET;
+  return failure == SW_ERR_SELF_OVERLAP ? SW_ASKED_LAYOUT : 0;
+}
+
 static sw_status record_step(const sw_call *call, sw_tensor **out) {
   sw_program *program = current->program;
   sw_step *step = sw_program_add_step(program, call);
@@ -172,9 +187,10 @@ static sw_status record_step(const sw_call *call, sw_tensor **out) {
   dry.ints = step->call.ints;
   dry.dry = true;
   sw_status status = sw_apply_directly(&dry, &step->outcome, out);
-  // The function may catch a failure, and whether there is one can depend on autograd.
-  if (status != SW_OK || (call->op->flags & SW_OP_USES_GRAD)) program->asked |= SW_ASKED_AUTOGRAD;
+  if (call->op->flags & SW_OP_USES_GRAD) program->asked |= SW_ASKED_AUTOGRAD;
   if (status != SW_OK) {
+    // The function may catch a failure, and so learn of what caused it.
+    program->asked |= causes_of(call, status);
     sw_program_drop_step(program);
     return status;
   }
@@ -212,6 +228,7 @@ void sw_trace_cancel(void) {
     sw_storage_release(pairs[i].storage);
   }
   sw_heap_free(ended->pairs.items);
+  sw_heap_free(ended->outside_pairs.slots);
   sw_program_release(ended->program);
   sw_heap_free(ended);
 }
@@ -222,8 +239,12 @@ sw_status sw_trace_begin(sw_tensor *const *inputs, int count, bool functional,
   SW_TRY(sw_blame("trace", sw_check_count(count)));
   recording *begun = sw_heap_alloc(sizeof *begun);
   if (!begun) return sw_blame("trace", SW_ERR_OUT_OF_MEMORY);
-  *begun = (recording){current,          sw_suspend_mode(), next_id++, sw_storage_next_id(),
-                       sw_program_new(), SW_META,           {0}};
+  *begun = (recording){.outer = current,
+                       .outer_mode = sw_suspend_mode(),
+                       .id = next_id++,
+                       .first_storage = sw_storage_next_id(),
+                       .program = sw_program_new(),
+                       .asked_device = SW_META};
   current = begun;
   sw_restore_mode((sw_mode){.recorder = record, .no_grad_depth = begun->outer_mode.no_grad_depth});
   sw_status status = begun->program ? SW_OK : SW_ERR_OUT_OF_MEMORY;
@@ -248,7 +269,8 @@ static void renumber(const sw_program *program, int *value) {
 }
 
 static void settle_input(const sw_program *program, const pair *input, sw_port *port) {
-  bool touched = input->storage->version > 0 || input->stand_in->array.storage != input->storage ||
+  bool touched = input->storage->version != input->version ||
+                 input->stand_in->array.storage != input->storage ||
                  !sw_layout_equal(sw_layout_of(input->stand_in), &port->place.layout);
   port->copied = program->functional && touched;
   bool contiguous = sw_layout_is_contiguous(&port->place.layout);
@@ -274,6 +296,12 @@ static sw_status complete(sw_program *program, sw_tensor *const *outputs, int co
   }
   for (int i = 0; i < program->input_count; i++) {
     settle_input(program, (pair *)current->pairs.items + i, sw_port_at(program, i));
+  }
+  for (int i = 0; i < program->ports.count; i++) {
+    sw_port *port = sw_port_at(program, i);
+    const sw_tensor *real =
+        port->captured ? port->captured : ((pair *)current->pairs.items)[i].real;
+    port->answers = sw_answers_of(real, program->asked);
   }
   return sw_program_finish(program);
 }

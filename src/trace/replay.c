@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "trace/listing.h"
 #include "trace/record.h"
+#include "trace/signature.h"
 
 static sw_status wrong_input(sw_status status, int index, const sw_port *port,
                              const sw_array *given) {
@@ -17,7 +18,8 @@ static sw_status wrong_input(sw_status status, int index, const sw_port *port,
                                         : "reshape it, or save the program for that shape");
 }
 
-static sw_status check_input(int index, const sw_port *port, const sw_array *given) {
+static sw_status check_input(const sw_program *program, int index, const sw_array *given) {
+  const sw_port *port = sw_port_at(program, index);
   const sw_layout *wanted = &port->place.layout;
   const sw_layout *layout = &given->layout;
   bool fits = layout->ndim == wanted->ndim;
@@ -26,14 +28,17 @@ static sw_status check_input(int index, const sw_port *port, const sw_array *giv
   }
   if (!fits) return wrong_input(SW_ERR_SHAPE, index, port, given);
   if (given->dtype != port->place.dtype) return wrong_input(SW_ERR_DTYPE, index, port, given);
-  if (port->pin == SW_PIN_ROW_MAJOR && (!sw_layout_is_contiguous(layout) || layout->offset != 0)) {
+  bool any_offset = !(program->asked & SW_ASKED_OFFSET);
+  if (port->pin == SW_PIN_ROW_MAJOR &&
+      !(sw_layout_is_contiguous(layout) && (any_offset || layout->offset == 0))) {
     return SW_FAIL(
         SW_ERR_NOT_CONTIGUOUS,
         "the recording depends on strides, so input {} must be row-major at offset 0, but "
         "has strides {} at offset {}; pass contiguous().clone()",
         index + 1, sw_strides_of(layout), layout->offset);
   }
-  if (port->pin == SW_PIN_EXACT && !sw_layout_equal(layout, wanted)) {
+  if (port->pin == SW_PIN_EXACT && !(sw_same_ints(sw_strides_of(layout), sw_strides_of(wanted)) &&
+                                     (any_offset || layout->offset == wanted->offset))) {
     return SW_FAIL(
         SW_ERR_ARGUMENT,
         "the recording depends on strides, so input {} must have strides {} at offset {}, "
@@ -65,6 +70,10 @@ static void choose_inference(replay *r) {
     same = false;
     sw_layout_assign(&port->known, &given->layout);
     port->known_device = given->storage->stands_for;
+    // A listing shows the steps' latest outcomes, and this offset goes with them.
+    if (!program->loaded && !port->captured && port->pin == SW_PIN_NONE) {
+      port->place.layout.offset = given->layout.offset;
+    }
   }
   program->outcomes_known = same;
   r->inference = same ? KNOWN : LEARNING;
@@ -76,8 +85,7 @@ static sw_status gather_values(replay *r, sw_tensor *const *inputs) {
     const sw_port *port = sw_port_at(program, i);
     sw_tensor *input;
     SW_TRY(sw_trace_stand_in(inputs[i], &input));
-    SW_TRY(sw_blame("program", check_input(i, port, &input->array)));
-    if (port->pin != SW_PIN_NONE) sw_trace_note(SW_ASKED_LAYOUT);
+    SW_TRY(sw_blame("program", check_input(program, i, &input->array)));
     if (port->copied) {
       sw_ints whole_storage = SW_INTS((program->flags & SW_OP_ADDRESSES) != 0);
       SW_TRY(sw_apply("isolate", &SW_TENSOR(input), 1, whole_storage, &r->values[i]));
@@ -88,7 +96,7 @@ static sw_status gather_values(replay *r, sw_tensor *const *inputs) {
   for (int i = 0; i < program->held.count; i++) {
     r->values[program->ports.count + i] = sw_retain(sw_held_at(program, i));
   }
-  sw_trace_note(program->asked & SW_ASKED_AUTOGRAD);
+  sw_trace_note(program->asked);
   return SW_OK;
 }
 
@@ -248,6 +256,7 @@ sw_status sw_program_run(sw_program *program, sw_tensor *const *inputs, int coun
     return sw_blame("program", SW_FAIL(SW_ERR_ARGUMENT, "got {} tensors, but takes {}", count,
                                        program->ports.count));
   }
+  SW_TRY(sw_blame("program", sw_check_saved_answers(program, inputs)));
   if (!program->loaded || !program->functional) return run(program, inputs, outputs);
   program->references++;  // a custom op may release it
   sw_status status = run_specialised(program, inputs, outputs);

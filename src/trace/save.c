@@ -1,8 +1,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/lookup.h"
 #include "trace/format.h"
-#include "trace/program.h"
+#include "trace/signature.h"
+
+// The bytes of a storage that the constants on it reach.
+typedef struct {
+  int64_t start, end;
+} extent;
 
 // With no `data`, it only measures.
 typedef struct {
@@ -10,6 +16,8 @@ typedef struct {
   uint64_t size;
   const sw_program *program;
   sw_tensor *const *captured;
+  sw_lookup owners;  // for each storage, the first constant on it
+  extent *extents;   // by owner
 } writer;
 
 static void put_raw(writer *w, const void *data, size_t size) {
@@ -50,33 +58,35 @@ static const sw_array *constant(const writer *w, int index) {
   return &(index < captured ? w->captured[index] : sw_held_at(w->program, index - captured))->array;
 }
 
-// Writes the bytes that the constants on one storage reach, and returns where they start in it.
-static int64_t put_storage(writer *w, const sw_storage *storage) {
-  bool whole = w->program->flags & SW_OP_ADDRESSES;
-  int64_t start = whole ? 0 : storage->nbytes;
-  int64_t end = whole ? storage->nbytes : 0;
+static sw_status find_extents(writer *w) {
+  w->extents = sw_heap_alloc_zeroed((uint64_t)constant_count(w) * sizeof *w->extents);
+  if (!w->extents) return SW_ERR_OUT_OF_MEMORY;
   for (int i = 0; i < constant_count(w); i++) {
     const sw_array *array = constant(w, i);
-    if (array->storage != storage || sw_layout_numel(&array->layout) == 0) continue;
-    sw_reach reach = sw_layout_reach(&array->layout);
-    int size = sw_item_size(array->dtype);
-    if (reach.low * size < start) start = reach.low * size;
-    if ((reach.high + 1) * size > end) end = (reach.high + 1) * size;
+    SW_TRY(sw_lookup_add(&w->owners, (uintptr_t)array->storage, i));
+    extent *e = &w->extents[sw_lookup_find(&w->owners, (uintptr_t)array->storage)];
+    if (w->program->flags & SW_OP_ADDRESSES) {
+      e->end = array->storage->nbytes;
+    } else if (sw_layout_numel(&array->layout) > 0) {
+      sw_reach reach = sw_layout_reach(&array->layout);
+      int size = sw_item_size(array->dtype);
+      // Rounded down, so that every view as a wider dtype stays possible.
+      int64_t start = reach.low * size / SW_MAX_ITEM_SIZE * SW_MAX_ITEM_SIZE;
+      if (e->end == 0 || start < e->start) e->start = start;
+      if ((reach.high + 1) * size > e->end) e->end = (reach.high + 1) * size;
+    }
   }
-  if (end <= start) start = end = 0;
-  start -= start % SW_MAX_ITEM_SIZE;  // so that every view as a wider dtype stays possible
-  put_blob(w, end > 0 ? storage->data + start : NULL, (size_t)(end - start));
-  return start;
+  return SW_OK;
 }
 
 // Constants that share a storage share it in the file: the first one brings the bytes.
 static void put_constant(writer *w, int index) {
   const sw_array *array = constant(w, index);
-  int owner = 0;
-  while (constant(w, owner)->storage != array->storage) owner++;
+  int owner = sw_lookup_find(&w->owners, (uintptr_t)array->storage);
+  int64_t start = w->extents[owner].start;
+  int64_t size = w->extents[owner].end - start;
   put(w, owner);
-  writer measuring = {NULL, 0, w->program, w->captured};
-  int64_t start = put_storage(owner == index ? w : &measuring, array->storage);
+  if (owner == index) put_blob(w, size > 0 ? array->storage->data + start : NULL, (size_t)size);
   int64_t offset = array->layout.offset - start / sw_item_size(array->dtype);
   put_place(w, array, sw_layout_numel(&array->layout) > 0 ? offset : 0);
 }
@@ -100,16 +110,31 @@ static void put_step(writer *w, const sw_step *step) {
   }
 }
 
+// What the inputs' pin words have in common. Gradients being on makes no difference unless some
+// tensor requires them.
+static int64_t autograd_pin(const sw_program *program) {
+  if (!(program->asked & SW_ASKED_AUTOGRAD)) return 0;
+  bool minds_mode = program->minds_grad_mode;
+  for (int i = 0; !program->loaded && i < program->ports.count; i++) {
+    minds_mode |= sw_port_at(program, i)->autograd & SW_STATE_TRACKED;
+  }
+  int mode = program->recorded_no_grad ? SW_PIN_GRAD_OFF : SW_PIN_GRAD_ON;
+  return SW_PIN_AUTOGRAD | (program->asked & SW_ASKED_MAKER ? SW_PIN_LEAF : 0) |
+         (minds_mode ? mode : 0);
+}
+
 static void put_program(writer *w, sw_bytes note) {
   const sw_program *program = w->program;
   put_raw(w, SW_PROGRAM_MAGIC, SW_MAGIC_SIZE);
   put(w, SW_FORMAT_VERSION);
   put_blob(w, note.data, note.size);
   put(w, program->input_count);
+  int64_t autograd = autograd_pin(program);
   for (int i = 0; i < program->input_count; i++) {
     const sw_port *port = sw_port_at(program, i);
     put_place(w, &port->place, port->place.layout.offset);
-    put(w, port->pin);
+    put(w, port->pin | autograd |
+               (autograd && (port->autograd & SW_STATE_TRACKED) ? SW_PIN_TRACKED : 0));
     put(w, program->functional);
   }
   put(w, constant_count(w));
@@ -134,6 +159,22 @@ static sw_status check_captured(const writer *w) {
   return SW_OK;
 }
 
+static sw_status check_questions(const sw_program *program) {
+  if (program->asked & (SW_ASKED_STORAGE | SW_ASKED_VERSION)) {
+    return SW_FAIL(SW_ERR_ARGUMENT,
+                   "the function looks at the storage or the version of a tensor from outside, "
+                   "which a file cannot hold; do that before the call");
+  }
+  for (int i = 0; (program->asked & SW_ASKED_MAKER) && i < program->input_count; i++) {
+    if (sw_port_at(program, i)->autograd & SW_STATE_LEAF) continue;
+    return SW_FAIL(SW_ERR_ARGUMENT,
+                   "the function looks at gradFn or isLeaf, and a file cannot hold the history of "
+                   "input {}; record it on a leaf",
+                   i + 1);
+  }
+  return SW_OK;
+}
+
 static sw_status save(writer *w, sw_bytes note, sw_bytes *out) {
   if (w->program->flags & SW_OP_USES_GRAD) {
     return SW_FAIL(
@@ -143,6 +184,8 @@ static sw_status save(writer *w, sw_bytes note, sw_bytes *out) {
   }
   for (int i = 0; i < constant_count(w); i++) SW_TRY(sw_array_need_data(constant(w, i)));
   SW_TRY(check_captured(w));
+  SW_TRY(check_questions(w->program));
+  SW_TRY(find_extents(w));
   put_program(w, note);
   w->data = sw_heap_alloc(w->size);
   if (!w->data) return SW_ERR_OUT_OF_MEMORY;
@@ -154,5 +197,9 @@ static sw_status save(writer *w, sw_bytes note, sw_bytes *out) {
 
 sw_status sw_program_save(const sw_program *program, sw_tensor *const *captured, sw_bytes note,
                           sw_bytes *out) {
-  return sw_blame("save", save(&(writer){NULL, 0, program, captured}, note, out));
+  writer w = {.program = program, .captured = captured};
+  sw_status status = save(&w, note, out);
+  sw_heap_free(w.owners.slots);
+  sw_heap_free(w.extents);
+  return sw_blame("save", status);
 }

@@ -1,12 +1,13 @@
 #include "trace/stand_in.h"
 
 #include "base/error.h"
-#include "trace/program.h"
+#include "trace/signature.h"
 
 static sw_status mirror(const sw_array *real, sw_array *out) {
   sw_array_describe(out, real->dtype, &real->layout);
   SW_TRY(sw_storage_new(real->storage->nbytes, SW_UINT8, SW_META, &out->storage));
   out->storage->stands_for = real->storage->stands_for;
+  out->storage->version = real->storage->version;
   out->storage->may_alias = true;
   return SW_OK;
 }
@@ -16,6 +17,8 @@ static sw_status mirror_autograd(const sw_tensor *real, bool writable, sw_tensor
   bool is_leaf = (state & SW_STATE_LEAF) && !writable;
   if ((state & SW_STATE_TRACKED) && !is_leaf) {
     SW_TRY(sw_tensor_assume_history(stand_in));
+    stand_in->variable->history->name = sw_tensor_maker(real);
+    if (!writable) stand_in->view_op = real->view_op;
     stand_in->variable->aliases_leaf = !writable && sw_variable_guards_leaf(real->variable);
   }
   if (!(state & SW_STATE_HAS_GRAD) && !((state & SW_STATE_TRACKED) && is_leaf)) return SW_OK;

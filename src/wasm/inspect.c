@@ -26,9 +26,11 @@ bool SW_EXPORT(is_contiguous)(const sw_tensor *tensor) { return sw_is_contiguous
 // For printing, which must not count as a question to a trace that is recording.
 void SW_EXPORT(describe_quietly)(const sw_tensor *tensor) {
   const sw_layout *layout = sw_layout_of(tensor);
-  SW_EMIT("{\"strides\":{},\"offset\":{},\"device\":\"{}\",\"tracked\":{},\"maker\":{}}",
-          sw_strides_of(layout), layout->offset, sw_device_name(tensor->array.storage->device),
-          sw_is_tracked(tensor), (uintptr_t)sw_tensor_maker(tensor));
+  SW_EMIT(
+      "{\"strides\":{},\"offset\":{},\"version\":{},\"device\":\"{}\",\"tracked\":{},\"maker\":{}}",
+      sw_strides_of(layout), layout->offset, tensor->array.storage->version,
+      sw_device_name(tensor->array.storage->device), sw_is_tracked(tensor),
+      (uintptr_t)sw_tensor_maker(tensor));
 }
 
 // 0 for no, and 2 for yes.

@@ -1,5 +1,6 @@
 // Exports for tracing and programs.
 #include "trace/record.h"
+#include "trace/signature.h"
 #include "wasm/boundary.h"
 
 uintptr_t SW_EXPORT(placeholder)(sw_dtype dtype, sw_device device, int rank) {
@@ -61,6 +62,15 @@ bool SW_EXPORT(program_matches)(const sw_program *program, sw_tensor *const *inp
 
 bool SW_EXPORT(program_same_steps)(const sw_program *a, const sw_program *b) {
   return sw_program_same_steps(a, b);
+}
+
+bool SW_EXPORT(program_agrees)(const sw_program *general, const sw_program *special,
+                               const int *firsts) {
+  return sw_program_agrees(general, special, firsts);
+}
+
+bool SW_EXPORT(program_read_sizes)(const sw_program *program) {
+  return program->asked & (SW_ASKED_SIZE | SW_ASKED_LAYOUT);
 }
 
 uintptr_t SW_EXPORT(program_free_dim)(sw_program *program, int input, int dim) {

@@ -13,12 +13,11 @@ function recordingsFor(firsts, options) {
   return runs;
 }
 
-tracedTest("shape, strides, offset, dtype, device and requiresGrad each make a signature", () => {
+tracedTest("shape, strides, dtype, device and requiresGrad each make a signature", () => {
   const tensors = [
     counting(2, 2),
     counting(4),
     counting(2, 2).T,
-    counting(3, 2).slice("1:"),
     counting(2, 2).to("float64"),
     counting(2, 2).to("meta"),
     counting(2, 2).requiresGrad_(),

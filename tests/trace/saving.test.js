@@ -167,6 +167,11 @@ const SIZE_DEPENDENT = {
   "a branch on a threshold": (a) => (a.shape[0] > 100_000 ? a : a.neg()),
   "a branch on the first being longer": (a, b) => (a.numel > b.numel ? a : b),
   "a branch on the second being longer": (a, b) => (a.numel < b.numel ? a : b),
+  "a branch on one middling size": (a) => (a.shape[0] === 224 ? a : a.neg()),
+  "a branch on a range of sizes": (a) => (a.numel > 3000 && a.numel < 4000 ? a : a.neg()),
+  "a branch on a difference": (a, b) => (b.numel - a.numel > 1 ? a : b),
+  "a branch on one difference": (a, b) => (a.numel - b.numel === 3 ? a : b),
+  "a branch on a ratio": (a, b) => (a.numel > 100 * b.numel + 100 ? a : b),
   "a size that only one length fits": (a) => a.view([2, 3]),
 };
 

@@ -43,6 +43,10 @@ export const dtypeCode = (op, value) => oneOf(op, "the dtype", dtypes, value);
 /** @type {(op: string, value: unknown) => number} */
 export const deviceCode = (op, value) => oneOf(op, "the device", devices, value);
 
+/** @type {(value: unknown) => value is object} */
+export const isObject = (value) =>
+  typeof value === "function" || (typeof value === "object" && value !== null);
+
 /**
  * @param {unknown} value
  * @returns {value is Record<string, unknown>}

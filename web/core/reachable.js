@@ -1,5 +1,5 @@
 // Finding the tensors that a value holds.
-import { isPlainObject } from "./arguments.js";
+import { isObject, isPlainObject } from "./arguments.js";
 import { isTensor } from "./handle.js";
 
 /**
@@ -34,10 +34,6 @@ function contentsOf(value) {
   const fields = keys.map((key) => Reflect.getOwnPropertyDescriptor(value, key)?.value);
   return fields.concat(collected(value));
 }
-
-/** @type {(value: unknown) => value is object} */
-const isObject = (value) =>
-  typeof value === "function" || (typeof value === "object" && value !== null);
 
 /**
  * The tensors in `root`, through any depth of arrays, Maps, Sets and the properties of objects.

@@ -1,7 +1,7 @@
 /** @import { CopyPlan, Layout, Storage, Tensor, TensorProperties, ViewExplanation } from "../index.js" */
 import { addressOf, copyOut } from "../core/elements.js";
 import { badArgument } from "../core/error.js";
-import { defineMethods, handleOf } from "../core/handle.js";
+import { defineMethods, handleOf, hooks } from "../core/handle.js";
 import { putInt, putInts, putRest } from "../core/marshal.js";
 import { check, core, devices, dtypes, itemSizes, takeRecords } from "../core/wasm.js";
 
@@ -22,7 +22,8 @@ export function perDim(handle, valueAt) {
 function storageOf(tensor) {
   const handle = handleOf("storage", tensor);
   const id = core.storage_id(handle);
-  let version = core.version(handle);
+  // A recording must not take this for a question about the version.
+  let version = hooks.captures ? 0 : core.version(handle);
   const storage = {
     id,
     nbytes: core.storage_nbytes(handle),

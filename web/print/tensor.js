@@ -7,7 +7,7 @@ import { core, dtypes, stringAt, takeRecords } from "../core/wasm.js";
 import { perDim } from "../methods/properties.js";
 import { formatValues } from "./values.js";
 
-/** @typedef {{strides: number[], offset: number, device: string, tracked: number, maker: number}} Quiet */
+/** @typedef {{strides: number[], offset: number, version: number, device: string, tracked: number, maker: number}} Quiet */
 
 /**
  * @param {unknown} options
@@ -39,13 +39,15 @@ export function describeTensor(tensor, options) {
   const shape = perDim(handle, core.size);
   const dtype = dtypes[core.dtype(handle)];
   core.describe_quietly(handle);
-  const [{ strides, offset, device, tracked, maker }] = /** @type {Quiet[]} */ (takeRecords());
+  const [{ strides, offset, version, device, tracked, maker }] = /** @type {Quiet[]} */ (
+    takeRecords()
+  );
   const facts = [
     `shape [${shape.join(", ")}]`,
     `strides [${strides.join(", ")}]`,
     `offset ${offset}`,
     dtype,
-    `version ${core.version(handle)}`,
+    `version ${version}`,
     device !== "cpu" && `device ${device}`,
     maker ? `gradFn ${stringAt(maker)}` : tracked && "requiresGrad",
   ];

@@ -5,12 +5,21 @@ import { synchronousResult } from "../core/arguments.js";
 import { copyOut } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
 import { handleOf, hooks, wrap } from "../core/handle.js";
-import { withHandles } from "../core/marshal.js";
+import { withBytes, withHandles } from "../core/marshal.js";
 import { scope } from "../core/scope.js";
 import { flatten, rebuild, sameList, tensorsFor } from "../core/tree.js";
 import { check, core, heap, INTS, takeRecords, unwinding } from "../core/wasm.js";
 
 export const TRACED = tensorsFor("trace");
+
+/**
+ * One call of a traced function, taken apart.
+ * @typedef {object} Call
+ * @property {object | undefined} receiver its `this`
+ * @property {Form} form
+ * @property {Tensor[]} inputs
+ * @property {number[] | null} repeats for each input, the first position that has the same object
+ */
 
 /** @type {FinalizationRegistry<number>} */
 const finalizer = new FinalizationRegistry((pointer) => core.program_release(pointer));
@@ -30,18 +39,39 @@ export function bytesFrom(op, answer, owned = true) {
   }
 }
 
+/**
+ * Takes over a reference to each handle, and makes objects only for those that have none yet.
+ * @param {number[]} handles
+ * @param {Tensor[]} given
+ */
+function outputsFor(handles, given) {
+  /** @type {Map<number, Tensor>} */
+  const objects = new Map();
+  for (const tensor of given)
+    if (!tensor.disposed) objects.set(handleOf("program", tensor), tensor);
+  return handles.map((handle) => {
+    const same = objects.get(handle);
+    if (same) core.release(handle);
+    else objects.set(handle, wrap(handle));
+    return objects.get(handle);
+  });
+}
+
 export class Program {
   /**
    * @param {number} pointer
    * @param {Form} argumentForm
    * @param {Form} resultForm
    * @param {Tensor[]} captured
+   * @param {Call["repeats"]} repeats of the call that it was recorded for
    */
-  constructor(pointer, argumentForm, resultForm, captured) {
+  constructor(pointer, argumentForm, resultForm, captured, repeats = null) {
     this.pointer = pointer;
     this.argumentForm = argumentForm;
     this.resultForm = resultForm;
     this.captured = captured;
+    this.capturedSet = new Set(captured);
+    this.repeats = repeats;
     this.mayMindAliasing = core.program_minds_aliasing(pointer, 0) !== 0;
     finalizer.register(this, pointer, this);
   }
@@ -51,11 +81,8 @@ export class Program {
     return this.captured.length > 0 ? inputs.concat(this.captured) : inputs;
   }
 
-  /**
-   * @param {Form} form
-   * @param {Tensor[]} inputs
-   */
-  matches(form, inputs) {
+  /** @param {Call} call */
+  matches({ form, inputs }) {
     if (!sameList(form, this.argumentForm)) return false;
     const tensors = this.withCaptured(inputs);
     return (
@@ -66,10 +93,24 @@ export class Program {
   }
 
   /**
+   * Whether this program does what `other` does, on the inputs that `other` was recorded for.
+   * @param {Program} other
+   */
+  agreesWith(other) {
+    if (!sameList(this.resultForm, other.resultForm)) return false;
+    /** @param {number} repeats */
+    const agrees = (repeats) => core.program_agrees(this.pointer, other.pointer, repeats) !== 0;
+    if (!other.repeats) return agrees(0);
+    return withBytes("trace", new Uint8Array(Int32Array.from(other.repeats).buffer), agrees);
+  }
+
+  /**
    * Whether these inputs alias in a way that the recording could not see, and would have shown.
    * @param {Tensor[]} inputs
    */
   mindsAliasing(inputs) {
+    if (this.captured.length > 0 && inputs.some((input) => this.capturedSet.has(input)))
+      return true;
     if (!this.mayMindAliasing) return false;
     return (
       withHandles("trace", this.withCaptured(inputs), (address) =>
@@ -88,16 +129,7 @@ export class Program {
       check(core.program_run(this.pointer, address, tensors.length)),
     );
     const handles = takeRecords();
-    /** @type {Tensor[]} */
-    const outputs = [];
-    for (const handle of handles) {
-      const same =
-        outputs[handles.indexOf(handle)] ??
-        tensors.find((tensor) => !tensor.disposed && handleOf("program", tensor) === handle);
-      if (same) core.release(handle);
-      outputs.push(same ?? wrap(handle));
-    }
-    return rebuild(this.resultForm, outputs);
+    return rebuild(this.resultForm, outputsFor(handles, tensors));
   }
 
   toString() {
@@ -113,12 +145,13 @@ export class Program {
 /**
  * Calls `fn` on stand-ins, and gives its result taken apart.
  * @param {(...args: unknown[]) => unknown} fn
- * @param {Form} form
- * @param {Tensor[]} standIns
+ * @param {Call} call
+ * @param {Tensor[]} apart a stand-in for each input
  */
-function callOn(fn, form, standIns) {
+function callOn(fn, { receiver, form, repeats }, apart) {
+  const standIns = repeats ? repeats.map((first) => apart[first]) : apart;
   const args = /** @type {unknown[]} */ (rebuild(form, standIns));
-  const result = flatten(synchronousResult("trace", fn(...args)), TRACED);
+  const result = flatten(synchronousResult("trace", fn.apply(receiver, args)), TRACED);
   const after = flatten(args, TRACED);
   if (sameList(after.form, form) && sameList(after.leaves, standIns)) return result;
   throw new StridewiseError(
@@ -129,11 +162,11 @@ function callOn(fn, form, standIns) {
 
 /**
  * @param {(...args: unknown[]) => unknown} fn
- * @param {Form} form
- * @param {Tensor[]} inputs
+ * @param {Call} call
  * @param {boolean} functional
  */
-function recordInScope(fn, form, inputs, functional) {
+function recordInScope(fn, call, functional) {
+  const { form, inputs, repeats } = call;
   return scope(() => {
     withHandles("trace", inputs, (address) =>
       check(core.trace_begin(address, inputs.length, functional)),
@@ -144,7 +177,7 @@ function recordInScope(fn, form, inputs, functional) {
     hooks.captures = captures;
     let open = true;
     try {
-      const result = callOn(fn, form, takeRecords().map(wrap));
+      const result = callOn(fn, call, takeRecords().map(wrap));
       const pointer = withHandles("trace", result.leaves, (address) => {
         open = false;
         return check(core.trace_end(address, result.leaves.length));
@@ -154,7 +187,7 @@ function recordInScope(fn, form, inputs, functional) {
         captured.push(/** @type {Tensor} */ (captures.get(handle)));
         handle = core.program_captured(pointer, captured.length);
       }
-      return new Program(pointer, form, result.form, captured);
+      return new Program(pointer, form, result.form, captured, repeats);
     } finally {
       hooks.captures = outerCaptures;
       if (open) core.trace_cancel();

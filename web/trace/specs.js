@@ -2,24 +2,14 @@
 /** @import { Tensor, TensorSpec } from "../index.js" */
 /** @import { Form } from "../core/tree.js" */
 /** @import { Program } from "./program.js" */
-import { deviceCode, dtypeCode, isPlainObject, optionsOf } from "../core/arguments.js";
+import { deviceCode, dtypeCode, flag, isPlainObject, optionsOf } from "../core/arguments.js";
 import { badArgument, StridewiseError } from "../core/error.js";
 import { isTensor, wrap } from "../core/handle.js";
 import { putInts } from "../core/marshal.js";
 import { scope } from "../core/scope.js";
 import { flatten, sameList } from "../core/tree.js";
 import { check, core } from "../core/wasm.js";
-
-/**
- * JavaScript cannot be asked what a function does with a size, so it is tried on these. They rise,
- * so that a function that loops over the size is found out before it meets a large one. The last two
- * divide by most sizes that a view would ask for.
- */
-const TRIAL_SIZES = [
-  ...Array.from({ length: 32 }, (_, i) => i + 2),
-  ...[1, 0, 63, 64, 65, 100, 127, 128, 255, 256, 1000, 1024, 5040, 65536, 1000003, 2 ** 26],
-  ...[1, 2].map((times) => times * 2 ** 12 * 27 * 25 * 7 * 11),
-];
+import { closerTrials, commonTrials } from "./trial-sizes.js";
 
 /** Codes that only say that an op does not take this size. The program would fail alike. */
 const SIZE_ERRORS = ["SHAPE", "INDEX", "OUT_OF_BOUNDS", "NOT_VIEWABLE"];
@@ -46,9 +36,10 @@ function placeholder(spec, nextSize) {
     0,
     Array.from(shape, (size) => (size === null ? nextSize() : size)),
   );
-  return wrap(
+  const tensor = wrap(
     check(core.placeholder(dtypeCode("save", dtype), deviceCode("save", device), rank), "save"),
   );
+  return flag("save", "requiresGrad", spec.requiresGrad) ? tensor.requiresGrad_() : tensor;
 }
 
 /**
@@ -61,43 +52,42 @@ function dependsOnSize(detail, cause) {
 }
 
 /**
- * Tries every size, with the null dims all equal and, if there are several, rising and falling.
- * @param {(size: number, step: number) => Program} recordAt
- * @param {number[]} steps
+ * Gives the one program that is recorded at every trial.
+ * @param {(sizes: number[]) => Program} recordAt
+ * @param {number[]} axes the position of each null dim in its shape
  */
-function recordAtAnySize(recordAt, steps) {
-  /** @type {{program: Program, size: number} | undefined} */
+function recordAtAnySize(recordAt, axes) {
+  /** @type {{program: Program, at: string} | undefined} */
   let first;
   /** @type {StridewiseError | undefined} */
   let refusal;
   let agreeing = 0;
+  function* trials() {
+    yield* commonTrials(axes.length);
+    if (first && core.program_read_sizes(first.program.pointer)) yield* closerTrials(axes);
+  }
   try {
-    for (const [size, step] of TRIAL_SIZES.flatMap((size) => steps.map((step) => [size, step]))) {
+    for (const sizes of trials()) {
+      const at = sizes.length > 1 ? `sizes [${sizes.join(", ")}]` : `size ${sizes}`;
       let program;
       try {
-        program = recordAt(size, step);
+        program = recordAt(sizes);
       } catch (error) {
         const code = error instanceof StridewiseError ? error.code : "";
         // Even a meta tensor can be too large; any other lack of memory is the heap's.
         if (code === "OUT_OF_MEMORY" && !/PiB|64 bits/.test(String(error))) throw error;
         if (code === "OUT_OF_MEMORY" || SIZE_ERRORS.includes(code))
           refusal ??= /** @type {StridewiseError} */ (error);
-        else if (first)
-          throw dependsOnSize(`it works at size ${first.size}, but throws at ${size}`, error);
+        else if (first) throw dependsOnSize(`it works at ${first.at}, but throws at ${at}`, error);
         else throw error;
         continue;
       }
-      first ??= { program, size };
+      first ??= { program, at };
       const same =
         core.program_same_steps(first.program.pointer, program.pointer) &&
         sameList(first.program.resultForm, program.resultForm);
       if (program !== first.program) program.dispose();
-      if (!same)
-        throw dependsOnSize(
-          step === 0
-            ? `it differs between sizes ${first.size} and ${size}`
-            : "it differs when the null dims do",
-        );
+      if (!same) throw dependsOnSize(`it differs between ${first.at} and ${at}`);
       agreeing++;
     }
     if (first && agreeing > 1) return first.program;
@@ -120,20 +110,21 @@ export function recordForSpecs(specs, record) {
     if (!Array.isArray(shape)) throw badArgument("save", "the shape of a spec", "an array", shape);
     return shape.flatMap((size, dim) => (size === null ? [[input, dim]] : []));
   });
-  /** @type {(size: number, step: number) => Program} */
-  const recordAt = (size, step) => {
-    let seen = 0;
+  /** @param {number[]} sizes of the null dims */
+  const recordAt = (sizes) => {
+    let next = 0;
     return scope(() =>
       record(
         form,
-        leaves.map((spec) =>
-          placeholder(spec, () => size + (step < 0 ? freeDims.length - ++seen : step * seen++)),
-        ),
+        leaves.map((spec) => placeholder(spec, () => sizes[next++])),
       ),
     );
   };
-  if (freeDims.length === 0) return recordAt(0, 0);
-  const program = recordAtAnySize(recordAt, freeDims.length > 1 ? [0, 1, -1] : [0]);
+  if (freeDims.length === 0) return recordAt([]);
+  const program = recordAtAnySize(
+    recordAt,
+    freeDims.map(([, dim]) => dim),
+  );
   for (const [input, dim] of freeDims) check(core.program_free_dim(program.pointer, input, dim));
   return program;
 }

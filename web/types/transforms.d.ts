@@ -19,6 +19,8 @@ export interface TensorSpec {
   /** float32 by default. */
   dtype?: DType;
   device?: Device;
+  /** It matters only to a function that looks at autograd. */
+  requiresGrad?: boolean;
 }
 
 export interface TraceOptions {
