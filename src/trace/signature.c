@@ -59,26 +59,32 @@ bool sw_program_matches(const sw_program *program, sw_tensor *const *inputs, int
   return true;
 }
 
-// Whether two of the tensors share a handle or a variable, or with `by_storage` a storage. If there
-// is no room to find out, they may.
-static bool may_share(sw_tensor *const *tensors, int count, bool by_storage) {
-  sw_lookup seen = {0};
-  bool shared = false;
-  for (int i = 0; i < count && !shared; i++) {
-    const void *key = tensors[i]->variable ? (void *)tensors[i]->variable : tensors[i];
-    if (by_storage) key = tensors[i]->array.storage;
-    shared = sw_lookup_find(&seen, (uintptr_t)key) >= 0 ||
-             sw_lookup_add(&seen, (uintptr_t)key, i) != SW_OK;
-  }
-  sw_heap_free(seen.slots);
-  return shared;
+static bool minds_storages(const sw_program *program) {
+  return program->asked & (SW_ASKED_STORAGE | SW_ASKED_VERSION);
 }
 
-bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs) {
-  bool by_storage = program->asked & (SW_ASKED_STORAGE | SW_ASKED_VERSION);
-  bool by_variable = (program->flags & SW_OP_REBINDS) || (program->asked & SW_ASKED_AUTOGRAD);
-  if (!by_storage && !by_variable) return false;
-  return !inputs || may_share(inputs, program->ports.count, by_storage);
+bool sw_program_minds_aliasing(const sw_program *program) {
+  return minds_storages(program) || (program->flags & SW_OP_REBINDS) ||
+         (program->asked & SW_ASKED_AUTOGRAD);
+}
+
+// What two inputs must not share.
+static uintptr_t identity_of(const sw_program *program, const sw_tensor *input) {
+  if (minds_storages(program)) return (uintptr_t)input->array.storage;
+  return input->variable ? (uintptr_t)input->variable : (uintptr_t)input;
+}
+
+sw_status sw_program_finds_aliases(const sw_program *program, sw_tensor *const *inputs, bool *out) {
+  sw_lookup seen = {0};
+  sw_status status = SW_OK;
+  *out = false;
+  for (int i = 0; i < program->ports.count && status == SW_OK && !*out; i++) {
+    uintptr_t identity = identity_of(program, inputs[i]);
+    *out = sw_lookup_find(&seen, identity) >= 0;
+    status = sw_lookup_add(&seen, identity, i);
+  }
+  sw_heap_free(seen.slots);
+  return sw_blame("trace", status);
 }
 
 sw_status sw_check_saved_answers(const sw_program *program, sw_tensor *const *inputs) {

@@ -14,9 +14,10 @@ uint8_t sw_autograd_state(const sw_tensor *tensor);
 uint64_t sw_answers_of(const sw_tensor *tensor, unsigned asked);
 
 // Stand-ins are apart, even where two inputs share a variable or a storage. That shows if the
-// function rebinds a handle, or looks at autograd or at storages. With no `inputs`, whether it
-// could for some.
-bool sw_program_minds_aliasing(const sw_program *program, sw_tensor *const *inputs);
+// function rebinds a handle, or looks at autograd or at storages.
+bool sw_program_minds_aliasing(const sw_program *program);
+// For a program that minds: whether two of `inputs` share what would show.
+sw_status sw_program_finds_aliases(const sw_program *program, sw_tensor *const *inputs, bool *out);
 
 // A loaded program cannot be recorded again, so it refuses inputs that would answer otherwise.
 sw_status sw_check_saved_answers(const sw_program *program, sw_tensor *const *inputs);

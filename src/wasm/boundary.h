@@ -57,4 +57,9 @@ void SW_IMPORT(emit_tensor)(sw_tensor *tensor);
 // Hands over the tensors and frees the list, or fails.
 uintptr_t sw_answer_list(sw_status status, const sw_tensor_list *list);
 
+// 0 for no, and 2 for yes.
+static inline uintptr_t sw_yes_or_no(sw_status status, const bool *yes) {
+  return status == SW_OK ? 2 * *yes : sw_failure(status);
+}
+
 #endif

@@ -33,19 +33,14 @@ void SW_EXPORT(describe_quietly)(const sw_tensor *tensor) {
       (uintptr_t)sw_tensor_maker(tensor));
 }
 
-// 0 for no, and 2 for yes.
-static uintptr_t yes_or_no(sw_status status, const bool *yes) {
-  return status == SW_OK ? 2 * *yes : sw_failure(status);
-}
-
 uintptr_t SW_EXPORT(shares_storage)(const sw_tensor *a, const sw_tensor *b) {
   bool yes;
-  return yes_or_no(sw_shares_storage(a, b, &yes), &yes);
+  return sw_yes_or_no(sw_shares_storage(a, b, &yes), &yes);
 }
 
 uintptr_t SW_EXPORT(overlaps)(const sw_tensor *a, const sw_tensor *b) {
   bool yes;
-  return yes_or_no(sw_overlaps(a, b, &yes), &yes);
+  return sw_yes_or_no(sw_overlaps(a, b, &yes), &yes);
 }
 
 static const char *json_bool(bool value) { return value ? "true" : "false"; }

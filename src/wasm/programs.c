@@ -35,8 +35,13 @@ uintptr_t SW_EXPORT(trace_keep)(sw_tensor *tensor) {
   return sw_answer(sw_blame("keep", sw_trace_keep(tensor)), NULL);
 }
 
-bool SW_EXPORT(program_minds_aliasing)(const sw_program *program, sw_tensor *const *inputs) {
-  return sw_program_minds_aliasing(program, inputs);
+bool SW_EXPORT(program_minds_aliasing)(const sw_program *program) {
+  return sw_program_minds_aliasing(program);
+}
+
+uintptr_t SW_EXPORT(program_finds_aliases)(const sw_program *program, sw_tensor *const *inputs) {
+  bool yes;
+  return sw_yes_or_no(sw_program_finds_aliases(program, inputs, &yes), &yes);
 }
 
 void SW_EXPORT(program_release)(sw_program *program) { sw_program_release(program); }

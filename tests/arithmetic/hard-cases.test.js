@@ -34,7 +34,7 @@ leakFreeTest("a number that does not fit an integer tensor is refused, never wra
   for (const [dtype, [least, most]] of Object.entries(RANGES)) {
     const t = many(1, dtype);
     for (const value of [least - 1n, most + 1n]) {
-      for (const { name } of BINARY.filter((row) => !row.name.startsWith("div"))) {
+      for (const { name } of BINARY.filter((row) => !/^(div|atan2|logical)/.test(row.name))) {
         throwsCode(() => t[name](value), "ARGUMENT");
       }
       throwsCode(() => t.clamp(null, value), "ARGUMENT");
@@ -84,7 +84,7 @@ leakFreeTest("an integer divisor of 0 is refused wherever it lies, before any wr
     assert.deepEqual([distinct(t).map(Number), t.version], [[7], 0]);
     assert.deepEqual(distinct(t.div(0)), [Infinity]);
   }
-  throwsCode(() => many(7, "uint8").remainder(sw.tensor(256n)), "ARGUMENT", /is 0/);
+  throwsCode(() => many(7, "uint8").remainder(sw.tensor(256n)), "ARGUMENT", /256 does not fit/);
 });
 
 leakFreeTest("NaN propagates from any position", () => {

@@ -47,8 +47,6 @@ const QUESTIONS = [
   (x) => x.gradFn,
   (x) => x.contiguous().gradFn,
   (x) => x.grad?.strides,
-  (x) => attempted(() => x.detach().view("float64")),
-  (x) => attempted(() => x.asStrided([3], [1])),
 ];
 
 for (const ask of QUESTIONS) {
@@ -59,6 +57,17 @@ for (const ask of QUESTIONS) {
     });
   }
 }
+
+tracedTest("a failure that the function caught is not replayed where the op works", () => {
+  const cases = [
+    [(x) => x.view("float64"), A(4).slice("1:3"), "NOT_VIEWABLE"],
+    [(x) => x.asStrided([3], [1]), A(2), "OUT_OF_BOUNDS"],
+  ];
+  for (const [op, unfit, code] of cases) {
+    const traced = trace((x) => attempted(() => op(x)));
+    assert.deepEqual([traced(unfit), traced(A(4).slice(":2"))], [code, "works"]);
+  }
+});
 
 tracedTest("storages and versions alias as they do in the plain call", () => {
   const shared = trace((a, b) => a.storage.id === b.storage.id);

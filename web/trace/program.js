@@ -72,7 +72,7 @@ export class Program {
     this.captured = captured;
     this.capturedSet = new Set(captured);
     this.repeats = repeats;
-    this.mayMindAliasing = core.program_minds_aliasing(pointer, 0) !== 0;
+    this.mayMindAliasing = core.program_minds_aliasing(pointer) !== 0;
     finalizer.register(this, pointer, this);
   }
 
@@ -114,7 +114,7 @@ export class Program {
     if (!this.mayMindAliasing) return false;
     return (
       withHandles("trace", this.withCaptured(inputs), (address) =>
-        core.program_minds_aliasing(this.pointer, address),
+        check(core.program_finds_aliases(this.pointer, address)),
       ) !== 0
     );
   }
