@@ -62,19 +62,47 @@ enum { ERF_END = 6, GELU_END = 9 };
   UNARY(erf, T, erf_##T(x))
 EACH_FLOAT(ERROR_FUNCTION)
 
-// gelu(x) = relu(x) - |x| tail(|x|), in which nothing cancels. As in PyTorch, all three give NaN at
-// minus infinity, where they multiply it by 0.
-#define ACTIVATIONS(T)                                                                            \
-  SW_TEMPLATE T##_vec gelu_##T(T##_vec x) {                                                       \
-    T##_vec size =                                                                                \
-        abs_##T(at_most_##T(at_least_##T(x, splat_##T(-TAIL_END_##T)), splat_##T(GELU_END)));     \
-    return x * select_##T(x > 0, splat_##T(1), splat_##T(0)) - scaled_tail_##T(size, size);       \
-  }                                                                                               \
-  OUT_OF_LINE static T##_vec gated_##T(T##_vec x, T##_vec gate) { return x * sigmoid_##T(gate); } \
-  UNARY(gelu, T, gelu_##T(x))                                                                     \
-  UNARY(tanh_gelu, T, gated_##T(x, x *((T)SW_TANH_GELU_LINEAR + (T)SW_TANH_GELU_CUBIC * x * x)))  \
+// gelu(x) = relu(x) - |x| tail(|x|), in which nothing cancels. Like silu, and as in PyTorch, it is
+// NaN at minus infinity, which it multiplies by 0.
+#define GELU(T)                                                                               \
+  SW_TEMPLATE T##_vec gelu_##T(T##_vec x) {                                                   \
+    T##_vec size =                                                                            \
+        abs_##T(at_most_##T(at_least_##T(x, splat_##T(-TAIL_END_##T)), splat_##T(GELU_END))); \
+    return x * select_##T(x > 0, splat_##T(1), splat_##T(0)) - scaled_tail_##T(size, size);   \
+  }
+EACH_FLOAT(GELU)
+
+// float32 mostly gets by without an exponential: up to x = ROOT_END the tail is 1 / series(x)^8,
+// with the series within 9.7e-09. Further on that is close enough beside a positive x.
+enum { ROOT_END = 4 };
+LOADED f32 tail_root_series_f32[] = {1.09050775F,      0.108761862F,     0.0488193482F,
+                                     0.00943798386F,   0.000972450420F,  0.000189631144F,
+                                     8.74449252e-05F,  -2.18882997e-05F, 7.04066679e-06F,
+                                     -9.36035235e-07F, 7.78382514e-08F};
+LOADED f32 root_bounds[] = {-ROOT_END, GELU_END};
+
+OUT_OF_LINE static f32_vec redo_far_lanes(f32_vec near, f32_vec x) {
+  return select_f32(x > -ROOT_END, near, gelu_f32(x));
+}
+
+SW_TEMPLATE f32_vec quick_gelu(f32_vec x) {
+  f32_vec size = at_most_f32(abs_f32(x), splat_f32(root_bounds[1]));
+  f32_vec power = POLYNOMIAL(f32, tail_root_series_f32, size);
+  SW_UNROLLED for (int squarings = 0; squarings < 3; squarings++) power *= power;
+  f32_vec near = at_least_f32(x, splat_f32(0)) - size / power;
+  return LIKELY(ALL_LANES(x > root_bounds[0])) ? near : redo_far_lanes(near, x);
+}
+
+UNARY(gelu, f32, quick_gelu(x))
+UNARY(gelu, f64, gelu_f64(x))
+
+// x * sigmoid(gate). Where the exponential overflows, the result is below the normal numbers or
+// nearly so, and comes out as 0.
+#define GATED(T)                                                                                 \
+  SW_TEMPLATE T##_vec gated_##T(T##_vec x, T##_vec gate) { return x / (1 + exp_##T(-gate)); }    \
+  UNARY(tanh_gelu, T, gated_##T(x, x *((T)SW_TANH_GELU_LINEAR + (T)SW_TANH_GELU_CUBIC * x * x))) \
   UNARY(silu, T, gated_##T(x, x))
-EACH_FLOAT(ACTIVATIONS)
+EACH_FLOAT(GATED)
 
 const sw_kernel_set sw_kernels_erf = {FLOATS(erf)};
 const sw_kernel_set sw_kernels_gelu = {FLOATS(gelu)};

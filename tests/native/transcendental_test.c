@@ -13,7 +13,7 @@ typedef long double precise;
 #define PRECISE(function) function##l
 #endif
 
-enum { RUN_LENGTH = 4099, MAX_ULP = 4, MAX_GELU_ULP = 8 };
+enum { RUN_LENGTH = 4099, MAX_ULP = 4, MAX_GELU_ULP = 32 };
 
 static precise sigmoid(precise x) {
   precise e = PRECISE(exp)(-PRECISE(fabs)(x));
@@ -75,7 +75,7 @@ static bool is_accurate(double actual, precise expected, sw_dtype dtype) {
   return is_within(MAX_ULP, actual, expected, dtype);
 }
 
-// There a product has too few good bits: in the kernel for silu, and in the reference for gelu.
+// There silu's kernel gives 0, as PyTorch's does, and gelu's reference has too few good bits.
 static bool has_denormal_factor(const function *f, double x, sw_dtype dtype) {
   if (f->reference == gelu) return x > -39 && x < -37;
   double least = log(dtype == SW_FLOAT32 ? FLT_MIN : DBL_MIN);

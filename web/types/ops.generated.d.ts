@@ -264,7 +264,7 @@ export interface ArithmeticOps {
   erf(): Tensor;
   /** `erf` in place. */
   erf_(): this;
-  /** `x` times the normal distribution function of `x`, within 8 ulp. `"tanh"` picks GPT-2's approximation. */
+  /** `x` times the normal distribution function of `x`, within 32 ulp. `"tanh"` picks GPT-2's approximation. */
   gelu(options?: { approximate?: "none" | "tanh" | undefined }): Tensor;
   /** `gelu` in place. */
   gelu_(options?: { approximate?: "none" | "tanh" | undefined }): this;
