@@ -90,6 +90,12 @@ sw_tensor *sw_build_full(sw_builder *b, sw_ints shape, sw_dtype dtype, double va
   return sw_build(b, "full", &SW_NUMBER(SW_FLOAT(value)), 1, (sw_ints){ints, 2 + shape.count});
 }
 
+sw_tensor *sw_build_empty(sw_builder *b, sw_ints shape, sw_dtype dtype) {
+  return sw_build_by_name(b, "empty",
+                          SW_ARGUMENTS({"shape", .ints = shape}, {"dtype", .number = SW_INT(dtype)},
+                                       {"device", .number = SW_INT(device_of(b))}));
+}
+
 sw_tensor *sw_build_arange(sw_builder *b, int64_t count) {
   if (b->status != SW_OK) return NULL;
   sw_operand bounds[] = {sw_int_operand(0), sw_int_operand(count), sw_int_operand(1)};

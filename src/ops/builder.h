@@ -52,6 +52,7 @@ sw_tensor *sw_build_by_name(sw_builder *b, const char *name, sw_arguments argume
 
 // New tensors, on the device of the call or of its gradient.
 sw_tensor *sw_build_full(sw_builder *b, sw_ints shape, sw_dtype dtype, double value);
+sw_tensor *sw_build_empty(sw_builder *b, sw_ints shape, sw_dtype dtype);
 sw_tensor *sw_build_arange(sw_builder *b, int64_t count);  // of int64
 // A float64 or complex128 of rank 0, so that it does not widen a floating tensor with dims.
 sw_tensor *sw_build_number(sw_builder *b, const sw_scalar *number);

@@ -34,6 +34,13 @@
   X(sw_reduce_ops) \
   X(sw_along_ops) \
   X(sw_matmul_ops) \
+  X(sw_linear_ops) \
+  X(sw_convolution_ops) \
+  X(sw_pooling_ops) \
+  X(sw_resize_ops) \
+  X(sw_normalization_ops) \
+  X(sw_attention_ops) \
+  X(sw_loss_ops) \
   X(sw_handle_ops)
 // clang-format on
 

@@ -8,6 +8,7 @@
 //   sizeFromValues  the size of its result depends on values, so meta tensors and traces refuse it
 //   checksValues    it refuses some values, which meta tensors cannot know
 //   kinked          it has no slope where elements tie
+//   constants       the places of the inputs that it detaches, since they can have no gradient
 //   freshOnly       the op's in-place form cannot do it
 //   refuses         the dtypes that PyTorch takes here and stridewise does not
 //   savesOtherwise  backward needs other tensors than the Python's does

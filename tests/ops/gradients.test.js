@@ -23,6 +23,13 @@ function throughView({ call }) {
   };
 }
 
+/** Holds the example's constants still, so that they have no slope. */
+function holdingConstants(fn, example) {
+  const { constants = [] } = example;
+  const held = (input, i) => (constants.includes(i) ? operandsOf(example)[i] : input);
+  return (...inputs) => fn(...inputs.map(held));
+}
+
 const hasGradient = (example) => sw.scope(() => isInexact(example.call(...operandsOf(example))));
 
 for (const row of OPS.filter(({ differentiable }) => differentiable)) {
@@ -31,7 +38,7 @@ for (const row of OPS.filter(({ differentiable }) => differentiable)) {
 
   test(`the gradient of ${row.name} is its slope, on any layout`, () => {
     for (const example of examples) {
-      const fn = onLeaves(row, example);
+      const fn = holdingConstants(onLeaves(row, example), example);
       leakFree(() => {
         const inputs = operandsOf(example);
         assertGradients(fn, inputs, example.needsStrides ? ["dense"] : LAYOUTS, row.name);
