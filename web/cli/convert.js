@@ -132,7 +132,8 @@ class Pump {
     /** @param {Tensor} slab */
     const writeSlab = (slab) => {
       this.read.set(key, (this.read.get(key) ?? 0) + slab.nbytes);
-      inPieces(slab, PIECE_BYTES, (piece) => this.writePiece(step, piece, sink));
+      const growth = Math.max(1, step.like.itemSize / slab.itemSize);
+      inPieces(slab, PIECE_BYTES / growth, (piece) => this.writePiece(step, piece, sink));
     };
     readSlabs(incoming, step.from, (whole) => select(whole, this.options), writeSlab);
     if (this.verified.has(key)) return;

@@ -3,7 +3,7 @@
 /** @import { Incoming } from "../io/incoming.js" */
 /** @import { Format } from "../io/kinds.js" */
 /** @import { Selection } from "./usage.js" */
-import { openMember } from "../io/archive.js";
+import { noSuchMember, openMember } from "../io/archive.js";
 import { fileSource } from "../node/file-source.js";
 import { openContents } from "../node/load.js";
 import { UsageError } from "./usage.js";
@@ -25,13 +25,14 @@ import { UsageError } from "./usage.js";
  * @param {Selection} selection
  * @param {(input: Input) => T} fn
  */
-export function withInput({ input: path, names: picked, rawDtype }, fn) {
+export function withInput({ input: path, names: picked, skipped, rawDtype }, fn) {
   const { source, withSource } = fileSource(path, path);
   return withSource(() => {
     const contents = openContents(path, path, source);
     const { format, size, metadata, members } = contents;
     const allNames = [...members.keys()];
-    const names = [...new Set(picked ?? allNames)];
+    for (const name of skipped) if (!members.has(name)) throw noSuchMember(path, contents, name);
+    const names = [...new Set(picked ?? allNames)].filter((name) => !skipped.includes(name));
     if (format === "npy" && names.length > 1) {
       throw new UsageError("a .npy file has one member; give --name once");
     }

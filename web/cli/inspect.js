@@ -145,6 +145,18 @@ function asJson(report) {
 }
 
 /**
+ * The storages of the members shown. One that is not shown still reaches its part of them.
+ * @param {Input} input
+ * @param {Member[]} shown
+ */
+function storagesOf(input, shown) {
+  const byName = new Map(shown.map((member) => [member.name, member]));
+  const all = input.allNames.map((name) => byName.get(name) ?? describe(input, name));
+  const uses = storageUses(all.flatMap((member) => ("error" in member ? [] : member)));
+  return uses.filter((use) => use.members.some((name) => byName.has(name)));
+}
+
+/**
  * The listing, and the errors of the members that could not be read.
  * @param {Inspection} options
  */
@@ -154,11 +166,7 @@ export function inspect(options) {
     const members = names.map((name) => describe(input, name));
     /** @type {Report} */
     const report = { file: options.input, format, metadata, members };
-    if (format === "torch") {
-      // A member that is not shown still reaches its part of a storage.
-      const all = options.names ? input.allNames.map((name) => describe(input, name)) : members;
-      report.storages = storageUses(all.flatMap((member) => ("error" in member ? [] : member)));
-    }
+    if (format === "torch") report.storages = storagesOf(input, members);
     if (notes.length > 0) report.notes = notes;
     return {
       listing: options.json ? asJson(report) : asText(report),

@@ -48,5 +48,6 @@ export function messageOf(error) {
   return error.message
     .replace(/\{dtype: "(\w+)"\}/g, "--raw-dtype $1")
     .replace("leave the dtype out, then use to() or view()", "check --raw-dtype")
+    .replace("convert them in Python", "convert them in Python, or --skip the member")
     .replace("which otherNames lists", "which inspect lists");
 }

@@ -17,6 +17,7 @@ Usage:
 Options of both:
   --name NAME         take only this member; repeat it for more. A .npy file has one
                       member, which is called NAME, or else after the file
+  --skip NAME         leave this member out; repeat it for more
   --raw-dtype DTYPE   what raw elements are: bfloat16 for NumPy's <V2
 
 Options of inspect:
@@ -43,6 +44,7 @@ export class UsageError extends Error {}
  * @typedef {object} Selection
  * @property {string} input
  * @property {string[] | undefined} names
+ * @property {string[]} skipped
  * @property {DType | undefined} rawDtype
  */
 /** @typedef {Selection & {command: "inspect", json: boolean}} Inspection */
@@ -56,6 +58,7 @@ const OPTIONS = /** @type {const} */ ({
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
   name: { type: "string", multiple: true },
+  skip: { type: "string", multiple: true },
   "raw-dtype": { type: "string" },
   json: { type: "boolean" },
   slice: { type: "string" },
@@ -67,10 +70,20 @@ const OPTIONS = /** @type {const} */ ({
 });
 
 const COMMANDS = {
-  inspect: { files: ["FILE"], options: ["name", "raw-dtype", "json"] },
+  inspect: { files: ["FILE"], options: ["name", "skip", "raw-dtype", "json"] },
   convert: {
     files: ["IN", "OUT"],
-    options: ["name", "raw-dtype", "slice", "permute", "dtype", "float-dtype", "compress", "quiet"],
+    options: [
+      "name",
+      "skip",
+      "raw-dtype",
+      "slice",
+      "permute",
+      "dtype",
+      "float-dtype",
+      "compress",
+      "quiet",
+    ],
   },
 };
 
@@ -142,6 +155,7 @@ export function parseCommand(args) {
   const selection = {
     input,
     names: values.name,
+    skipped: values.skip ?? [],
     rawDtype: dtypeIn("--raw-dtype", values["raw-dtype"]),
   };
   const { json = false, compress = false, quiet = false, slice } = values;

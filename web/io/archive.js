@@ -43,10 +43,28 @@ export function readOptions(op, options) {
 
 /**
  * @param {Incoming} incoming
+ * @param {DType | undefined} dtype
+ */
+function readWhole(incoming, dtype) {
+  try {
+    return toTensor(incoming, dtype);
+  } catch (cause) {
+    if (!(cause instanceof StridewiseError && cause.code === "OUT_OF_MEMORY")) throw cause;
+    const { nbytes, storageBytes = 0 } = incoming.info;
+    const advice =
+      nbytes < storageBytes
+        ? 'it is a view of a larger storage, so pass {slice: "..."} to read its elements alone'
+        : 'to read a part, pass a slice, as in {slice: ":100"}';
+    throw new StridewiseError(cause.code, `${cause.message}; ${advice}`, { cause });
+  }
+}
+
+/**
+ * @param {Incoming} incoming
  * @param {Wanted} wanted
  */
 export function readMember(incoming, { dtype, slice }) {
-  if (slice === undefined) return toTensor(incoming, dtype);
+  if (slice === undefined) return readWhole(incoming, dtype);
   return scope(() => {
     const view = readView(incoming, dtype, (whole) => whole.slice(slice));
     verifyIfQuick(incoming, view.nbytes);
@@ -59,12 +77,21 @@ export function readMember(incoming, { dtype, slice }) {
  * @param {Contents} contents
  * @param {unknown} name
  */
-export function openMember(op, { members }, name) {
-  if (typeof name !== "string") throw badArgument(op, "the name", "a string", name);
-  const open = members.get(name);
-  if (open) return open(`${op}: member ${JSON.stringify(name)}`);
+export function noSuchMember(op, { members }, name) {
   const message = `${op}: there is no member ${JSON.stringify(name)}; the file has ${someOf([...members.keys()])}`;
-  throw new StridewiseError("ARGUMENT", message);
+  return new StridewiseError("ARGUMENT", message);
+}
+
+/**
+ * @param {string} op
+ * @param {Contents} contents
+ * @param {unknown} name
+ */
+export function openMember(op, contents, name) {
+  if (typeof name !== "string") throw badArgument(op, "the name", "a string", name);
+  const open = contents.members.get(name);
+  if (!open) throw noSuchMember(op, contents, name);
+  return open(`${op}: member ${JSON.stringify(name)}`);
 }
 
 /**
