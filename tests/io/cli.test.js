@@ -5,29 +5,23 @@ import fs from "node:fs";
 import { test } from "node:test";
 import * as sw from "stridewise";
 import { load, save } from "stridewise/node";
-import { convert } from "../../web/cli/convert.js";
-import { inspect } from "../../web/cli/inspect.js";
 import { progressOn } from "../../web/cli/progress.js";
 import { parseCommand, UsageError } from "../../web/cli/usage.js";
 import { counting, scopedTest, throwsCode, withRoomFor } from "../support/index.js";
 import {
   assertSame,
   COMMAND,
+  converted,
   fixture,
   fixturePath,
+  listing,
   npyHeader,
   npyWith,
+  report,
+  run,
   sample,
   tempFolder,
 } from "./support.js";
-
-const run = (...args) => spawnSync(process.execPath, [COMMAND, ...args], { encoding: "utf8" });
-
-// A process is slow to start, so most tests call the commands directly.
-const listing = (...args) => inspect(parseCommand(["inspect", ...args])).listing;
-const report = (...args) => JSON.parse(listing(...args, "--json"));
-const converted = (...args) =>
-  sw.scope(() => convert(parseCommand(["convert", ...args]), { onDraft() {}, onProgress() {} }));
 
 test("help and the version go to standard output", () => {
   const help = run("convert", "--help");
@@ -47,6 +41,8 @@ test("a wrong command line says what is wrong, and exits with 2", () => {
     ["convert a.npy b.bin", /must end in/],
     ["convert a.npy b.npy --compress", /needs a \.npz/],
     ["convert a.npy b.npy --dtype f4", /one of bool, .* "f4"/],
+    ["convert a.npy b.npy --float-dtype int8", /one of float16, /],
+    ["convert a.npy b.npy --dtype int8 --float-dtype float16", /not both/],
     ["convert a.npy b.npy --permute 1,x", /dims with commas/],
   ];
   for (const [line, message] of cases) {
@@ -82,6 +78,66 @@ scopedTest("inspect prints a table, with no control character of the file's", (c
     "",
   ]);
 });
+
+scopedTest(
+  "no output holds a character that steers the terminal or reorders its text",
+  (context) => {
+    const path = tempFolder(context);
+    const name = "\u009b\u202e\u2066\u2028\u200b\u{e0041}\x7fé";
+    save(path("a.safetensors"), { [name]: sw.tensor([300]) }, { metadata: { [name]: name } });
+    const outputs = [
+      listing(path("a.safetensors")),
+      listing(path("a.safetensors"), "--json"),
+      run("inspect", path("a.safetensors"), "--name", "other").stderr,
+      run("convert", path("a.safetensors"), path("b.npy"), "--dtype", "int8").stderr,
+    ];
+    for (const output of outputs) assert.match(output, /^[ -~\n]*\\u202e[ -~\né]*$/);
+    assert.equal(JSON.parse(outputs[1]).members[0].name, name);
+  },
+);
+
+test("output that cannot be written exits with 1", {
+  skip: !fs.existsSync("/dev/full"),
+}, (context) => {
+  const path = tempFolder(context);
+  const file = fixturePath("stored.npz");
+  const shell = (line) =>
+    spawnSync("sh", ["-c", line, process.execPath, COMMAND, file, path("out.npz")], {
+      encoding: "utf8",
+    });
+  const lines = [
+    '"$0" "$1" inspect --json "$2" > /dev/full',
+    '"$0" "$1" convert "$2" "$3" > /dev/full',
+    'ulimit -f 1; "$0" "$1" inspect --json "$2" > "$3"',
+  ];
+  for (const { status, stderr } of lines.map(shell)) {
+    assert.equal(status, 1);
+    assert.match(stderr, /^stridewise: (ENOSPC|EFBIG).*\n$/);
+  }
+  assert.equal(shell('"$0" "$1" inspect "$2" | true').stderr, "");
+});
+
+scopedTest(
+  "inspect shows a checkpoint's strides, shared storages and unreached bytes",
+  (context) => {
+    const file = tempFolder(context)("a.pt");
+    const base = counting(10, 10);
+    save(file, { epoch: 3, row: base.select(0, 2), column: base.select(1, 3), bias: counting(2) });
+    assert.deepEqual(listing(file).split("\n"), [
+      `${file}: torch, 3 arrays, 88 B`,
+      "metadata epoch: 3",
+      "name    dtype    shape  strides  offset  storage  size  values",
+      "row     float32  [10]   [1]      20      0        40 B  20, 21, 22, 23, 24, 25, ...",
+      "column  float32  [10]   [10]     3       0        40 B  3, 13, 23, 33, 43, 53, ...",
+      "bias    float32  [2]    [1]      0       1        8 B   0, 1",
+      'storage 0: 400 B; shared by "row", "column"; no tensor reaches 324 B',
+      "2 storages: 408 B; no tensor reaches 324 B",
+    ]);
+    assert.deepEqual(report(file, "--name", "row").storages, [
+      { storage: 0, nbytes: 400, members: ["row", "column"], unreachedBytes: 324, exact: true },
+    ]);
+  },
+);
 
 scopedTest("a preview is in logical order, for every dtype, byte order and layout", () => {
   const previews = (name) => report(fixturePath(name)).members.map(({ preview }) => preview);

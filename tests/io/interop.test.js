@@ -175,3 +175,19 @@ test("a tensor goes to a worker and back", async () => {
     ],
   );
 });
+
+scopedTest("an image keeps its colour space through views and writes, or is given one", () => {
+  const data = Uint8ClampedArray.of(255, 0, 0, 255, 0, 255, 0, 255);
+  const image = { data, width: 2, height: 1, colorSpace: "display-p3" };
+  const pixels = fromImageData(image);
+  assert.deepEqual(toImageData(pixels), image);
+  assert.equal(toImageData(pixels.slice(":, ::-1, :3").add_(0)).colorSpace, "display-p3");
+  assert.deepEqual(toImageData(pixels.clone(), { colorSpace: "display-p3" }), image);
+  assert.equal(toImageData(pixels, { colorSpace: "srgb" }).colorSpace, "srgb");
+  assert.equal([pixels.clone()].map(toImageData)[0].colorSpace, "srgb");
+  throwsCode(
+    () => toImageData(pixels, { colorSpace: "p3" }),
+    "ARGUMENT",
+    /one of srgb, display-p3/,
+  );
+});

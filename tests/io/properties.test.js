@@ -8,6 +8,7 @@ import * as interop from "stridewise/interop";
 import * as io from "stridewise/io";
 import { load, save } from "stridewise/node";
 import { counting, DTYPES, forAll, withRoomFor } from "../support/index.js";
+import { BAD_FILE, damage, edits, orRefused } from "./damage.js";
 import {
   assertSame,
   contentsOf,
@@ -17,19 +18,6 @@ import {
   safetensorsWith,
   tempFolder,
 } from "./support.js";
-
-/** The result of `fn`, or undefined if it failed with one of these codes. */
-function orRefused(fn, codes) {
-  try {
-    return fn();
-  } catch (error) {
-    if (!(error instanceof sw.StridewiseError) || (codes && !codes.includes(error.code)))
-      throw error;
-    return undefined;
-  }
-}
-
-const BAD_FILE = ["FORMAT", "DTYPE", "SHAPE"];
 
 /** Reads all that can be read, with too little room to believe a false size. */
 function readAll(read, bytes) {
@@ -78,32 +66,6 @@ test("any record of any views comes back from every format", () => {
     }
   });
 });
-
-const edits = fc.array(
-  fc.record({
-    at: fc.noBias(fc.nat()),
-    removed: fc.constantFrom(0, 1, 4, null, null, null, null),
-    bytes: fc.oneof(
-      fc.uint8Array({ minLength: 1, maxLength: 4 }),
-      fc
-        .constantFrom("\xff\xff\xff\xff", "\0\0\0\0", "9", "0", ",", "-", "PK\x05\x06")
-        .map((text) => Buffer.from(text, "latin1")),
-    ),
-  }),
-  { minLength: 1, maxLength: 3 },
-);
-
-/** An edit with no count of removed bytes overwrites, and so keeps the offsets. */
-function damage(original, changes) {
-  return changes.reduce((file, { at, removed, bytes }) => {
-    const start = at % file.length;
-    return Buffer.concat([
-      file.subarray(0, start),
-      bytes,
-      file.subarray(start + (removed ?? bytes.length)),
-    ]);
-  }, original);
-}
 
 for (const name of [
   "python2.npy",

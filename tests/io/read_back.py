@@ -1,4 +1,4 @@
-"""Checks that NumPy and safetensors read what stridewise wrote to fixtures/written/.
+"""Checks that NumPy, safetensors and PyTorch read what stridewise wrote to fixtures/written/.
 
 `make io-fixtures` runs it. The JavaScript tests then hold the writers to those same bytes.
 """
@@ -34,6 +34,22 @@ def describe_numpy(array: Array) -> Description:
     return describe(array)
 
 
+def check_checkpoint(expected: dict[str, Description], mmap: bool) -> None:
+    value = torch.load(WRITTEN / "nested.pt", weights_only=True, mmap=mmap)
+    assert {name: describe_tensor(value[name]) for name in expected} == expected
+    for tensor in value["forward"]:
+        assert (tensor.stride(), tensor.storage_offset()) == ((4, 2), 12)
+        whole = tensor.as_strided((2, 3, 4), (12, 4, 1), 0)
+        if (name := str(tensor.dtype).removeprefix("torch.")) in DTYPES:
+            assert describe_tensor(whole) == describe(sample(name)), name
+    base, columns, halves, again = shared = value["shared"]
+    assert isinstance(shared, tuple) and again is base and torch.equal(columns, base.T[1:])
+    assert len({tensor.untyped_storage().data_ptr() for tensor in shared}) == 1
+    assert torch.equal(halves, torch.arange(12.0).view(3, 4).view(torch.int16))
+    assert value["leaf"].requires_grad and not base.requires_grad
+    assert repr(value["plain"]) == repr({(1, "a"): [None, True, -5, 2**70, 0.5, b"\xff"]})
+
+
 def main() -> None:
     expected = expected_members()
     for name in [*DTYPES, "bfloat16"]:
@@ -42,11 +58,15 @@ def main() -> None:
         assert zipfile.ZipFile(path).testzip() is None, path
         assert {name: describe_numpy(a) for name, a in np.load(path).items()} == expected, path
 
+    for mmap in (False, True):
+        check_checkpoint(expected, mmap)
+
     del expected["complex128"]
     with safetensors.safe_open(WRITTEN / "all.safetensors", "pt") as file:
         assert file.metadata() == {"note": 'größe "1"'}
         assert {name: describe_tensor(file.get_tensor(name)) for name in file.keys()} == expected
-    print(f"NumPy {np.__version__} and safetensors {safetensors.__version__} read every file back")
+    versions = (f"{module.__name__} {module.__version__}" for module in (np, safetensors, torch))
+    print(", ".join(versions), "read every file back")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,33 @@
 // What the tests of files share.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as sw from "stridewise";
 import * as io from "stridewise/io";
+import { convert } from "../../web/cli/convert.js";
+import { inspect } from "../../web/cli/inspect.js";
+import { parseCommand } from "../../web/cli/usage.js";
 
 export const READERS = {
   ".npy": io.readNpy,
   ".npz": io.readNpz,
   ".safetensors": io.readSafetensors,
+  ".pt": io.readTorch,
 };
 
 export const COMMAND = fileURLToPath(new URL("../../web/cli/main.js", import.meta.url));
+
+export const run = (...args) =>
+  spawnSync(process.execPath, [COMMAND, ...args], { encoding: "utf8" });
+
+// A process is slow to start, so most tests call the commands directly.
+export const listing = (...args) => inspect(parseCommand(["inspect", ...args])).listing;
+export const report = (...args) => JSON.parse(listing(...args, "--json"));
+export const converted = (...args) =>
+  sw.scope(() => convert(parseCommand(["convert", ...args]), { onDraft() {}, onProgress() {} }));
 
 export const fixturePath = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 export const fixture = (name) => readFileSync(fixturePath(name));
@@ -79,9 +93,20 @@ export function writtenFiles() {
       "größe/scalar": sw.tensor(2.5, { dtype: "float64" }),
       empty: sw.zeros([3, 0], { dtype: "int16" }),
     };
+    const base = sw.arange(12).view(3, 4);
+    const nested = {
+      ...record,
+      forward: Object.keys(sw.itemSizes).map((dtype) => sample(dtype).slice("1, :, ::2")),
+      shared: Object.freeze([base, base.T.slice("1:"), base.view("int16"), base]),
+      leaf: sw.ones([2], { requiresGrad: true }),
+      plain: new Map([
+        [Object.freeze([1, "a"]), [null, true, -5, 2n ** 70n, 0.5, Uint8Array.of(255)]],
+      ]),
+    };
     const { complex128: _, ...inSafetensors } = record;
     return {
       ...Object.fromEntries(views.map(([dtype, view]) => [`${dtype}.npy`, io.writeNpy(view)])),
+      "nested.pt": io.writeTorch(nested),
       "stored.npz": io.writeNpz(record),
       "compressed.npz": io.writeNpz(record, { compress: true }),
       "all.safetensors": io.writeSafetensors(inSafetensors, { metadata: { note: 'größe "1"' } }),
