@@ -36,7 +36,7 @@ export { liveTensors, trackTensors } from "./leaks.js";
 export { memory, peakBytes, resetPeakBytes, setMemoryLimit } from "./memory.js";
 export { meshgrid } from "./meshgrid.js";
 export { noGrad } from "./methods/autograd.js";
-export { cat, einsum, stack, where } from "./methods/functions.js";
+export { cat, einsum, searchsorted, stack, where } from "./methods/functions.js";
 export { addressesOf } from "./methods/properties.js";
 export { recompute } from "./recompute.js";
 export { loadProgram } from "./trace/file.js";

@@ -116,6 +116,17 @@ sw_tensor *sw_widened(sw_builder *b, sw_tensor *x) {
   return x && sw_is_half(x->array.dtype) ? op_to(b, x, SW_FLOAT32) : x;
 }
 
+sw_tensor *sw_row_major(sw_builder *b, sw_tensor *x) {
+  sw_tensor *flat = op_flatten(b, op_contiguous(b, x), 0, -1);
+  return flat ? op_reshape(b, flat, sw_shape_of(sw_layout_of(x))) : NULL;
+}
+
+sw_tensor *op_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices) {
+  sw_call call = {.operands = &SW_TENSOR(x), .count = 1, .ints = SW_INTS(false, -1)};
+  SW_BUILD_TRY(b, sw_need_op("sort", &call));
+  return sw_build_call(b, call, indices);
+}
+
 // A result is a handle of its own, even if the formula gave back an operand. One that the row's
 // rule stands for must be on a storage of its own too.
 static sw_tensor *as_result(sw_builder *b, sw_tensor *tensor, int64_t first_new_storage) {

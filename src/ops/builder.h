@@ -59,6 +59,10 @@ sw_tensor *sw_build_number(sw_builder *b, const sw_scalar *number);
 
 // `x` as float32 if it is of a half type, else as it is. NULL stays NULL.
 sw_tensor *sw_widened(sw_builder *b, sw_tensor *x);
+// `x` or a copy, with row-major strides on its dims of size 1 too.
+sw_tensor *sw_row_major(sw_builder *b, sw_tensor *x);
+// Sorts the last dim upwards. `indices` may be NULL.
+sw_tensor *op_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices);
 
 static inline sw_operand sw_tensor_operand(sw_tensor *tensor) { return SW_TENSOR(tensor); }
 static inline sw_operand sw_float_operand(double value) { return SW_NUMBER(SW_FLOAT(value)); }
@@ -103,6 +107,8 @@ sw_tensor *sw_build_reduction(sw_builder *b, const char *name, sw_tensor *x, sw_
 #define op_le(b, x, y) sw_build_binary(b, "le", x, SW_OPERAND(y))
 #define op_gt(b, x, y) sw_build_binary(b, "gt", x, SW_OPERAND(y))
 #define op_ge(b, x, y) sw_build_binary(b, "ge", x, SW_OPERAND(y))
+#define op_and(b, x, y) sw_build_binary(b, "logicalAnd", x, SW_OPERAND(y))
+#define op_or(b, x, y) sw_build_binary(b, "logicalOr", x, SW_OPERAND(y))
 #define op_matmul(b, x, y) sw_build_binary(b, "matmul", x, SW_TENSOR(y))
 #define op_where(b, condition, y, z)                                                          \
   sw_build(b, "where", (sw_operand[]){SW_TENSOR(condition), SW_OPERAND(y), SW_OPERAND(z)}, 3, \
@@ -114,6 +120,9 @@ sw_tensor *sw_build_reduction(sw_builder *b, const char *name, sw_tensor *x, sw_
 #define op_add_(b, x, y) sw_build_binary(b, "add_", x, SW_OPERAND(y))
 #define op_sub_(b, x, y) sw_build_binary(b, "sub_", x, SW_OPERAND(y))
 #define op_mul_(b, x, y) sw_build_binary(b, "mul_", x, SW_OPERAND(y))
+#define op_scatter_(b, x, dim, index, source)                                                    \
+  sw_build(b, "scatter_", (sw_operand[]){SW_TENSOR(x), SW_TENSOR(index), SW_OPERAND(source)}, 3, \
+           SW_INTS(dim))
 
 #define op_to(b, x, dtype) sw_build_unary(b, "to", x, SW_INTS(dtype, -1, false))
 #define op_reshape(b, x, shape) sw_build_unary(b, "reshape", x, shape)
@@ -124,10 +133,13 @@ sw_tensor *sw_build_reduction(sw_builder *b, const char *name, sw_tensor *x, sw_
 #define op_flip(b, x, dim) sw_build_unary(b, "flip", x, SW_INTS(dim))
 #define op_cumsum(b, x, dim) sw_build_unary(b, "cumsum", x, SW_INTS(dim))
 #define op_transpose(b, x, dim0, dim1) sw_build_unary(b, "transpose", x, SW_INTS(dim0, dim1))
+#define op_movedim(b, x, from, to) sw_build_unary(b, "movedim", x, SW_INTS(1, from, to))
 #define op_flatten(b, x, start, end) sw_build_unary(b, "flatten", x, SW_INTS(start, end))
 #define op_select(b, x, dim, index) sw_build_unary(b, "select", x, SW_INTS(dim, index))
 #define op_narrow(b, x, dim, start, length) \
   sw_build_unary(b, "narrow", x, SW_INTS(dim, start, length))
+#define op_gather(b, x, dim, index) \
+  sw_build(b, "gather", (sw_operand[]){SW_TENSOR(x), SW_TENSOR(index)}, 2, SW_INTS(dim))
 #define op_sum(b, x, dims, keep_dim) sw_build_reduction(b, "sum", x, dims, keep_dim)
 
 #endif

@@ -32,7 +32,13 @@
   X(sw_logic_ops) \
   X(sw_choice_ops) \
   X(sw_reduce_ops) \
+  X(sw_statistics_ops) \
+  X(sw_closeness_ops) \
   X(sw_along_ops) \
+  X(sw_sort_ops) \
+  X(sw_search_ops) \
+  X(sw_count_ops) \
+  X(sw_quantile_ops) \
   X(sw_matmul_ops) \
   X(sw_linear_ops) \
   X(sw_convolution_ops) \

@@ -102,6 +102,8 @@ static const op_recipe listed_recipes[] = {
     {"indexPut", "xyj", 5, {false, SW_PART_TENSOR}, NULL},
     {"indexPut_", "xvi", 5, {true, SW_PART_TENSOR}, NULL},
     {"maskedSelect", "xm", 0, {0}, NULL},
+    {"bincount", "jv", 1, {3}, NULL},
+    {"quantile", "x1", 3, {true, 0, 0}, NULL},
     {"fill_", "xe", 0, {0}, NULL},
     {"maskedFill_", "xme", 0, {0}, NULL},
     {"where", "mxy", 0, {0}, NULL},

@@ -3,7 +3,17 @@
 import { isMethod, splitParameters } from "./signatures.js";
 
 /** These have JavaScript of their own, as the create family does, and so types of their own. */
-const WRAPPED = ["T", "view", "to", "shareBufferTo", "manualSeed"];
+const WRAPPED = [
+  "T",
+  "view",
+  "to",
+  "shareBufferTo",
+  "manualSeed",
+  "max",
+  "min",
+  "equal",
+  "allclose",
+];
 
 /** @type {Record<ParameterInfo["type"], string>} */
 const TYPES = {

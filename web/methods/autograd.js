@@ -1,6 +1,7 @@
 /** @import { AutogradMethods, Tensor } from "../index.js" */
 import {
   flag,
+  isList,
   isPlainObject,
   optionsOf,
   synchronousFunction,
@@ -8,6 +9,7 @@ import {
 } from "../core/arguments.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
 import { check, core, stringAt, takeSavedTensors, unwinding } from "../core/wasm.js";
+import { valuesFrom } from "./array-operands.js";
 
 /**
  * @param {string} name
@@ -20,6 +22,23 @@ function optionalHandle(name, tensor) {
 /** @param {number} answer */
 function optionalTensor(answer) {
   return check(answer) ? wrap(answer) : null;
+}
+
+/**
+ * @param {string} name
+ * @param {Tensor} root
+ * @param {unknown} gradient
+ * @param {number} leaf the handle of the one leaf that is asked about, or 0
+ * @param {boolean} retain
+ */
+function backpropagate(name, root, gradient, leaf, retain) {
+  const handle = handleOf(name, root);
+  const made = isList(gradient) ? valuesFrom(name, gradient, root.dtype) : null;
+  try {
+    return check(core.backward(handle, optionalHandle(name, made ?? gradient), leaf, retain));
+  } finally {
+    made?.dispose();
+  }
 }
 
 /** @type {AutogradMethods & ThisType<Tensor>} */
@@ -53,8 +72,7 @@ const autograd = {
       "retainGraph",
     ]);
     const retain = flag("backward", "retainGraph", retainGraph);
-    const seed = onlyOptions ? 0 : optionalHandle("backward", gradient);
-    check(core.backward(handleOf("backward", this), seed, 0, retain));
+    backpropagate("backward", this, onlyOptions ? null : gradient, 0, retain);
   },
   savedTensors() {
     check(core.describe_saved(handleOf("savedTensors", this)));
@@ -62,14 +80,7 @@ const autograd = {
   },
   uncheckedGrad(leaf, gradient) {
     const name = "uncheckedGrad";
-    return optionalTensor(
-      core.backward(
-        handleOf(name, this),
-        optionalHandle(name, gradient),
-        handleOf(name, leaf),
-        true,
-      ),
-    );
+    return optionalTensor(backpropagate(name, this, gradient, handleOf(name, leaf), true));
   },
 };
 defineMethods(autograd);

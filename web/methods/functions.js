@@ -14,5 +14,6 @@ export function functionFor(name) {
 
 export const cat = functionFor("cat");
 export const einsum = functionFor("einsum");
+export const searchsorted = functionFor("searchsorted");
 export const stack = functionFor("stack");
 export const where = functionFor("where");

@@ -1,7 +1,7 @@
 // Tensor's methods that run an op. A row of the op table gets its own with no code here, unless one
 // JavaScript name stands for several rows.
 /** @import { Device, Tensor } from "../index.js" */
-import { isList, optionsOf } from "../core/arguments.js";
+import { isList, isPlainObject, optionsOf } from "../core/arguments.js";
 import { badArgument } from "../core/error.js";
 import { defineMethods } from "../core/handle.js";
 import { op } from "../core/op-table.js";
@@ -26,7 +26,39 @@ function targetOf(target) {
   return devices.includes(/** @type {Device} */ (target)) ? { device: target } : { dtype: target };
 }
 
+/**
+ * Along a dim it gives values and indices, and with no dim the one extreme of all.
+ * @param {"max" | "min"} name
+ */
+function extremeMethod(name) {
+  /** @type {(this: Tensor, ...args: unknown[]) => unknown} */
+  return function (...args) {
+    const hasDim = args[0] !== undefined && args[0] !== null && !isPlainObject(args[0]);
+    return methods[hasDim ? name : `a${name}`].apply(this, args);
+  };
+}
+
+/**
+ * The row gives a bool of rank 0, and the method its value.
+ * @param {string} name
+ */
+function verdictMethod(name) {
+  /** @type {(this: Tensor, ...args: unknown[]) => boolean} */
+  return function (...args) {
+    const verdict = /** @type {Tensor} */ (methods[name].apply(this, args));
+    try {
+      return verdict.item();
+    } finally {
+      verdict.dispose();
+    }
+  };
+}
+
 defineMethods({
+  max: extremeMethod("max"),
+  min: extremeMethod("min"),
+  equal: verdictMethod("equal"),
+  allclose: verdictMethod("allclose"),
   get T() {
     return derive(op.T, this);
   },

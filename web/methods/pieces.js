@@ -1,6 +1,7 @@
 // Methods that cut a tensor into several views.
 /** @import { PieceMethods, Tensor } from "../index.js" */
 import { integer, integers, isList } from "../core/arguments.js";
+import { StridewiseError } from "../core/error.js";
 import { defineMethods, handleOf, wrap } from "../core/handle.js";
 import { check, core, heap, takeRecords, withBlock } from "../core/wasm.js";
 
@@ -32,6 +33,15 @@ const methods = {
   },
   unbind(dim = 0) {
     return pieces(core.unbind(handleOf("unbind", this), integer("unbind", "the dim", dim)));
+  },
+  *[Symbol.iterator]() {
+    handleOf("iterate", this);
+    if (this.ndim === 0) {
+      const message = "iterate: a tensor of rank 0 has no dim to go through; use item()";
+      throw new StridewiseError("SHAPE", message);
+    }
+    const [count] = this.shape;
+    for (let i = 0; i < count; i++) yield this.select(0, i);
   },
 };
 defineMethods(methods);

@@ -27,15 +27,43 @@ function readElements(op, tensor) {
   return new arrayTypes[dtype](readBytes(op, handle, dtype).buffer);
 }
 
-/** @param {number[]} shape */
-function checkNestable(shape) {
+/**
+ * @param {string} op
+ * @param {number[]} shape
+ */
+function checkNestable(op, shape) {
   let entries = 1;
   for (const size of shape) {
     entries *= size;
     if (entries <= MOST_ARRAY_ENTRIES) continue;
-    const message = `toArray: shape [${shape.join(", ")}] is too large for nested arrays; use toTypedArray(), or a slice`;
+    const message = `${op}: shape [${shape.join(", ")}] is too large for nested arrays; use toTypedArray(), or a slice`;
     throw new StridewiseError("OUT_OF_MEMORY", message);
   }
+}
+
+/**
+ * @param {string} op
+ * @param {Tensor} tensor
+ * @param {(value: number | bigint) => unknown} present what to give for a real number
+ */
+function nestedValues(op, tensor, present) {
+  handleOf(op, tensor);
+  const { shape, dtype } = tensor;
+  if (tensor.device !== "meta") checkNestable(op, shape);
+  const data = readElements(op, tensor);
+  const complex = dtype.startsWith("complex");
+  let next = 0;
+  /** @type {(dim: number) => unknown} */
+  const nest = (dim) => {
+    if (dim < shape.length) {
+      const entries = [];
+      for (let i = 0; i < shape[dim]; i++) entries.push(nest(dim + 1));
+      return entries;
+    }
+    if (complex) return { re: Number(data[next++]), im: Number(data[next++]) };
+    return dtype === "bool" ? data[next++] !== 0 : present(data[next++]);
+  };
+  return /** @type {NestedArray} */ (nest(0));
 }
 
 /** @type {<T>(fn: () => T) => T} */
@@ -56,23 +84,13 @@ const reads = {
     return scalarFrom(core.get(handleOf("get", this), count, false));
   },
   toArray() {
-    handleOf("toArray", this);
-    const { shape, dtype } = this;
-    if (this.device !== "meta") checkNestable(shape);
-    const data = readElements("toArray", this);
-    const complex = dtype.startsWith("complex");
-    let next = 0;
-    /** @type {(dim: number) => NestedArray} */
-    const nest = (dim) => {
-      if (dim < shape.length) {
-        const entries = [];
-        for (let i = 0; i < shape[dim]; i++) entries.push(nest(dim + 1));
-        return entries;
-      }
-      if (complex) return { re: Number(data[next++]), im: Number(data[next++]) };
-      return dtype === "bool" ? data[next++] !== 0 : data[next++];
-    };
-    return nest(0);
+    return nestedValues("toArray", this, (value) => value);
+  },
+  toJSON() {
+    return nestedValues("toJSON", this, (value) => {
+      if (typeof value === "number") return value;
+      return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+    });
   },
   toTypedArray(/** @type {unknown} */ extra = undefined) {
     noMore("toTypedArray", extra, "convert with to() first");

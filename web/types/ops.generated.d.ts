@@ -411,12 +411,44 @@ export interface ArithmeticOps {
   all(options: { keepDim?: boolean | undefined }): Tensor;
   /** Running sums along a dim. */
   cumsum(dim: number): Tensor;
+  /** Running products along a dim. */
+  cumprod(dim: number): Tensor;
   /** Exponentials along a dim, scaled to sum to 1. */
   softmax(dim: number): Tensor;
   /** The logarithm of `softmax`, without its underflow. */
   logSoftmax(dim: number): Tensor;
   /** The product of vectors, matrices or broadcast batches of them, of one dtype. */
   matmul(other: TensorLike): Tensor;
+  /** The variance: the sum of squared distances from the mean, over `count - correction`. NumPy's default is a correction of 0. */
+  var(dims?: number | Ints | null, options?: { correction?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  var(options: { correction?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  /** The standard deviation, which is the square root of `var`. */
+  std(dims?: number | Ints | null, options?: { correction?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  std(options: { correction?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  /** The `p`th root of the sum of the magnitudes to the power `p`. A `p` of 0 counts what is not 0, and `Infinity` gives the largest magnitude. */
+  norm(dims?: number | Ints | null, options?: { p?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  norm(options: { p?: number | undefined; keepDim?: boolean | undefined }): Tensor;
+  /** `log(sum(exp(x)))`. */
+  logsumexp(dims?: number | Ints | null, options?: { keepDim?: boolean | undefined }): Tensor;
+  logsumexp(options: { keepDim?: boolean | undefined }): Tensor;
+  /** The value below which the share `q` of the elements lie, along a dim or over all. 0.5 gives the median, and a vector of shares adds a first dim. A NaN among the elements gives NaN. */
+  quantile(q: TensorLike | Scalar, dim?: number | null, options?: { keepDim?: boolean | undefined; interpolation?: "linear" | "lower" | "higher" | "midpoint" | "nearest" | undefined }): Tensor;
+  quantile(q: TensorLike | Scalar, options: { keepDim?: boolean | undefined; interpolation?: "linear" | "lower" | "higher" | "midpoint" | "nearest" | undefined }): Tensor;
+  /** Whether each element is within `atol + rtol * abs(other)` of the other. */
+  isclose(other: TensorLike | Scalar, options?: { rtol?: number | undefined; atol?: number | undefined; equalNan?: boolean | undefined }): Tensor;
+  /** Sorts along a dim. */
+  sort(dim?: number, options?: { descending?: boolean | undefined }): { values: Tensor; indices: Tensor };
+  sort(options: { descending?: boolean | undefined }): { values: Tensor; indices: Tensor };
+  /** The indices of `sort` alone. */
+  argsort(dim?: number, options?: { descending?: boolean | undefined }): Tensor;
+  argsort(options: { descending?: boolean | undefined }): Tensor;
+  /** The first `k` of a sort, found without sorting the rest. */
+  topk(k: number, dim?: number, options?: { largest?: boolean | undefined }): { values: Tensor; indices: Tensor };
+  topk(k: number, options: { largest?: boolean | undefined }): { values: Tensor; indices: Tensor };
+  /** The distinct values in rising order, where each element stands among them, and how often each occurs. Each NaN is distinct. `NO_DATA` on meta tensors and in a trace. */
+  unique(): { values: Tensor; inverse: Tensor; counts: Tensor };
+  /** How often each of 0, 1, 2 and so on occurs in a vector of integers, or the sum of its weights. `NO_DATA` on meta tensors and in a trace. */
+  bincount(options?: { weights?: TensorLike | null | undefined; minLength?: number | undefined }): Tensor;
 }
 
 /** Joins tensors along a dim. Their dtypes promote. */
@@ -427,3 +459,5 @@ export function stack(tensors: readonly TensorLike[], dim?: number): Tensor;
 export function einsum(spec: string, ...tensors: readonly TensorLike[]): Tensor;
 /** `a` where the bool `condition` holds, else `b`. */
 export function where(condition: TensorLike, a: TensorLike | Scalar, b: TensorLike | Scalar): Tensor;
+/** For each value, how many elements of the rising last dim of `sorted` are less than it, or with `right`, less or equal. `sorted` is a vector, or has the other dims of `values`. */
+export function searchsorted(sorted: TensorLike, values: TensorLike | Scalar, options?: { right?: boolean | undefined }): Tensor;

@@ -143,6 +143,8 @@ export interface PieceMethods {
   /** At most `chunks` pieces of one size; the last may be smaller. */
   chunk(chunks: number, dim?: number): Tensor[];
   unbind(dim?: number): Tensor[];
+  /** The slices of the first dim, one at a time. */
+  [Symbol.iterator](): Iterator<Tensor>;
 }
 
 /** Each gives a new handle on the same storage, and copies nothing. */
@@ -174,12 +176,38 @@ export interface WriteMethods extends WriteOps {
   shareBufferTo(destination: Tensor): void;
 }
 
+/** The extreme along a dim and the index of its first place, or with no dim the extreme of all. */
+export interface TakesExtreme {
+  (dim: number, options?: ReduceOptions): { values: Tensor; indices: Tensor };
+  (dim?: null, options?: ReduceOptions): Tensor;
+  (options: ReduceOptions): Tensor;
+}
+
+export interface CloseOptions {
+  /** The share of the other's magnitude that a difference may be. The default is 1e-5. */
+  rtol?: number | undefined;
+  /** What it may be beyond that. The default is 1e-8. */
+  atol?: number | undefined;
+  equalNan?: boolean | undefined;
+}
+
+export interface ArithmeticMethods extends ArithmeticOps {
+  max: TakesExtreme;
+  min: TakesExtreme;
+  /** Whether the shapes are the same, and every element is equal. */
+  equal(other: TensorLike): boolean;
+  /** Whether `isclose` holds for every element. */
+  allclose(other: TensorLike | Scalar, options?: CloseOptions): boolean;
+}
+
 /** Reads copy, in logical order. */
 export interface ReadMethods {
   /** The value of a tensor with one element. */
   item<Value extends Scalar = number>(): Value;
   get<Value extends Scalar = number>(...indices: number[]): Value;
   toArray(): NestedArray;
+  /** For `JSON.stringify`. A 64-bit integer is a number if that is exact, else text. */
+  toJSON(): unknown;
   /** A Float32Array for the half types, interleaved pairs for complex, 0 and 1 for bool. */
   toTypedArray(): TypedArray;
   /** The elements' own little-endian bytes. */
@@ -211,7 +239,7 @@ export interface AutogradMethods {
   /** The name of the op that made it, or null for a leaf. */
   readonly gradFn: string | null;
   /** Adds to the `grad` of every leaf, or fails and changes none. Only a scalar may omit `gradient`. */
-  backward(gradient?: Tensor | null, options?: { retainGraph?: boolean }): void;
+  backward(gradient?: TensorLike | null, options?: { retainGraph?: boolean }): void;
   backward(options: { retainGraph?: boolean }): void;
   /** What `backward` would read, latest op first. */
   savedTensors(): SavedTensor[];
@@ -219,7 +247,7 @@ export interface AutogradMethods {
    * The gradient for `leaf` that backward would give if it ignored versions: the wrong answer that
    * a `VERSION` error prevents. It changes nothing, and is null if the graph does not reach `leaf`.
    */
-  uncheckedGrad(leaf: Tensor, gradient?: Tensor | null): Tensor | null;
+  uncheckedGrad(leaf: Tensor, gradient?: TensorLike | null): Tensor | null;
 }
 
 export interface Tensor
@@ -228,7 +256,7 @@ export interface Tensor
     CopyMethods,
     WriteMethods,
     ReadMethods,
-    ArithmeticOps,
+    ArithmeticMethods,
     AutogradMethods {
   /** Frees this handle; the storage goes with its last user. Calling it again does nothing. */
   dispose(): void;

@@ -19,6 +19,7 @@ export default {
   softmax: along(),
   logSoftmax: along(),
   cumsum: along(),
+  cumprod: along(),
   matmul: [
     ...[
       [real(4), real(4)],
