@@ -40,10 +40,12 @@ export async function bundle(entry, options = {}) {
 }
 
 export async function buildPage() {
-  const [worker] = await bundle("src/labs/race-worker.ts");
+  const [race] = await bundle("src/labs/race-worker.ts");
+  const [scripts] = await bundle("src/worker/worker.ts");
   const define = {
     LESSON_FILES: JSON.stringify(lessonFiles()),
-    RACE_WORKER: JSON.stringify(worker),
+    RACE_WORKER: JSON.stringify(race),
+    SCRIPT_WORKER: JSON.stringify(scripts),
   };
   const [code, style] = await bundle("src/main.tsx", { define });
   // Inside a script element, "<!--" would change how the HTML parser finds its end.

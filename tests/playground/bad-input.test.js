@@ -35,7 +35,7 @@ test("a mistake gets a message at its line", () => {
     ["def f(t)\n  return t", "SyntaxError", /must end in ':'/],
     ["if x.ndim > 1\n  pass", "SyntaxError", /must end in ':'/],
     ["x.constructor", "Unsupported", /constructor/],
-    ["np.load('a.npy')", "FileNotFoundError", /picture lab/],
+    ["np.load('a.npy')", "FileNotFoundError", /dropped on the page/],
     ["np.lib.stride_tricks.as_strided(np.ones(4), (2,), (1,))", "Unsupported", /count bytes/],
   ]) {
     const script = `x = torch.arange(6)\n${line}\n`;
@@ -47,8 +47,8 @@ test("a mistake gets a message at its line", () => {
 test("a script past a limit stops with its name, whatever it catches", () => {
   for (const [script, message] of [
     ["while True: pass", /Python operations/],
-    ["for i in range(10**12): n = i", /2,000 steps/],
-    ["while True:\n  try: n = 1\n  except: pass", /2,000 steps/],
+    ["for i in range(10**12): n = i", /The loop at line 1 /],
+    ["while True:\n  try: n = 1\n  except: pass", /The loop at line 1 /],
     ["x = torch.zeros(10**5, 10**5)", /128 MiB/],
     ["xs = [torch.zeros(2**20) for i in range(100)]", /128 MiB/],
     ["torch.ones(1).expand(10**6, 10**6).sum()", /elements of work/],

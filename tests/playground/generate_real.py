@@ -20,7 +20,7 @@ LESSONS = HERE / "../../demo/playground/lessons"
 
 def scripts() -> Iterator[tuple[str, str]]:
     for path in sorted(LESSONS.glob("*.md")):
-        setup, asked, starter, solution = re.findall(r"```python\n(.*?)```", path.read_text(), re.S)
+        setup, asked, starter, solution, _ = re.findall(r"```python\n(.*?)```", path.read_text(), re.S)
         name = path.stem.split("-", 1)[1]
         yield f"{name}: reveal", setup + asked
         yield f"{name}: starter", starter

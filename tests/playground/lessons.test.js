@@ -3,15 +3,12 @@ import { test } from "node:test";
 import { lessonFiles } from "../../demo/playground/bundle.js";
 import { lessons, playground, runScript } from "./support.js";
 
-const { given, grade, namesIn, parseLesson, solved } = playground;
+const { given, grade, parseLesson } = playground;
 
 function verdictOn(id, lines) {
   const lesson = lessons.find((each) => each.id === id);
-  return grade(
-    runScript(given(lesson) + lines),
-    runScript(solved(lesson)),
-    namesIn(runScript(given(lesson))),
-  );
+  const attempt = given(lesson) + lines;
+  return grade(attempt, runScript(attempt), lesson.check);
 }
 
 test("any spelling of the right addresses passes", () => {
@@ -22,12 +19,12 @@ test("any spelling of the right addresses passes", () => {
 
 test("a wrong answer is told what is wrong", () => {
   for (const [line, message] of [
-    ["y = x", /Name your tensor/],
+    ["y = x", /Name your result/],
     ["answer = x.view(5)", /Line 4 stops/],
-    ["answer = torch.arange(1, 12, 2)", /must share the storage of `x`/],
+    ["answer = torch.arange(1, 12, 2)", /must be a view of `x`/],
     ["answer = x[:, 1::2]", /shape \(3, 2\), and should have \(6,\)/],
-    ["answer = x.view(-1)[1:7]", /`answer\[1\]` is in slot 2, and should be in slot 3/],
-    ["answer = x.view(-1)[1::2]\nx += 1", /`answer\[0\]` is 2, and should be 1/],
+    ["answer = x.view(-1)[1:7]", /holds \[1, 2, 3, 4, 5, 6\], and should hold \[1, 3,/],
+    ["answer = x.view(-1)[1::2]\nx += 1", /holds \[2, 4,/],
   ]) {
     const verdict = verdictOn("when-view-works", line);
     assert.equal(verdict.right, false);

@@ -76,9 +76,10 @@ test("sliders rewrite the script, and draw what falls outside", async (t) => {
   await sees(page, ".explanation", "reaches slots 1 to 12");
   assert.equal(await page.locator(".cell.outside").count(), 1);
   await page.getByRole("slider", { name: "shape[0]" }).fill("2");
-  await page.getByRole("slider", { name: "strides[0]" }).fill("-1");
-  await sees(page, ".cm-line", "t = x.as_strided((2, 3), (-1, 4), 1)");
-  assert.deepEqual(await textsOf(page, '[data-tensor="t"] .cell'), ["1", "5", "9", "0", "4", "8"]);
+  await page.getByRole("slider", { name: "strides[0]" }).fill("0");
+  await sees(page, ".cm-line", "t = x.as_strided((2, 3), (0, 4), 1)");
+  await sees(page, '[data-tensor="t"]', "(0, 4)");
+  assert.deepEqual(await textsOf(page, '[data-tensor="t"] .cell'), ["1", "5", "9", "1", "5", "9"]);
 });
 
 test("on a phone, the sliders leave their card in sight", async (t) => {

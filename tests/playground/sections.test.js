@@ -57,6 +57,7 @@ test("the picture lab takes a picture or a .npy, and refuses other files", async
   png.data.set([10, 20, 30, 255]);
   await drop("<b>a\n.png", PNG.sync.write(png));
   await sees(page, ".cm-line", "# <b>a .png as RGB");
+  await sees(page, '[data-tensor="a"]', "(2, 2, 3)");
   assert.deepEqual((await textsOf(page, '[data-tensor="a"] .cell')).slice(0, 3), [
     "10",
     "20",
@@ -69,7 +70,7 @@ test("the picture lab takes a picture or a .npy, and refuses other files", async
   await drop("cut.npy", npy.subarray(0, -1));
   await sees(page, ".notice", "cut.npy was not opened");
   await drop("notes.txt", "hello");
-  await sees(page, ".notice", "neither a .npy file nor a picture");
+  await sees(page, ".notice", "it is no picture that this browser can decode");
   await sees(page, '[data-tensor="t"]', "(3, 2)");
 });
 

@@ -21,13 +21,17 @@ const MODULES = [
 
 export const sw = await import("stridewise");
 
+const PACKAGE_IMPORT = /^((?:import .*|} )from )"(stridewise[^"]*)"/gm;
+
 /** Imports JavaScript source in which "stridewise" is the same module as `sw`. */
 export async function importSource(source) {
   const folder = mkdtempSync(join(tmpdir(), "playground-"));
-  const core = new URL("../../web/index.js", import.meta.url);
   try {
     const file = join(folder, "module.mjs");
-    writeFileSync(file, source.replace(/^(import .*from )"stridewise"/gm, `$1"${core}"`));
+    writeFileSync(
+      file,
+      source.replace(PACKAGE_IMPORT, (_, start, name) => `${start}"${import.meta.resolve(name)}"`),
+    );
     return await import(pathToFileURL(file));
   } finally {
     rmSync(folder, { recursive: true });

@@ -139,8 +139,7 @@ test("sliders rewrite the line that made a view, or add one", () => {
     const { steps } = runScript(script);
     const tensor = steps.at(-1).tensors.find((each) => each.name === name);
     return playground.applyAdjustment(
-      script,
-      playground.planAdjustment(steps, steps.length - 1, tensor),
+      playground.planAdjustment(script, steps, steps.length - 1, tensor),
       layout,
     );
   };

@@ -1,15 +1,30 @@
-// The picture lab: a dropped file becomes a tensor that scripts can load.
-import { batch, signal } from "@preact/signals";
-import { keep, scope, type Tensor } from "stridewise";
+// The picture lab: a dropped file becomes one that scripts can load.
+import { computed, signal } from "@preact/signals";
+import { scope } from "stridewise";
 import { fromImageData } from "stridewise/interop";
-import { readNpy } from "stridewise/io";
-import { bytes } from "../picture/words.ts";
-import { files, open } from "../state/workbench.ts";
+import { readNpy, writeNpy } from "stridewise/io";
+import { files } from "../state/outcome.ts";
+import { open, resume, source } from "../state/script.ts";
 import { drawSample } from "./sample.ts";
 
-const PICTURE = "picture.npy";
 const MAX_SIDE = 1600;
-const MAX_FILE_BYTES = 32 * 2 ** 20;
+const MAX_FILE_MEBIBYTES = 32;
+
+export interface LabFile {
+  /** What scripts load it by. */
+  name: string;
+  /** The name that it was dropped with. */
+  origin: string;
+  kind: "picture" | "array" | "checkpoint";
+  comment: string;
+}
+
+const SAMPLE: LabFile = {
+  name: "picture.npy",
+  origin: "the sample",
+  kind: "picture",
+  comment: "a sample picture",
+};
 
 const PICTURE_RECIPES: Record<string, string> = {
   "Crop and mirror": "crop = a[: h // 2, w // 2 :]\nmirror = a[:, ::-1]",
@@ -27,35 +42,36 @@ const ARRAY_RECIPES: Record<string, string> = {
   "Make dense": "dense = np.ascontiguousarray(a.T)",
 };
 
-/** The file in use: the name that scripts load it by, and a comment on where it came from. */
-const current = signal({ name: PICTURE, comment: "a sample picture" });
+const RECIPES = { picture: PICTURE_RECIPES, array: ARRAY_RECIPES, checkpoint: { Load: "" } };
 
-export const recipes = () => (current.value.name === PICTURE ? PICTURE_RECIPES : ARRAY_RECIPES);
+export const droppedFiles = signal<LabFile[]>([]);
+export const labFiles = computed(() => [SAMPLE, ...droppedFiles.value]);
 
-export function showRecipe(recipe: string): void {
-  const { name, comment } = current.value;
-  const sizes = name === PICTURE ? "h, w, _ = a.shape\n" : "";
-  open({
-    code: `import numpy as np\n\n# ${comment}\na = np.load(${JSON.stringify(name)})\n${sizes}${recipe}\n`,
-  });
+/** The file that the script loads. */
+export const currentFile = computed(
+  () =>
+    labFiles.value.findLast(({ name }) => source.value.includes(JSON.stringify(name))) ?? SAMPLE,
+);
+
+export const recipesFor = ({ kind }: LabFile): Record<string, string> => RECIPES[kind];
+
+export function scriptFor(file: LabFile, recipe = Object.values(recipesFor(file))[0]): string {
+  const [name, comment] = [JSON.stringify(file.name), `# ${file.comment}`];
+  if (file.kind === "checkpoint")
+    return `import torch\n\n${comment}\nsaved = torch.load(${name})\n`;
+  const sizes = file.kind === "picture" ? "h, w, _ = a.shape\n" : "";
+  return `import numpy as np\n\n${comment}\na = np.load(${name})\n${sizes}${recipe}\n`;
 }
 
-export const openPictureLab = () => showRecipe(Object.values(recipes())[0]);
+export const showScript = (code: string) => open("picture", { code });
+export const openPictureLab = () => resume("picture", { code: scriptFor(SAMPLE) });
 
-function store(name: string, tensor: Tensor): void {
-  const replaced = [...files.value].filter(([other]) => other === name || other !== PICTURE);
-  files.value = new Map([...files.value].filter(([other]) => other === PICTURE)).set(
-    name,
-    keep(tensor),
-  );
-  for (const [, old] of replaced) old.dispose();
-}
-
-function pixels(
+/** A .npy file of what `draw` paints, as height × width × RGB. */
+function painted(
   width: number,
   height: number,
   draw: (context: CanvasRenderingContext2D) => void,
-): Tensor {
+): Uint8Array {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   const context = canvas.getContext("2d", { willReadFrequently: true });
   if (!context) throw new Error("this browser has no canvas");
@@ -63,43 +79,57 @@ function pixels(
   context.fillRect(0, 0, width, height);
   draw(context);
   return scope(() =>
-    fromImageData(context.getImageData(0, 0, width, height))
-      .slice("..., :3")
-      .contiguous(),
+    writeNpy(
+      fromImageData(context.getImageData(0, 0, width, height))
+        .slice("..., :3")
+        .contiguous(),
+    ),
   );
 }
 
-export const loadSample = () => store(PICTURE, pixels(320, 240, drawSample));
+export function loadSample(): void {
+  files.value = new Map([[SAMPLE.name, painted(320, 240, drawSample)]]);
+}
 
-async function decode(file: File): Promise<{ name: string; comment: string; tensor: Tensor }> {
-  if (file.size > MAX_FILE_BYTES)
-    throw new Error(`it has ${bytes(file.size)}, and the lab takes up to ${bytes(MAX_FILE_BYTES)}`);
+async function decode(file: File): Promise<[LabFile, Uint8Array]> {
+  if (file.size > MAX_FILE_MEBIBYTES * 2 ** 20)
+    throw new Error(`the lab takes files of up to ${MAX_FILE_MEBIBYTES} MiB`);
   const content = new Uint8Array(await file.arrayBuffer());
-  if (/\.npy$/i.test(file.name) || String.fromCharCode(...content.subarray(1, 6)) === "NUMPY") {
-    return {
-      name: file.name === PICTURE ? `my-${PICTURE}` : file.name,
-      comment: "your array",
-      tensor: readNpy(content),
-    };
+  const origin = file.name.replace(/[\s\p{C}]+/gu, " ");
+  if (/\.npy$/i.test(origin) || String.fromCharCode(...content.subarray(1, 6)) === "NUMPY") {
+    readNpy(content).dispose();
+    return [{ name: origin, origin, kind: "array", comment: "your array" }, content];
+  }
+  if (/\.(pt|pth|bin|ckpt|tar)$/i.test(origin)) {
+    return [{ name: origin, origin, kind: "checkpoint", comment: "your checkpoint" }, content];
   }
   const image = await createImageBitmap(file).catch(() => {
-    throw new Error("it is neither a .npy file nor a picture that this browser can decode");
+    throw new Error(
+      "it is no picture that this browser can decode, .npy file, PyTorch checkpoint or .py script",
+    );
   });
   const scale = Math.min(1, MAX_SIDE / Math.max(image.width, image.height));
   const [width, height] = [image.width, image.height].map((side) =>
     Math.max(1, Math.round(side * scale)),
   );
-  const tensor = pixels(width, height, (context) => context.drawImage(image, 0, 0, width, height));
-  const comment = `${file.name.replace(/[\s\p{C}]+/gu, " ")}${scale < 1 ? ", scaled down," : ""} as RGB`;
-  return { name: PICTURE, comment, tensor };
+  const comment = `${origin}${scale < 1 ? ", scaled down," : ""} as RGB`;
+  return [
+    { name: `${origin}.npy`, origin, kind: "picture", comment },
+    painted(width, height, (context) => context.drawImage(image, 0, 0, width, height)),
+  ];
 }
 
-/** Rejects with the reason if the file cannot be read, and then changes nothing. */
-export async function openFile(file: File): Promise<void> {
-  const { name, comment, tensor } = await decode(file);
-  batch(() => {
-    store(name, tensor);
-    current.value = { name, comment };
-    openPictureLab();
-  });
+/** Lets scripts load the file. Rejects with the reason if it cannot be read, and then changes nothing. */
+export async function addFile(dropped: File): Promise<LabFile> {
+  const [file, content] = await decode(dropped);
+  const wanted = file.name;
+  const holdsOther = (held?: Uint8Array) =>
+    held && !(held.length === content.length && held.every((byte, at) => byte === content[at]));
+  for (let count = 2; holdsOther(files.value.get(file.name)); count++)
+    file.name = `${count}-${wanted}`;
+  if (!files.value.has(file.name)) {
+    files.value = new Map(files.value).set(file.name, content);
+    droppedFiles.value = [...droppedFiles.value, file];
+  }
+  return file;
 }

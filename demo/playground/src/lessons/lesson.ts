@@ -13,6 +13,8 @@ export interface Lesson {
   task: string;
   starter: string;
   solution: string;
+  /** Python that runs after an attempt, and asserts what the task asks for. */
+  check: string;
 }
 
 const CODE = /```python\n(.*?)```/gs;
@@ -53,6 +55,7 @@ export function parseLesson(file: string, content: string): Lesson {
     task: exercise.prose,
     starter: exercise.code[0],
     solution: exercise.code[1],
+    check: section("Check", 1).code[0],
   };
 }
 

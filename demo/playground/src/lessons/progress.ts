@@ -1,11 +1,10 @@
 // Where the learner is: in which lesson, at which stage, and which lessons are done.
 import { batch, computed, signal } from "@preact/signals";
-import { runScript } from "../run/run.ts";
-import { stored } from "../state/stored.ts";
-import { open, run } from "../state/workbench.ts";
+import { check } from "../state/outcome.ts";
+import { resume } from "../state/script.ts";
+import { read, watching, write } from "../state/stored.ts";
 import { lessons } from "./catalog.ts";
-import { grade, namesIn } from "./grade.ts";
-import { given, type Lesson, solved } from "./lesson.ts";
+import type { Lesson } from "./lesson.ts";
 
 export const STAGES = ["Predict", "Reveal", "Exercise"] as const;
 export type Stage = (typeof STAGES)[number];
@@ -14,35 +13,42 @@ export const lesson = signal(lessons[0]);
 export const stage = signal<Stage>("Predict");
 export const prediction = signal<number | null>(null);
 
-const doneIds = stored("stridewise.lessons.v1");
-export const isDone = ({ id }: Lesson) => doneIds.value.split(" ").includes(id);
+/** A stored format: the ids of the lessons that are done, with spaces between. */
+const DONE = "stridewise.lessons.v1";
+const readDone = () => (read(DONE) ?? "").split(" ").filter(Boolean);
+const doneIds = watching(readDone);
 
+export const isDone = ({ id }: Lesson) => doneIds.value.includes(id);
+
+/** Reads the list afresh, since another tab may have added to it. */
 export function markDone(): void {
-  if (!isDone(lesson.value)) doneIds.value = `${doneIds.value} ${lesson.value.id}`.trim();
+  write(DONE, [...new Set([...readDone(), lesson.value.id])].join(" "));
 }
 
-export function goToStage(next: Stage): void {
+/** The script that the stage starts with. */
+export const originalScript = computed(() => {
   const { setup, asked, starter } = lesson.value;
+  return { Predict: setup, Reveal: setup + asked, Exercise: starter }[stage.value];
+});
+
+export function goToStage(next: Stage): void {
   batch(() => {
     stage.value = next;
+    check.value = next === "Exercise" ? lesson.value.check : null;
     if (next === "Predict") prediction.value = null;
-    open({ code: { Predict: setup, Reveal: setup + asked, Exercise: starter }[next] });
+    const place = `lesson=${lesson.value.id}${next === "Predict" ? "" : `&stage=${next.toLowerCase()}`}`;
+    resume(place, { code: originalScript.value });
   });
 }
 
-export function openLesson(next: Lesson): void {
+/** `stageName` is as an address spells it. */
+export function openLesson(next: Lesson, stageName?: string): void {
   lesson.value = next;
-  goToStage("Predict");
+  prediction.value = null;
+  goToStage(STAGES.find((name) => name.toLowerCase() === stageName) ?? "Predict");
 }
 
 export function predict(choice: number): void {
   prediction.value = choice;
   goToStage("Reveal");
 }
-
-const goal = computed(() => ({
-  solution: runScript(solved(lesson.value)),
-  names: namesIn(runScript(given(lesson.value))),
-}));
-
-export const verdict = computed(() => grade(run.value, goal.value.solution, goal.value.names));

@@ -3,7 +3,7 @@ import { Halt } from "./errors.ts";
 /** What one run may use. Each is a count, never a time, so a script stops at the same place anywhere. */
 export const limits = {
   sourceLength: 100_000,
-  /** Statements on the timeline. */
+  /** Statements on the timeline. Later ones run too, and only the outermost of them get a step. */
   steps: 2_000,
   /** Python expressions evaluated, and items of Python lists visited. */
   operations: 10_000_000,
@@ -39,6 +39,10 @@ export function resetOperations(): void {
 export function spendOperations(count = 1): void {
   operations += count;
   if (operations > limits.operations) {
-    throw overLimit(limits.operations, "Python operations", "Does a loop never end?");
+    throw overLimit(
+      limits.operations,
+      "Python operations",
+      "Do less in Python, and more with tensors.",
+    );
   }
 }

@@ -25,6 +25,8 @@ export class Scope extends PyObject {
   readonly variables = new Map<string, Value>();
   /** Values that have no name and are still needed, such as what a loop goes through. */
   readonly held: Value[] = [];
+  /** The loops that are running, outermost first. */
+  readonly loops: { line: number; turns: number }[] = [];
   /** The errors whose `except` clauses are running, innermost last. */
   readonly handling: PyError[] = [];
   /** Of a class body: the text of each annotation, by name, and then the class that it made. */

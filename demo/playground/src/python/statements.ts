@@ -144,14 +144,20 @@ function* loop(
   scope: Scope,
   advance: () => boolean,
 ): Running {
+  const count = { line: statement.line, turns: 0 };
   const turn = () => {
-    spendOperations(5);
+    spendOperations(10);
     return advance();
   };
-  while (scope.host.quietly(statement, scope, turn)) {
-    const jump = yield* block(statement.body, scope);
-    if (jump?.kind === "break") return undefined;
-    if (jump?.kind === "return") return jump;
+  scope.loops.push(count);
+  try {
+    for (; scope.host.quietly(statement, scope, turn); count.turns++) {
+      const jump = yield* block(statement.body, scope);
+      if (jump?.kind === "break") return undefined;
+      if (jump?.kind === "return") return jump;
+    }
+  } finally {
+    scope.loops.pop();
   }
   return yield* block(statement.otherwise, scope);
 }

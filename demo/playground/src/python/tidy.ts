@@ -1,36 +1,142 @@
-const PROMPT = /^\s*(?:>>>|In \[\d*\]:)(?: |$)/;
-const CONTINUATION = /^\s*\.\.\.:?(?: |$)/;
-const NOT_PYTHON = /^\s*(?:```|[%!][a-z%])/;
+// Turns what people paste into plain Python, line for line: a console session, a notebook cell, an
+// answer with code fences, an indented block, or text that a word processor has been through.
+import { COMMENT_OR_STRING } from "./syntax/scan.ts";
 
-/**
- * Turns what people paste into plain Python, line for line: a console transcript, a notebook cell,
- * a fenced or indented block, or text that a word processor has been through.
- */
+const PROMPT = /^\s*(?:>>>|>>(?= |$)|In ?\[[\d *]*\]:|\(Pdb\)|i?pdb>) ?/;
+const CONTINUATION = /^\s*\.\.\.(?:\.*: ?| |$)/;
+const FENCE = /^\s*(?:```|~~~)/;
+const MAGIC = /^\s*(?:%%?|!)[a-z]/;
+/** How a script begins, and the banner of a console does not. */
+const CODE = /^(?:\s|@|(?:import|from|def|class)\b|[\w., [\]]+=[^=]|[\w.]+\()/;
+
+const SESSION_HEADING = "# A console session: it goes on after an error.";
+
 export function tidy(source: string): string {
-  let lines = source
+  let lines = plainLines(source);
+  if (hasPrompts(lines)) lines = withoutPrompts(lines);
+  const inString = startsInString(lines);
+  const code = lines.map((line, at) => {
+    const untimed = line.replace(/^(\s*)%time /, "$1");
+    return inString[at] ? line : MAGIC.test(untimed) ? `# ${line.trim()}` : untimed;
+  });
+  return dedent(code).join("\n");
+}
+
+/** As `tidy`, for text that is to stay in the editor. A heading stands in for the prompts. */
+export function tidyForEditor(source: string): string {
+  const isSession = hasPrompts(plainLines(source)) && source.trim().includes("\n");
+  return (
+    (isSession && !source.includes(SESSION_HEADING) ? `${SESSION_HEADING}\n` : "") + tidy(source)
+  );
+}
+
+/** Whether each statement is an input of its own, so that an error ends only that one. */
+export function isConsoleSession(source: string): boolean {
+  const lines = plainLines(source);
+  return (
+    hasPrompts(lines) ||
+    lines.some((line) => line === SESSION_HEADING || line.startsWith("# Traceback (most"))
+  );
+}
+
+function plainLines(source: string): string[] {
+  const text = source
+    // Colour codes, whose escape character is often lost or spelt out on the way.
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: that is how they begin
+    .replace(/(?:\x1b|\u241b|\ufffd|\^\[)\[[\d;?]*[a-zA-Z]/g, "")
     .replace(/[\u200b\u2060\ufeff]/g, "")
     .replace(/[\u00a0\u2002-\u200a\u202f\u3000]/g, " ")
-    .split(/\r\n?|[\n\u2028\u2029]/)
-    .map(plainPunctuation);
-  if (lines.some((line) => PROMPT.test(line))) lines = lines.map(withoutPrompt);
-  return dedent(lines.map((line) => (NOT_PYTHON.test(line) ? `# ${line.trim()}` : line))).join(
-    "\n",
-  );
+    .replace(/\r\n?|[\u2028\u2029]/g, "\n");
+  const lines = text.split("\n");
+  const isQuoted = lines.every((line) => /^(>( |$)|\s*$)/.test(line));
+  const code = insideFences(isQuoted ? lines.map((line) => line.slice(2)) : lines);
+  return code.join("\n").replace(TYPOGRAPHY, plainPunctuation).split("\n");
 }
-
-const PLAIN: Record<string, string> = { "“": '"', "”": '"', "‘": "'", "’": "'", "…": "..." };
 
 /** Strings in straight quotes, and comments, keep their typography. */
-function plainPunctuation(line: string): string {
-  return line.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|([“”‘’…−–])/g, (match, mark) =>
-    mark ? (PLAIN[mark] ?? "-") : match,
-  );
+const TYPOGRAPHY = new RegExp(`${COMMENT_OR_STRING.source}|[“”].*?[“”]|[‘’].*?[‘’]|[…−–]`, "g");
+const PLAIN: Record<string, string> = {
+  "“": '"',
+  "”": '"',
+  "‘": "'",
+  "’": "'",
+  "…": "...",
+  "−": "-",
+  "–": "-",
+};
+
+function plainPunctuation(match: string): string {
+  const mark = PLAIN[match[0]];
+  return !mark ? match : match.length === 1 ? mark : mark + match.slice(1, -1) + mark;
 }
 
-function withoutPrompt(line: string): string {
-  if (PROMPT.test(line)) return line.replace(PROMPT, "");
-  if (CONTINUATION.test(line)) return line.replace(CONTINUATION, "");
-  return /^\s*(#|$)/.test(line) ? line.trim() : `# ${line}`;
+const comment = (line: string) => (/^\s*(#|$)/.test(line) ? line.trim() : `# ${line}`);
+
+/** Where there are code fences, the text around them is prose. A lone fence is only dropped. */
+function insideFences(lines: string[]): string[] {
+  const inString = startsInString(lines);
+  const isFence = lines.map((line, at) => !inString[at] && FENCE.test(line));
+  const arePaired = isFence.filter(Boolean).length % 2 === 0;
+  let isCode = !arePaired || !isFence.includes(true);
+  return lines.map((line, at) => {
+    if (isFence[at] && arePaired)
+      isCode =
+        !isCode &&
+        !/(bash|sh|shell|text|output)$/.test(line.trim()) &&
+        isFence.slice(0, at).filter(Boolean).length % 2 === 0;
+    return isCode && !isFence[at] ? line : comment(line);
+  });
+}
+
+/** For each line, whether it begins inside a string in triple quotes. */
+function startsInString(lines: string[]): boolean[] {
+  const marked = lines
+    .join("\n")
+    .replace(new RegExp(COMMENT_OR_STRING, "g"), (token) => token.replaceAll("\n", "\n\0"));
+  return marked.split("\n").map((line) => line.startsWith("\0"));
+}
+
+function hasPrompts(lines: string[]): boolean {
+  const inString = startsInString(lines);
+  return lines.some((line, at) => !inString[at] && PROMPT.test(line));
+}
+
+/** Whether an input needs more lines: a bracket or a long string is open, or it ends in a backslash. */
+function isUnfinished(input: string): boolean {
+  const bare = input.replace(new RegExp(COMMENT_OR_STRING, "g"), (_, long, end) =>
+    long && !end ? "(" : "",
+  );
+  return bare.endsWith("\\") || bare.split(/[([{]/).length > bare.split(/[)\]}]/).length;
+}
+
+/** What the console printed becomes comments. */
+function withoutPrompts(lines: string[]): string[] {
+  const inString = startsInString(lines);
+  const first = lines.findIndex((line, at) => !inString[at] && PROMPT.test(line));
+  /** The input so far, or null once its output has begun. */
+  let input: string | null = null;
+  return lines.map((line, at) => {
+    if (at < first)
+      return inString[at] || CODE.test(line) || isUnfinished(lines.slice(0, at).join("\n"))
+        ? line
+        : comment(line);
+    if (PROMPT.test(line)) {
+      input = line.replace(PROMPT, "");
+      return input;
+    }
+    // IDLE, and a copy from a notebook, show the further lines of an input with no prompt.
+    const inBlock =
+      input !== null &&
+      /:\s*(#.*)?$/m.test(input) &&
+      !/\n\s*$/.test(input) &&
+      /^(\s+\S|(elif|else|except|finally)\b)/.test(line);
+    if (input === null || !(CONTINUATION.test(line) || inBlock || isUnfinished(input))) {
+      input = null;
+      return comment(line);
+    }
+    input += `\n${line.replace(CONTINUATION, "")}`;
+    return line.replace(CONTINUATION, "");
+  });
 }
 
 function dedent(lines: string[]): string[] {

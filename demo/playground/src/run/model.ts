@@ -72,6 +72,8 @@ export interface Step {
   notes: string[];
   failure: Failure | null;
   refusal: Refusal | null;
+  /** What a console would show for it: the value of a bare expression. */
+  value: string | null;
   /** How much of the output exists by now. */
   outputLength: number;
 }
@@ -82,7 +84,7 @@ export type Contents = Map<number, Partial<Record<DType, TypedArray>>>;
 export interface Run {
   steps: Step[];
   output: string;
-  /** The error that ended the script. */
+  /** The error that the last statement to run ended in. */
   failure: Failure | null;
   /** What the storages held after the last step. */
   contents: Contents;

@@ -1,15 +1,17 @@
 // Watches the interpreter, and turns each statement into a step of the timeline.
 import { setMemoryLimit } from "stridewise";
 import { Halt, PyError } from "../python/errors.ts";
-import { limits, overLimit } from "../python/limits.ts";
-import type { Host, Scope } from "../python/scope.ts";
+import { repr } from "../python/format.ts";
+import { limits, overLimit, spendOperations } from "../python/limits.ts";
+import type { Scope } from "../python/scope.ts";
+import type { ScriptHost } from "../python/script.ts";
 import type { Action, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
 import { samePlace } from "../tensors/moves.ts";
 import type { Session } from "../tensors/session.ts";
 import { graphClock, traceConflict } from "./conflict.ts";
 import { type Header, layoutRefusal, resultsOf, tagOf } from "./describe.ts";
-import type { Contents, Step } from "./model.ts";
+import type { Contents, Failure, Step } from "./model.ts";
 import {
   freeUnreachable,
   type Named,
@@ -20,20 +22,27 @@ import {
   tensorState,
 } from "./snapshot.ts";
 
-/** Thrown through the interpreter once the wanted step is recorded. */
-export class Pause {}
-
 /** Follows a run, statement by statement. */
 export interface Listener {
-  begin(statement: Site): void;
-  print(values: Value[], text: string): void;
-  end(shown: Named[]): void;
+  begin?(statement: Site): void;
+  print?(values: Value[], text: string): void;
+  end?(shown: Named[]): void;
+  /** Called often while the script runs, with a way to find the loop that it is in. */
+  tick?(busiestLoop: () => LoopCount | undefined): void;
 }
 
-export class Recorder implements Host {
+export type LoopCount = Scope["loops"][number];
+
+/** The characters of a bare expression's value that are shown. */
+const LONGEST_VALUE = 2_000;
+/** What looking for unreachable tensors costs, in Python operations. */
+const COLLECTION_COST = 100;
+
+export class Recorder implements ScriptHost {
   readonly steps: Step[] = [];
   output = "";
   private readonly clocks: number[] = [];
+  private readonly failures = new WeakMap<PyError, Failure>();
 
   /** The statements that are running, outermost first. */
   private readonly running: { statement: Site; scope: Scope }[] = [];
@@ -41,24 +50,50 @@ export class Recorder implements Host {
   private firstSerial = 0;
   private shown: Named[] = [];
   private printed: Value[] = [];
+  /** While a value's `__repr__` runs for the console, which is no part of the script. */
+  private muted = false;
+  /** Since the last step: the latest statement that got none, and the notes of all such. */
+  private unrecorded: Site | null = null;
+  private readonly carriedNotes = new Set<string>();
+  private tensorsAtCollection = 0;
 
   constructor(
     private readonly session: Session,
     private readonly modules: Map<string, Value>,
-    private readonly lastStep: number,
+    /** Whether `_` names the last value shown, as in a console. It keeps that value alive. */
+    private readonly usesLastValue: boolean,
     private readonly listener?: Listener,
   ) {}
 
   module = (name: string) => this.modules.get(name);
   contents = (): Contents => readContents(this.session, this.shown);
+  failureOf = (error: PyError | null) => (error && this.failures.get(error)) ?? null;
 
   print(values: Value[], text: string): void {
+    if (this.muted) return;
     if (this.output.length + text.length > limits.outputLength) {
       throw overLimit(limits.outputLength, "characters of output", "Print less.");
     }
     this.output += text;
     this.printed = values;
-    this.listener?.print(values, text);
+    this.listener?.print?.(values, text);
+  }
+
+  /** Of the loops that are running, the one that has gone round most often. */
+  private readonly busiestLoop = (): LoopCount | undefined =>
+    this.running
+      .flatMap(({ scope }) => scope.chain.flatMap(({ loops }) => loops))
+      .sort((a, b) => b.turns - a.turns)[0];
+
+  settle(scope: Scope, error: PyError | null): void {
+    const failure = this.failureOf(error);
+    if (failure) failure.caught = false;
+    if (!this.unrecorded) return;
+    const count = limits.steps.toLocaleString("en-US");
+    this.session.note(
+      `The timeline is full at ${count} steps. The rest of this block ran, and this step shows how it ended.`,
+    );
+    this.record({ ...this.unrecorded, kind: "header" }, scope, null, null);
   }
 
   activation<T>(run: () => T): T {
@@ -79,34 +114,49 @@ export class Recorder implements Host {
   private watching<T>(statement: Action | Header, scope: Scope, run: () => T): T {
     this.running.push({ statement, scope });
     try {
+      this.listener?.tick?.(this.busiestLoop);
       return run();
     } catch (thrown) {
-      if (thrown instanceof Pause) throw thrown;
       const error = asPyError(thrown);
-      if (error.line === 0 && !this.session.tracing) {
-        error.line = statement.line;
-        this.record(statement, scope, null, error);
-      }
+      if (error.line === 0 && !this.session.tracing && !this.muted)
+        this.fail(statement, scope, error);
       throw error;
     } finally {
       this.running.pop();
     }
   }
 
+  private fail(statement: Action | Header, scope: Scope, error: PyError): void {
+    const { type, message } = error;
+    const loop = type === "Limit" && this.busiestLoop();
+    const blame =
+      loop && loop.turns > 1
+        ? ` The loop at line ${loop.line} had gone round ${loop.turns.toLocaleString("en-US")} times.`
+        : "";
+    error.line = statement.line;
+    this.failures.set(error, { type, message: message + blame, line: error.line, caught: true });
+    // A loop may catch errors without end, and the one that ends the script must still get its step.
+    if (this.steps.length > limits.steps && this.steps.at(-1)?.failure?.caught) {
+      this.steps.pop();
+      this.clocks.pop();
+    }
+    this.record(statement, scope, null, error);
+  }
+
   step(statement: Action, scope: Scope, run: () => Value): Value {
     const { session } = this;
-    if (session.tracing) return run();
+    if (session.tracing || this.muted) return run();
     const outer = session.effects;
     const effects = session.freshEffects();
     session.effects = effects;
     this.printed = [];
-    this.listener?.begin(statement);
+    this.listener?.begin?.(statement);
     try {
       return this.watching(statement, scope, () => {
-        if (this.steps.length >= limits.steps)
-          throw overLimit(limits.steps, "steps", "Loop fewer times.");
         const value = run();
-        this.record(statement, scope, value, null);
+        if (this.steps.length < limits.steps || statement.topLevel)
+          this.record(statement, scope, value, null);
+        else this.pass(statement, value);
         return value;
       });
     } finally {
@@ -116,12 +166,49 @@ export class Recorder implements Host {
     }
   }
 
+  /** Ends a statement for which the timeline has no room. */
+  private pass(statement: Site, value: Value): void {
+    this.unrecorded = this.running[0]?.statement ?? statement;
+    for (const note of this.session.effects.notes) this.carriedNotes.add(note);
+    if (this.session.tensorsMade === this.tensorsAtCollection) return;
+    spendOperations(COLLECTION_COST);
+    this.collect([value]);
+  }
+
+  private collect(roots: Value[]): void {
+    freeUnreachable(
+      this.session,
+      [...roots, ...this.running.map(({ scope }) => scope)],
+      this.firstSerial,
+    );
+    this.tensorsAtCollection = this.session.tensorsMade;
+  }
+
+  /** What a console shows for a statement, where a script shows nothing. It also becomes `_`. */
+  private consoleValue(statement: Action | Header, scope: Scope, value: Value): string | null {
+    if (statement.kind !== "expression" || !statement.topLevel || value === null) return null;
+    // A string by itself is a comment.
+    if (statement.value.kind === "constant" && typeof value === "string") return null;
+    this.muted = true;
+    try {
+      const text = repr(value);
+      if (this.usesLastValue) scope.chain[0].set("_", value);
+      return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+    } catch (error) {
+      if (error instanceof PyError) return null;
+      throw error;
+    } finally {
+      this.muted = false;
+    }
+  }
+
   private record(
     statement: Action | Header,
     scope: Scope,
     value: Value,
     error: PyError | null,
   ): void {
+    const shownValue = this.consoleValue(statement, scope, value);
     const { session } = this;
     const { effects } = session;
     const { trouble } = effects;
@@ -157,14 +244,9 @@ export class Recorder implements Host {
 
     const tag = error ? "error" : tagOf(statement, effects, made, before);
 
-    this.listener?.end(shown);
+    this.listener?.end?.(shown);
     this.shown = shown;
-    const roots = [
-      value,
-      ...this.running.map((frame) => frame.scope),
-      ...shown.map(({ tensor }) => tensor),
-    ];
-    freeUnreachable(session, roots, this.firstSerial);
+    this.collect([value, ...shown.map(({ tensor }) => tensor)]);
 
     const [outermost = { statement }] = this.running;
     const recordsGradients =
@@ -187,17 +269,14 @@ export class Recorder implements Host {
       storages,
       writes: effects.writes,
       copy: effects.copy,
-      notes: [...effects.notes],
-      failure: error && {
-        type: error.type,
-        message: error.message,
-        line: error.line,
-        caught: true,
-      },
+      notes: [...new Set([...this.carriedNotes, ...effects.notes])],
+      failure: this.failureOf(error),
       refusal,
+      value: shownValue,
       outputLength: this.output.length,
     });
-    if (this.steps.length > this.lastStep) throw new Pause();
+    this.unrecorded = null;
+    this.carriedNotes.clear();
     session.capMemory();
   }
 }

@@ -118,15 +118,7 @@ class Transcript implements Listener {
 export function toJavaScript(source: string, files: Files = new Map()): string {
   const transcript = new Transcript();
   const { log } = transcript;
-  const loaders = [...files].map(
-    ([name, tensor]) =>
-      [name, log.given(`readNpy(readFileSync(${JSON.stringify(name)}))`, tensor)] as const,
-  );
-  const { failure } = runScript(source, {
-    core: log.core,
-    files: new Map(loaders),
-    listener: transcript,
-  });
+  const { failure } = runScript(source, { core: log.core, files, listener: transcript });
   const body = transcript.lines().join("\n");
   const header = ['import * as sw from "stridewise";'];
   if (/^(?!\/\/).*readNpy\(readFileSync/m.test(body)) {

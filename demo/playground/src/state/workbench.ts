@@ -1,34 +1,22 @@
-// The script, the step and the selection, and all that follows from them.
-import { batch, computed, signal } from "@preact/signals";
-import { itemSizes, type Layout } from "stridewise";
+// The script's run, and all that follows from it, the step and the selection.
+import { computed } from "@preact/signals";
+import { itemSizes } from "stridewise";
 import { addressAt, type Span, spanOf } from "../picture/elements.ts";
-import { tidy } from "../python/tidy.ts";
 import type { Step, TensorState } from "../run/model.ts";
-import { type Files, runScript } from "../run/run.ts";
-import { applyAdjustment, planAdjustment } from "./adjust.ts";
-import type { Link, Selection } from "./links.ts";
+import { outcome } from "./outcome.ts";
+import { chosenStep, selection } from "./script.ts";
+
+export { adjusting, selection, source } from "./script.ts";
 
 const COLOURS = 8;
 
-export const source = signal("");
-export const files = signal<Files>(new Map());
-/** Null follows the last step. */
-export const chosenStep = signal<number | null>(null);
-export const selection = signal<Selection | null>(null);
-/** The tensor whose sliders are open. */
-export const adjusting = signal<string | null>(null);
-
-export const run = computed(() => runScript(source.value, { files: files.value }));
+export const run = computed(() => outcome.value.run);
 export const stepIndex = computed(() =>
   Math.min(chosenStep.value ?? Infinity, run.value.steps.length - 1),
 );
 export const step = computed<Step | undefined>(() => run.value.steps[stepIndex.value]);
 
-export const contents = computed(() => {
-  const lastStep = stepIndex.value;
-  if (lastStep === run.value.steps.length - 1) return run.value.contents;
-  return runScript(source.value, { files: files.value, lastStep }).contents;
-});
+export const contents = computed(() => run.value.contents);
 
 /** A CSS class for each name, by first appearance, so that a tensor keeps its colour at every step. */
 export const colours = computed(() => {
@@ -73,26 +61,6 @@ export const focus = computed<{
   };
 });
 
-export function open({
-  code,
-  step = null,
-  selection: chosen = null,
-}: Partial<Link> & { code: string }): void {
-  batch(() => {
-    source.value = tidy(code);
-    chosenStep.value = step;
-    selection.value = chosen;
-    adjusting.value = null;
-  });
-}
-
-export function edit(code: string): void {
-  batch(() => {
-    source.value = code;
-    chosenStep.value = null;
-  });
-}
-
 export function goToStep(index: number): void {
   chosenStep.value = index >= run.value.steps.length - 1 ? null : Math.max(0, index);
 }
@@ -103,21 +71,4 @@ export function goToLine(line: number): void {
     each.line <= line && line <= each.lastLine ? [at] : [],
   );
   if (visits.length > 0) goToStep(visits.find((at) => at > stepIndex.value) ?? visits[0]);
-}
-
-export const adjustable = computed(() =>
-  (step.value?.tensors ?? []).flatMap((tensor) => {
-    const plan = planAdjustment(run.value.steps, stepIndex.value, tensor);
-    return plan ? [{ tensor, plan }] : [];
-  }),
-);
-
-export function adjust(layout: Layout): void {
-  const plan = adjustable.value.find(({ tensor }) => tensor.name === adjusting.value)?.plan;
-  if (!plan) return;
-  batch(() => {
-    source.value = applyAdjustment(source.value, plan, layout);
-    adjusting.value = plan.name;
-    goToStep(run.value.steps.findIndex(({ line }) => line === plan.first));
-  });
 }

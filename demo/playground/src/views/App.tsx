@@ -1,7 +1,8 @@
-import { embedded, notice, page } from "../state/navigation.ts";
+import { embedded, page } from "../state/navigation.ts";
+import { notice } from "../state/notice.ts";
 import { Header } from "./Header.tsx";
 import { LessonIndex, LessonPanel } from "./Lessons.tsx";
-import { PictureLab, takeFile } from "./PictureLab.tsx";
+import { PictureLab, takeFiles } from "./PictureLab.tsx";
 import { Race } from "./Race.tsx";
 import { Workbench } from "./Workbench.tsx";
 
@@ -21,23 +22,34 @@ addEventListener(
   (event) => {
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    takeFile(event.dataTransfer?.files[0]);
+    takeFiles(event.dataTransfer?.files);
   },
   { capture: true },
 );
+
+function Notice() {
+  if (!notice.value) return null;
+  const { text, isProblem, action } = notice.value;
+  return (
+    <div class={`notice ${isProblem ? "problem" : ""}`} role={isProblem ? "alert" : "status"}>
+      <p>{text}</p>
+      {action && (
+        <button type="button" onClick={action.run}>
+          {action.label}
+        </button>
+      )}
+      <button type="button" onClick={() => (notice.value = null)}>
+        Dismiss
+      </button>
+    </div>
+  );
+}
 
 export function App() {
   return (
     <div class={`app ${embedded.value ? "embedded" : ""}`}>
       <Header />
-      {notice.value && (
-        <div class="notice" role="alert">
-          <p>{notice.value}</p>
-          <button type="button" onClick={() => (notice.value = null)}>
-            Dismiss
-          </button>
-        </div>
-      )}
+      <Notice />
       {PAGES[page.value]()}
     </div>
   );

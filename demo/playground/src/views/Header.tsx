@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 import { addressOf, currentLink, embedded, type Page, page } from "../state/navigation.ts";
-import { stored } from "../state/stored.ts";
+import { read, watching, write } from "../state/stored.ts";
 import { Icon } from "./Icon.tsx";
 import { Share } from "./Share.tsx";
 
@@ -12,14 +12,15 @@ const SECTIONS: [label: string, href: string, pages: Page[]][] = [
 ];
 
 /** Empty follows the system. */
-const theme = stored("stridewise.theme");
+const THEME = "stridewise.theme";
+const theme = watching(() => read(THEME) ?? "");
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
 });
 
 function switchTheme() {
   const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
-  theme.value = dark ? "light" : "dark";
+  write(THEME, dark ? "light" : "dark");
 }
 
 function Logo() {

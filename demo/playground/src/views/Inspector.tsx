@@ -2,7 +2,8 @@ import { itemSizes } from "stridewise";
 import { addressAt, addresses, aliasesIn, readerOf, type Span } from "../picture/elements.ts";
 import { plural } from "../picture/words.ts";
 import type { TensorState } from "../run/model.ts";
-import { adjustable, adjusting, contents, focus, step, tensorsOn } from "../state/workbench.ts";
+import { adjustable } from "../state/sliders.ts";
+import { adjusting, contents, focus, step, tensorsOn } from "../state/workbench.ts";
 import { Icon } from "./Icon.tsx";
 import { Name } from "./Name.tsx";
 

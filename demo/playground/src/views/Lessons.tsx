@@ -1,6 +1,6 @@
+import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { lessons } from "../lessons/catalog.ts";
-import { solved } from "../lessons/lesson.ts";
 import {
   goToStage,
   isDone,
@@ -10,9 +10,8 @@ import {
   prediction,
   STAGES,
   stage,
-  verdict,
 } from "../lessons/progress.ts";
-import { open } from "../state/workbench.ts";
+import { outcome } from "../state/outcome.ts";
 import { Icon } from "./Icon.tsx";
 import { Inline, Prose } from "./Prose.tsx";
 
@@ -99,7 +98,9 @@ function Reveal() {
 }
 
 function Exercise() {
-  const { right, message } = verdict.value;
+  const { verdict } = outcome.value;
+  const right = verdict?.right ?? false;
+  const showsSolution = useSignal(false);
   const next = lessons[lessons.indexOf(lesson.value) + 1];
   useEffect(() => {
     if (right) markDone();
@@ -107,18 +108,17 @@ function Exercise() {
   return (
     <>
       <Prose text={lesson.value.task} />
-      <Verdict right={right} text={message} otherwise="Not yet." />
+      {verdict && <Verdict right={right} text={verdict.message} otherwise="Not yet." />}
+      {showsSolution.value && <pre class="solution">{lesson.value.solution.trimEnd()}</pre>}
       <div class="row">
         {right && (
           <a class="button primary" href={next ? `#lesson=${next.id}` : "#lessons"}>
             {next ? "Next lesson" : "All lessons"}
           </a>
         )}
-        {!right && (
-          <button type="button" onClick={() => open({ code: solved(lesson.value) })}>
-            Show a solution
-          </button>
-        )}
+        <button type="button" onClick={() => (showsSolution.value = !showsSolution.value)}>
+          {showsSolution.value ? "Hide the solution" : "Show a solution"}
+        </button>
       </div>
     </>
   );
@@ -153,7 +153,7 @@ export function LessonPanel() {
           ))}
         </div>
       </div>
-      <Body />
+      <Body key={lesson.value.id} />
     </section>
   );
 }

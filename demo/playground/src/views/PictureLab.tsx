@@ -1,38 +1,83 @@
-import { openFile, recipes, showRecipe } from "../labs/picture.ts";
-import { notice } from "../state/navigation.ts";
-import { source } from "../state/workbench.ts";
+import {
+  addFile,
+  currentFile,
+  labFiles,
+  recipesFor,
+  scriptFor,
+  showScript,
+} from "../labs/picture.ts";
+import { page, visit, visitScript } from "../state/navigation.ts";
+import { complain, notice } from "../state/notice.ts";
+import { draftId, source } from "../state/script.ts";
 
-export async function takeFile(file: File | undefined): Promise<void> {
-  if (!file) return;
-  try {
-    await openFile(file);
-    notice.value = null;
-    location.hash = "picture";
-  } catch (error) {
-    notice.value = `${file.name} was not opened: ${error instanceof Error ? error.message : error}.`;
+/** Gives what there is to tell the user, if anything. */
+async function takeFile(dropped: File): Promise<string | null> {
+  const kept =
+    draftId.value && `${dropped.name} is open. What you typed before is kept under My scripts.`;
+  if (/\.py$/i.test(dropped.name)) {
+    visitScript({ code: await dropped.text() });
+    return kept;
   }
+  const file = await addFile(dropped);
+  if (source.value.includes(JSON.stringify(file.name).slice(1, -1)))
+    return `The script can now load ${file.name}.`;
+  const show = () => showScript(scriptFor(file));
+  if (page.value === "picture") show();
+  else visit("#picture", show);
+  return kept;
+}
+
+export async function takeFiles(files: FileList | null | undefined): Promise<void> {
+  const problems: string[] = [];
+  for (const file of Array.from(files ?? [])) {
+    try {
+      const text = await takeFile(file);
+      notice.value = text ? { text, isProblem: false } : null;
+    } catch (error) {
+      problems.push(
+        `${file.name} was not opened: ${error instanceof Error ? error.message : error}.`,
+      );
+    }
+  }
+  if (problems.length > 0) complain(problems.join(" "));
 }
 
 export function PictureLab() {
-  const choose = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) =>
-    takeFile(input.files?.[0]).then(() => {
+  const file = currentFile.value;
+  const take = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) =>
+    takeFiles(input.files).then(() => {
       input.value = "";
     });
   return (
     <section class="guide" aria-label="Picture lab">
       <h2>Views of your own data</h2>
       <label class="drop-zone">
-        <input type="file" accept="image/*,.npy" onChange={choose} />
-        <b>Drop or choose a picture or a .npy file</b>
-        <span class="muted">It stays in this browser.</span>
+        <input type="file" multiple accept="image/*,.npy,.pt,.pth,.bin,.ckpt,.py" onChange={take} />
+        <b>Drop or choose a picture, a .npy file or a PyTorch checkpoint</b>
+        <span class="muted">It stays in this tab, until you close or reload it.</span>
       </label>
       <div class="row">
-        {Object.entries(recipes()).map(([name, code]) => (
+        {labFiles.value.length > 1 && (
+          <select
+            aria-label="File"
+            value={file.name}
+            onChange={({ currentTarget }) =>
+              showScript(scriptFor(labFiles.value[currentTarget.selectedIndex]))
+            }
+          >
+            {labFiles.value.map(({ name }) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+        {Object.entries(recipesFor(file)).map(([name, recipe]) => (
           <button
             key={name}
             type="button"
-            aria-pressed={source.value.endsWith(`${code}\n`)}
-            onClick={() => showRecipe(code)}
+            aria-pressed={source.value === scriptFor(file, recipe)}
+            onClick={() => showScript(scriptFor(file, recipe))}
           >
             {name}
           </button>

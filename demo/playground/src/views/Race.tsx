@@ -1,6 +1,6 @@
 import { racing, results, startRace } from "../labs/race.ts";
 import { type RaceCase, type RaceResult, raceCases } from "../labs/race-cases.ts";
-import { notice } from "../state/navigation.ts";
+import { complain } from "../state/notice.ts";
 
 const RUNNERS = [
   ["loop", "JS loop", "hue-1"],
@@ -49,7 +49,7 @@ function Heat({ title, python, dtype, shape, result }: RaceCase & { result?: Rac
 export function Race() {
   const start = () =>
     startRace().catch((error: Error) => {
-      notice.value = `The race could not run: ${error.message}.`;
+      complain(`The race could not run: ${error.message}.`);
     });
   return (
     <main class="page">

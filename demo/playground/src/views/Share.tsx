@@ -1,8 +1,10 @@
 import { useSignal } from "@preact/signals";
-import { useRef } from "preact/hooks";
-import { addressOf, currentLink } from "../state/navigation.ts";
+import { droppedFiles } from "../labs/picture.ts";
+import { stage } from "../lessons/progress.ts";
+import { addressOf, currentLink, page, pageAddress } from "../state/navigation.ts";
+import { opened, source } from "../state/script.ts";
 import { step } from "../state/workbench.ts";
-import { Icon } from "./Icon.tsx";
+import { Dialog } from "./Dialog.tsx";
 import { savePicture } from "./picture/export.ts";
 
 export function CopyButton({ text, label }: { text: string; label: string }) {
@@ -45,60 +47,67 @@ function frameOf(address: string): string {
   return frame.outerHTML;
 }
 
-export function Share() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const isOpen = useSignal(false);
-  const show = () => {
-    isOpen.value = true;
-    dialog.current?.showModal();
-  };
+/** What the receiver of a link will not get. */
+function caveats(): string[] {
+  const { protocol, hostname } = location;
+  const onlyHere =
+    protocol === "file:"
+      ? "This page is a file on your computer, so its links open only here. Send the file too: the part from # on works with any copy of the playground."
+      : /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) &&
+        "This page is served by your own computer, so its links open only here. The part from # on works with any copy of the playground.";
+  const absent = droppedFiles.value
+    .filter(({ name }) => source.value.includes(JSON.stringify(name).slice(1, -1)))
+    .map(
+      ({ name, origin }) =>
+        `A link does not hold ${origin}. The script will stop at ${name} until the receiver drops that file on the page.`,
+    );
+  return [...(onlyHere ? [onlyHere] : []), ...absent];
+}
+
+export const Share = () => (
+  <Dialog label="Share" buttonClass="primary" title="Share this step">
+    {() => <Links />}
+  </Dialog>
+);
+
+function Links() {
   return (
     <>
-      <button type="button" class="primary" onClick={show}>
-        Share
-      </button>
-      <dialog ref={dialog} aria-label="Share" onClose={() => (isOpen.value = false)}>
-        <div class="dialog-head">
-          <h2>Share this step</h2>
+      {caveats().map((text) => (
+        <p key={text} class="caveat">
+          {text}
+        </p>
+      ))}
+      {page.value === "lesson" && (
+        <Copyable
+          label="Lesson"
+          hint={`opens at its ${stage.value} stage, without what you typed`}
+          text={`${pageAddress()}#${opened.value.place}`}
+        />
+      )}
+      <Copyable
+        label="Link"
+        hint={`holds the script, the step and the selection${page.value === "lesson" ? ", without the lesson" : ""}`}
+        text={addressOf(currentLink(false))}
+      />
+      <Copyable
+        label="Embed"
+        hint="for a course page"
+        text={frameOf(addressOf(currentLink(true)))}
+      />
+      <div class="row">
+        {(["svg", "png"] as const).map((format) => (
           <button
+            key={format}
             type="button"
-            class="square"
-            aria-label="Close"
-            onClick={() => dialog.current?.close()}
+            disabled={!step.value?.tensors.length}
+            onClick={() => savePicture(format)}
           >
-            <Icon name="cross" />
+            Save as {format.toUpperCase()}
           </button>
-        </div>
-        {isOpen.value && (
-          <>
-            <Copyable
-              label="Link"
-              hint="holds the script, the step and the selection"
-              text={addressOf(currentLink(false))}
-            />
-            <Copyable
-              label="Embed"
-              hint="for a course page"
-              text={frameOf(addressOf(currentLink(true)))}
-            />
-            <div class="row">
-              {(["svg", "png"] as const).map((format) => (
-                <button
-                  key={format}
-                  type="button"
-                  disabled={!step.value?.tensors.length}
-                  onClick={() => savePicture(format)}
-                >
-                  Save as {format.toUpperCase()}
-                </button>
-              ))}
-            </div>
-            <p class="muted">
-              Nothing is uploaded. A link does not hold files that you dropped on the page.
-            </p>
-          </>
-        )}
-      </dialog>
+        ))}
+      </div>
+      <p class="muted">Nothing is uploaded.</p>
     </>
   );
 }

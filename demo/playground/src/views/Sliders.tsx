@@ -1,7 +1,8 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { TensorState } from "../run/model.ts";
 import type { Adjustment } from "../state/adjust.ts";
-import { adjust, adjustable, adjusting, colourOf } from "../state/workbench.ts";
+import { adjust, adjustable, adjusted, sliding } from "../state/sliders.ts";
+import { adjusting, colourOf } from "../state/workbench.ts";
 
 interface SliderProps {
   label: string;
@@ -28,7 +29,7 @@ function Slider({ label, value, range: [low, high], onMove }: SliderProps) {
 }
 
 function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment }) {
-  const { shape, strides, offset } = tensor;
+  const { shape, strides, offset } = sliding.value?.layout ?? tensor;
   // The ranges are fixed when the sliders open, or they would run away from the thumb.
   const [maxSize, maxStride] = useMemo(
     () =>
@@ -55,7 +56,7 @@ function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment
           key={`stride${dim}`}
           label={`strides[${dim}]`}
           value={strides[dim]}
-          range={[-maxStride, maxStride]}
+          range={[plan.spellsNegativeStrides ? -maxStride : 0, maxStride]}
           onMove={(value) => adjust({ shape, strides: strides.with(dim, value), offset })}
         />,
       ])}
@@ -70,9 +71,9 @@ function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment
 }
 
 export function Sliders() {
-  const chosen = adjustable.value.find(({ tensor }) => tensor.name === adjusting.value);
+  const chosen = adjusted.value;
   if (!chosen) return null;
-  const { first, last } = chosen.plan;
+  const { line, addsLine } = chosen.plan;
   return (
     <div class="sliders">
       <div>
@@ -87,7 +88,7 @@ export function Sliders() {
             </option>
           ))}
         </select>
-        <p class="muted">{last < first ? "Adds a view" : `Rewrites line ${first}`}</p>
+        <p class="muted">{addsLine ? "Adds a view" : `Rewrites line ${line}`}</p>
       </div>
       <LayoutSliders {...chosen} />
     </div>

@@ -1,11 +1,13 @@
-import { computed, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import { toJavaScript } from "../run/transcript.ts";
+import { originalScript } from "../lessons/progress.ts";
 import { examples } from "../state/examples.ts";
-import { embedded, page } from "../state/navigation.ts";
-import { files, open, run, source, step } from "../state/workbench.ts";
+import { embedded, page, visitScript } from "../state/navigation.ts";
+import { LANGUAGES, language, outcome, progress } from "../state/outcome.ts";
+import { open, opened, source } from "../state/script.ts";
+import { run, step } from "../state/workbench.ts";
 import { Caption } from "./Caption.tsx";
+import { Drafts } from "./Drafts.tsx";
 import { Editor } from "./editor/Editor.tsx";
 import { Explanation } from "./explain/Explanation.tsx";
 import { Inspector } from "./Inspector.tsx";
@@ -14,13 +16,9 @@ import { CopyButton } from "./Share.tsx";
 import { Sliders } from "./Sliders.tsx";
 import { Timeline } from "./Timeline.tsx";
 
-const LANGUAGES = ["Python", "JavaScript"] as const;
-const language = signal<(typeof LANGUAGES)[number]>("Python");
-const javaScript = computed(() => toJavaScript(source.value, files.value));
-
 function Examples() {
   const choose = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }) =>
-    open({ code: examples[menu.value] });
+    visitScript({ code: examples[menu.value] });
   const current = Object.keys(examples).find((name) => examples[name] === source.value) ?? "";
   return (
     <select aria-label="Examples" value={current} onChange={choose}>
@@ -36,11 +34,47 @@ function Examples() {
   );
 }
 
+/** What the toolbar offers beside Python. */
+function ScriptMenus() {
+  if (embedded.value) return null;
+  const code = originalScript.value;
+  return (
+    <>
+      {page.value === "lesson" && source.value !== code && (
+        <button type="button" onClick={() => open(opened.value.place, { code })}>
+          Start over
+        </button>
+      )}
+      <Drafts />
+      {page.value === "playground" && <Examples />}
+    </>
+  );
+}
+
+/** Says why the picture is not yet, or not at all, that of the script. */
+function Status() {
+  const { fault } = outcome.value;
+  const loop = progress.value?.loop;
+  if (progress.value) {
+    const turns =
+      loop &&
+      `: the loop at line ${loop.line} has gone round ${loop.turns.toLocaleString("en-US")} times`;
+    return <p class="status">Still running{turns}. You can keep typing.</p>;
+  }
+  if (fault === null) return null;
+  return (
+    <p class="status problem" role="alert">
+      The playground failed while running this script ({fault}). Your text is safe, and the next
+      edit runs it afresh.
+    </p>
+  );
+}
+
 function JavaScript() {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <pre class="javascript" tabIndex={0}>
-      {javaScript.value.split(/^(\/\/.*)$/m).map((piece, at) =>
+      {(outcome.value.javaScript ?? "").split(/^(\/\/.*)$/m).map((piece, at) =>
         at % 2 ? (
           <span key={at} class="muted">
             {piece}
@@ -107,11 +141,12 @@ export function Workbench({ guide }: { guide?: ComponentChildren }) {
                 </button>
               ))}
             </div>
-            {!python && <CopyButton text={javaScript.value} label="Copy" />}
-            {python && page.value === "playground" && !embedded.value && <Examples />}
+            {!python && <CopyButton text={outcome.value.javaScript ?? ""} label="Copy" />}
+            {python && <ScriptMenus />}
           </div>
           <Editor hidden={!python} />
           {!python && <JavaScript />}
+          <Status />
           <Output />
         </section>
       </div>

@@ -6,34 +6,27 @@ import {
   indentUnit,
   syntaxHighlighting,
 } from "@codemirror/language";
+import { EditorState, StateField } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { tidy } from "../../python/tidy.ts";
-import {
-  colours,
-  edit,
-  goToLine,
-  goToStep,
-  run,
-  source,
-  step,
-  stepIndex,
-} from "../../state/workbench.ts";
+import { tidyForEditor } from "../../python/tidy.ts";
+import { commonEnds } from "../../state/drafts.ts";
+import { outcome } from "../../state/outcome.ts";
+import { edit, opened, source } from "../../state/script.ts";
+import { colours, goToLine, goToStep, run, step, stepIndex } from "../../state/workbench.ts";
 import { annotate, annotations } from "./annotations.ts";
-
-/** The pause in typing after which the script runs again. */
-const PAUSE_MILLISECONDS = 120;
 
 const stepBy = (change: number) => () => {
   goToStep(stepIndex.value + change);
   return true;
 };
 
-function createView(parent: HTMLElement, onType: (text: string) => void): EditorView {
-  return new EditorView({
-    parent,
+/** A state with nothing to undo. */
+function stateOf(doc: string): EditorState {
+  return EditorState.create({
+    doc,
     extensions: [
       lineNumbers({
         domEventHandlers: {
@@ -57,15 +50,18 @@ function createView(parent: HTMLElement, onType: (text: string) => void): Editor
         ...historyKeymap,
       ]),
       annotations,
+      justPasted,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Python script", tabindex: "0" }),
       EditorView.clipboardInputFilter.of((text, { doc, selection: { main } }) =>
         // A piece that goes inside an indented block keeps its own indentation.
-        main.to - main.from === doc.length || !/^\s/.test(text) ? tidy(text) : text,
+        main.to - main.from === doc.length || /^(\S|\s*(>>|In ?\[))/.test(text)
+          ? tidyForEditor(text)
+          : text,
       ),
-      EditorView.updateListener.of(
-        ({ docChanged, state }) => docChanged && onType(state.doc.toString()),
-      ),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged && state.doc.toString() !== source.peek()) edit(state.doc.toString());
+      }),
     ],
   });
 }
@@ -74,49 +70,65 @@ function createView(parent: HTMLElement, onType: (text: string) => void): Editor
 function showText(view: EditorView, text: string): void {
   const old = view.state.doc.toString();
   if (old === text) return;
-  const shortest = Math.min(old.length, text.length);
-  let [from, tail] = [0, 0];
-  while (from < shortest && old[from] === text[from]) from++;
-  while (tail < shortest - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  const [from, tail] = commonEnds(old, text);
   view.dispatch({
     changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) },
   });
 }
 
 /** Scrolls the editor alone: on a phone the page must stay where it is. */
-function revealLine(view: EditorView, number: number): void {
-  view.requestMeasure({
-    read: () => view.lineBlockAt(view.state.doc.line(Math.min(number, view.state.doc.lines)).from),
-    write: ({ top, bottom }) => {
-      const { scrollTop, clientHeight } = view.scrollDOM;
-      view.scrollDOM.scrollTop = Math.min(top, Math.max(scrollTop, bottom + 24 - clientHeight));
-    },
+function revealLines(
+  view: EditorView,
+  { line, lastLine }: { line: number; lastLine: number },
+): void {
+  const blockOf = (number: number) =>
+    view.lineBlockAt(view.state.doc.line(Math.min(number, view.state.doc.lines)).from);
+  const scroll = () => {
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    view.scrollDOM.scrollTop = Math.min(
+      blockOf(line).top,
+      Math.max(scrollTop, blockOf(lastLine).bottom + 24 - clientHeight),
+    );
+  };
+  // The heights of lines that are out of sight are estimates, until a first scroll has them drawn.
+  requestAnimationFrame(() => {
+    scroll();
+    requestAnimationFrame(() => requestAnimationFrame(scroll));
   });
 }
+
+/** Whether the last change was a paste, after which the cursor says nothing about where to look. */
+const justPasted = StateField.define<boolean>({
+  create: () => false,
+  update: (pasted, change) =>
+    change.docChanged || change.selection ? change.isUserEvent("input.paste") : pasted,
+});
 
 export function Editor({ hidden }: { hidden: boolean }) {
   const parent = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!parent.current) return;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const view = createView(parent.current, (text) => {
-      clearTimeout(timer);
-      if (text !== source.peek()) timer = setTimeout(() => edit(text), PAUSE_MILLISECONDS);
+    const view = new EditorView({ parent: parent.current });
+    let shownOpening: unknown;
+    const stopText = effect(() => {
+      if (opened.value === shownOpening) showText(view, source.value);
+      else view.setState(stateOf(source.value));
+      shownOpening = opened.value;
     });
-    let shownSource: string | undefined;
-    const stop = effect(() => {
+    // Until a changed script has run, the marks of the last run move along with the text.
+    const stopMarks = effect(() => {
       const shown = { steps: run.value.steps, current: stepIndex.value, colours: colours.value };
-      const [text, line] = [source.value, step.value?.line];
+      const [ran, now] = [outcome.value.source, step.value];
       untracked(() => {
-        if (text !== shownSource) showText(view, text);
-        shownSource = text;
+        if (ran !== source.value) return;
         view.dispatch({ effects: annotate.of(shown) });
-        if (line && !view.hasFocus) revealLine(view, line);
+        if (now && (!view.hasFocus || (now.failure && view.state.field(justPasted))))
+          revealLines(view, now);
       });
     });
     return () => {
-      stop();
-      clearTimeout(timer);
+      stopText();
+      stopMarks();
       view.destroy();
     };
   }, []);

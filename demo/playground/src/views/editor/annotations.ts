@@ -28,7 +28,7 @@ class Label extends WidgetType {
     const element = Object.assign(document.createElement("span"), { className: this.className });
     element.append(
       Object.assign(document.createElement("b"), { textContent: this.heading }),
-      ` ${this.body}`,
+      this.heading ? ` ${this.body}` : this.body,
     );
     element.addEventListener("click", () => goToLine(this.line));
     return element;
@@ -53,10 +53,16 @@ function lineWidgets(
   const widgets = [...new Set(visits.flatMap(({ notes }) => notes))].map((note) =>
     below("note", "Note", note),
   );
+  const value = visits.findLast((visit) => visit.value !== null)?.value;
+  if (value) widgets.unshift(below("value", "", value));
   const failure = visits.findLast((visit) => visit.failure)?.failure;
   if (failure)
     widgets.unshift(
-      below("failure", failure.type + (failure.caught ? " (caught)" : ""), failure.message),
+      below(
+        `failure ${/\n *\^/.test(failure.message) ? "aligned" : ""}`,
+        failure.type + (failure.caught ? " (caught)" : ""),
+        failure.message,
+      ),
     );
 
   const { tag, allocated } =
