@@ -7,15 +7,18 @@
 enum { PATCH_ROWS = 4 };
 
 // One element of 4 or 8 bytes in every lane. Clang 14 would load it and then spread it, and the
-// second instruction competes with the arithmetic. The compiler does not see this read, so no
-// function that uses it may write the element.
+// second instruction competes with the arithmetic. The "m" operand declares the read.
 SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
   sw_vector lanes;
 #ifdef __wasm_simd128__
   if (width == 4)
-    __asm__("local.get %1\nv128.load32_splat 0\nlocal.set %0" : "=r"(lanes) : "r"(from));
+    __asm__("local.get %1\nv128.load32_splat 0\nlocal.set %0"
+            : "=r"(lanes)
+            : "r"(from), "m"(*(const char(*)[4])from));
   if (width == 8)
-    __asm__("local.get %1\nv128.load64_splat 0\nlocal.set %0" : "=r"(lanes) : "r"(from));
+    __asm__("local.get %1\nv128.load64_splat 0\nlocal.set %0"
+            : "=r"(lanes)
+            : "r"(from), "m"(*(const char(*)[8])from));
 #else
   for (size_t at = 0; at < sizeof lanes; at += width) memcpy((char *)&lanes + at, from, width);
 #endif
@@ -50,7 +53,7 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
     }                                                                                              \
     for (size_t j = 0; j < count; j++) c[j] = (accumulates ? c[j] : 0) + ((const T *)sums)[j];     \
   }                                                                                                \
-  static void multiply_##T(const sw_block_product *p) {                                            \
+  static void multiply_##T(const sw_gemm_block *p) {                                               \
     for (size_t row = 0; row < p->rows; row += PATCH_ROWS) {                                       \
       size_t rows = p->rows - row < PATCH_ROWS ? p->rows - row : PATCH_ROWS;                       \
       const char *a[PATCH_ROWS];                                                                   \
@@ -99,20 +102,28 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
       }                                                                             \
     }                                                                               \
   }
+
+#define CARRY_KERNEL(T)                                             \
+  static void carry_##T(double *totals, void *sums, size_t count) { \
+    for (size_t i = 0; i < count; i++) totals[i] += ((T *)sums)[i]; \
+    memset(sums, 0, count * sizeof(T));                             \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define PRODUCT_KERNELS(T, dtype) \
-  MULTIPLY_KERNEL(T)              \
-  DOT_KERNEL(T)                   \
-  static const sw_product_kernels kernels_##T = {dtype, multiply_##T, dot_lines_##T};
+#define GEMM_KERNELS(T, dtype, carry) \
+  MULTIPLY_KERNEL(T)                  \
+  DOT_KERNEL(T)                       \
+  static const sw_gemm_kernels kernels_##T = {dtype, multiply_##T, dot_lines_##T, carry};
 
+CARRY_KERNEL(f32)
+CARRY_KERNEL(f64)
+GEMM_KERNELS(f32, SW_FLOAT32, carry_f32)
+GEMM_KERNELS(f64, SW_FLOAT64, carry_f64)
 // Integers compute unsigned, so that they wrap; the low bits are right for every narrower type.
-PRODUCT_KERNELS(u32, SW_INT32)
-PRODUCT_KERNELS(u64, SW_INT64)
-PRODUCT_KERNELS(f32, SW_FLOAT32)
-PRODUCT_KERNELS(f64, SW_FLOAT64)
+GEMM_KERNELS(u32, SW_INT32, NULL)
+GEMM_KERNELS(u64, SW_INT64, NULL)
 
-const sw_product_kernels *sw_product_kernels_for(sw_dtype dtype) {
+const sw_gemm_kernels *sw_gemm_kernels_for(sw_dtype dtype) {
   bool is_wide = sw_item_size(dtype) == 8;
   if (sw_is_inexact(dtype)) return is_wide ? &kernels_f64 : &kernels_f32;
   return is_wide ? &kernels_u64 : &kernels_u32;

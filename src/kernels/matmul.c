@@ -12,11 +12,29 @@ enum { BLOCK_DEPTH = 256, BLOCK_ROW_BYTES = 1024, PACKED_A_BYTES = 32768, STAGED
 enum { SMALL_BLOCK_BYTES = 16384 };
 // Up to this many elements, a plain loop is done before the engine has planned its copy.
 enum { SMALL_COPY = 256 };
+// A float sum loses bits with every addition to a growing value. So products are added up a block
+// at a time, and after this many blocks the sums are carried into float64 totals.
+enum { BLOCKS_PER_CARRY = 32, CARRY_DEPTH = BLOCKS_PER_CARRY * BLOCK_DEPTH };
+enum { STAGED_BYTES = STAGED_ROWS * BLOCK_ROW_BYTES };
 
-static _Alignas(64) char packed_a[PACKED_A_BYTES];
-static _Alignas(64) char packed_b[BLOCK_DEPTH * BLOCK_ROW_BYTES];
-// Sums wait here when the result has a narrower dtype, so that they round once.
-static _Alignas(64) char staged_c[STAGED_ROWS * BLOCK_ROW_BYTES];
+// The kernels of one product, and its share of the workspace.
+typedef struct {
+  const sw_gemm_kernels *kernels;
+  char *packed_a, *packed_b;
+  char *sums;  // they wait here if the result has a narrower dtype, or if they will be carried
+  double *totals;
+  sw_workspace rest;
+} gemm;
+
+static gemm gemm_for(sw_dtype dtype, sw_workspace workspace) {
+  gemm g = {.kernels = sw_gemm_kernels_for(dtype)};
+  g.packed_a = sw_workspace_take(&workspace, PACKED_A_BYTES);
+  g.packed_b = sw_workspace_take(&workspace, (size_t)BLOCK_DEPTH * BLOCK_ROW_BYTES);
+  g.sums = sw_workspace_take(&workspace, STAGED_BYTES);
+  g.totals = sw_workspace_take(&workspace, STAGED_BYTES / sizeof(float) * sizeof(double));
+  g.rest = workspace;
+  return g;
+}
 
 // Strides count elements.
 typedef struct {
@@ -90,16 +108,18 @@ OUT_OF_LINE static void pack_rows(char *to, sw_dtype dtype, size_t width, const 
   }
 }
 
-OUT_OF_LINE static void prepare_a(sw_block_product *product, const matrix *a, sw_dtype dtype) {
+OUT_OF_LINE static void prepare_a(const gemm *g, sw_gemm_block *product, const matrix *a) {
+  sw_dtype dtype = g->kernels->dtype;
   bool is_readable = a->dtype == dtype && a->column_stride == 1;
-  if (!is_readable) pack_rows(packed_a, dtype, a->columns, a);
-  product->a = is_readable ? a->data : packed_a;
+  if (!is_readable) pack_rows(g->packed_a, dtype, a->columns, a);
+  product->a = is_readable ? a->data : g->packed_a;
   product->a_row_stride =
       (is_readable ? a->row_stride : (ptrdiff_t)a->columns) * sw_item_size(dtype);
   product->rows = a->rows;
 }
 
-static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype) {
+static void prepare_b(const gemm *g, sw_gemm_block *product, const matrix *b) {
+  sw_dtype dtype = g->kernels->dtype;
   size_t size = (size_t)sw_item_size(dtype);
   size_t width = size == 8 ? SW_PANEL_BYTES / 8 : SW_PANEL_BYTES / 4;
   size_t rest = b->columns & (width - 1);
@@ -112,20 +132,20 @@ static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype
     product->b_panel_stride = SW_PANEL_BYTES;
     return;
   }
-  product->b = packed_b;
+  product->b = g->packed_b;
   product->b_row_stride = SW_PANEL_BYTES;
   product->b_panel_stride = (ptrdiff_t)b->rows * SW_PANEL_BYTES;
   size_t column = 0;
   if (b->rows * b->columns > SMALL_COPY && b->columns >= width) {
     matrix panel = block_of(*b, 0, 0, b->rows, width);
-    copy_matrices(&(matrix){packed_b, dtype, 0, 0, (ptrdiff_t)width, 1},
+    copy_matrices(&(matrix){g->packed_b, dtype, 0, 0, (ptrdiff_t)width, 1},
                   (ptrdiff_t)(b->rows * width), &panel, b->column_stride * (ptrdiff_t)width,
                   b->columns / width);
     column = b->columns - rest;
   }
   for (; column < b->columns; column += width) {
     matrix panel = block_of(*b, 0, column, b->rows, width);
-    char *to = packed_b + column * b->rows * size;
+    char *to = g->packed_b + column * b->rows * size;
     // Stale bytes in the padding would change no result, but as denormals they would be slow.
     for (size_t row = 0; row < b->rows && panel.columns < width; row++) {
       store_u8(to + row * SW_PANEL_BYTES, splat_u8(0));
@@ -136,66 +156,114 @@ static void prepare_b(sw_block_product *product, const matrix *b, sw_dtype dtype
 }
 
 // `c` has the kernels' dtype and dense rows, and is at most a block wide.
-static void multiply_strip(const sw_product_kernels *kernels, matrix c, matrix a, matrix b) {
+static void multiply_strip(const gemm *g, matrix c, matrix a, matrix b) {
   size_t size = (size_t)sw_item_size(c.dtype);
   size_t block_rows = PACKED_A_BYTES / BLOCK_DEPTH / (size == 8 ? 8 : 4);
-  sw_block_product product;
+  sw_gemm_block product;
   product.c_row_stride = c.row_stride * (ptrdiff_t)size;
   for (size_t k = 0; k < b.rows; k += product.depth) {
     matrix b_block = block_of(b, k, 0, BLOCK_DEPTH, b.columns);
-    prepare_b(&product, &b_block, c.dtype);
+    prepare_b(g, &product, &b_block);
     product.accumulates = k > 0;
     for (size_t row = 0; row < a.rows; row += product.rows) {
       matrix a_block = block_of(a, row, k, block_rows, BLOCK_DEPTH);
-      prepare_a(&product, &a_block, c.dtype);
+      prepare_a(g, &product, &a_block);
       product.c = c.data + (ptrdiff_t)row * product.c_row_stride;
-      kernels->multiply(&product);
+      g->kernels->multiply(&product);
     }
   }
 }
 
-static void multiply_matrices(const sw_product_kernels *kernels, matrix c, matrix a, matrix b) {
-  bool is_staged = sw_item_size(c.dtype) < 4;
+// The same for a `c` of any dtype and at most STAGED_ROWS rows, whose elements each round once.
+static void multiply_staged(const gemm *g, matrix c, matrix a, matrix b, bool carries) {
+  matrix staged = {g->sums, g->kernels->dtype, c.rows, c.columns, (ptrdiff_t)c.columns, 1};
+  if (carries) {
+    memset(g->totals, 0, c.rows * c.columns * sizeof *g->totals);
+    for (size_t k = 0; k < b.rows; k += at_most(CARRY_DEPTH, b.rows - k)) {
+      multiply_strip(g, staged, block_of(a, 0, k, a.rows, CARRY_DEPTH),
+                     block_of(b, k, 0, CARRY_DEPTH, b.columns));
+      g->kernels->carry(g->totals, g->sums, c.rows * c.columns);
+    }
+    staged.data = (char *)g->totals;
+    staged.dtype = SW_FLOAT64;
+  } else {
+    multiply_strip(g, staged, a, b);
+  }
+  copy_matrices(&c, 0, &staged, 0, 1);
+}
+
+static void multiply_matrices(const gemm *g, matrix c, matrix a, matrix b) {
+  bool carries = g->kernels->carry && b.rows > CARRY_DEPTH;
+  bool is_staged = carries || sw_item_size(c.dtype) < 4;
   size_t rows = is_staged ? STAGED_ROWS : c.rows;
   size_t columns = sw_item_size(c.dtype) == 8 ? BLOCK_ROW_BYTES / 8 : BLOCK_ROW_BYTES / 4;
   for (size_t row = 0; row < c.rows; row += rows) {
     for (size_t column = 0; column < c.columns; column += columns) {
-      matrix result = block_of(c, row, column, rows, columns);
-      matrix sums = result;
-      sums.dtype = kernels->dtype;
+      matrix c_part = block_of(c, row, column, rows, columns);
+      matrix a_part = block_of(a, row, 0, rows, a.columns);
+      matrix b_part = block_of(b, 0, column, b.rows, columns);
       if (is_staged) {
-        sums.data = staged_c;
-        sums.row_stride = (ptrdiff_t)sums.columns;
+        multiply_staged(g, c_part, a_part, b_part, carries);
+      } else {
+        multiply_strip(g, c_part, a_part, b_part);
       }
-      multiply_strip(kernels, sums, block_of(a, row, 0, rows, a.columns),
-                     block_of(b, 0, column, b.rows, columns));
-      if (is_staged) copy_matrices(&result, 0, &sums, 0, 1);
     }
+  }
+}
+
+// The part of a tile that holds `depth` elements of each line, from `start`.
+static sw_tile stretch_of(sw_tile tile, size_t start, size_t depth, sw_dtype dtype) {
+  tile.data += (ptrdiff_t)start * (tile.lines_are_rows ? 1 : tile.row_stride) * sw_item_size(dtype);
+  *(tile.lines_are_rows ? &tile.columns : &tile.rows) = depth;
+  return tile;
+}
+
+// Writes the dot product of `vector` with each line of the current group.
+static void dot_group(const gemm *g, sw_tiling *tiling, matrix vector) {
+  sw_dtype dtype = g->kernels->dtype;
+  size_t size = (size_t)sw_item_size(dtype);
+  // Lines that are columns gain one product at a time, and rows several side by side.
+  size_t carry_depth = tiling->lines_are_rows ? CARRY_DEPTH : BLOCK_DEPTH;
+  bool carries = g->kernels->carry && vector.columns > carry_depth;
+  memset(g->sums, 0, tiling->lines * size);
+  if (carries) memset(g->totals, 0, tiling->lines * sizeof *g->totals);
+  size_t uncarried = 0;
+  do {
+    matrix factors = block_of(vector, 0, (size_t)sw_tiling_position(tiling, 0), 1, tiling->length);
+    sw_gemm_block product;
+    prepare_a(g, &product, &factors);
+    sw_tile tile = sw_tiling_read(tiling, SW_FROM);
+    for (size_t k = 0; k < tiling->length; k += carry_depth) {
+      size_t depth = at_most(carry_depth, tiling->length - k);
+      sw_tile stretch = stretch_of(tile, k, depth, dtype);
+      g->kernels->dot_lines(g->sums, &stretch, product.a + k * size);
+      uncarried += depth;
+      if (!carries || uncarried < carry_depth) continue;
+      g->kernels->carry(g->totals, g->sums, tiling->lines);
+      uncarried = 0;
+    }
+  } while (sw_tiling_next_tile(tiling));
+  if (carries) {
+    g->kernels->carry(g->totals, g->sums, tiling->lines);
+    sw_tiling_write_lines(tiling, g->totals, SW_FLOAT64);
+  } else {
+    sw_tiling_write_lines(tiling, g->sums, dtype);
   }
 }
 
 // c = m times the one row of `vector`. Each element of m is used once, so it is read as a reduction
 // reads it: in memory order, and not packed.
-static void multiply_by_vector(const sw_product_kernels *kernels, matrix c, matrix m, matrix vector,
-                               sw_workspace workspace) {
+static void multiply_by_vector(const gemm *g, matrix c, matrix m, matrix vector) {
+  _Static_assert((int)PACKED_A_BYTES >= (int)SW_TILE_BYTES,
+                 "a tile's depth of the vector must fit");
+  sw_workspace workspace = g->rest;
   sw_tiling tiling;
   sw_layout results = {2, 0, {(int64_t)m.rows, 1}, {1, 1}};
   sw_layout lines = {2, 0, {(int64_t)m.rows, (int64_t)m.columns}, {m.row_stride, m.column_stride}};
   sw_tiling_start(&tiling, (sw_span){c.data, c.dtype, &results}, (sw_span){m.data, m.dtype, &lines},
-                  (sw_tiling_request){1U << 1, kernels->dtype, SW_MAX_LINES, true}, &workspace);
-  _Static_assert((int)PACKED_A_BYTES >= (int)SW_TILE_BYTES,
-                 "a tile's depth of the vector must fit");
+                  (sw_tiling_request){1U << 1, g->kernels->dtype, SW_MAX_LINES, true}, &workspace);
   do {
-    memset(staged_c, 0, tiling.lines * (size_t)sw_item_size(kernels->dtype));
-    do {
-      matrix stretch =
-          block_of(vector, 0, (size_t)sw_tiling_position(&tiling, 0), 1, tiling.length);
-      sw_block_product product;
-      prepare_a(&product, &stretch, kernels->dtype);
-      sw_tile block = sw_tiling_read(&tiling, SW_FROM);
-      kernels->dot_lines(staged_c, &block, product.a);
-    } while (sw_tiling_next_tile(&tiling));
-    sw_tiling_write_lines(&tiling, staged_c, kernels->dtype);
+    dot_group(g, &tiling, vector);
   } while (sw_tiling_next_group(&tiling));
 }
 
@@ -221,7 +289,7 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b, sw_workspace workspace)
     memset(out.data, 0, count * size);
     return;
   }
-  const sw_product_kernels *kernels = sw_product_kernels_for(out.dtype);
+  gemm g = gemm_for(out.dtype, workspace);
   bool has_vector =
       (c.rows == 1 || c.columns == 1) && (uint64_t)c.rows * c.columns * left.columns > 32;
   for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
@@ -230,10 +298,10 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b, sw_workspace workspace)
     right.data = matrix_at(b, batch);
     if (has_vector) {
       bool is_column = c.columns == 1;
-      multiply_by_vector(kernels, c, is_column ? left : transposed(right),
-                         is_column ? transposed(right) : left, workspace);
+      multiply_by_vector(&g, c, is_column ? left : transposed(right),
+                         is_column ? transposed(right) : left);
     } else {
-      multiply_matrices(kernels, c, left, right);
+      multiply_matrices(&g, c, left, right);
     }
   }
 }

@@ -41,7 +41,7 @@ SW_TEMPLATE void move_grid(char *base, offset_grid grid, size_t width, bool gath
 
 SW_TEMPLATE void move_selection(char *base, const sw_selection *s, char *dense, size_t dense_step,
                                 bool gathers) {
-  static ptrdiff_t origin;
+  ptrdiff_t origin = 0;
   bool one_run = s->runs.count == 1;
   sw_offsets layers = one_run ? (sw_offsets){&origin, 1} : s->outer;
   offset_grid grid = {one_run ? s->outer : s->picks, one_run ? s->picks : s->runs, dense,

@@ -65,9 +65,9 @@ static void small_batches_match_a_loop(void) {
 static void products_match_a_loop_across_block_edges(void) {
   static const sw_dtype dtypes[] = {SW_INT8,    SW_UINT32,  SW_INT64,
                                     SW_FLOAT16, SW_FLOAT32, SW_FLOAT64};
-  static const sizes cases[] = {{131, 5, 261}, {35, 258, 9},  {5, 515, 130},
-                                {6, 256, 256}, {1, 8200, 1},  {1, 8200, 3},
-                                {3, 8200, 1},  {1030, 19, 1}, {1, 19, 1030}};
+  static const sizes cases[] = {{131, 5, 261}, {35, 258, 9}, {5, 515, 130}, {6, 256, 256},
+                                {1, 8200, 1},  {1, 8200, 3}, {3, 8200, 1},  {1030, 19, 1},
+                                {1, 19, 1030}, {3, 8200, 5}, {1, 515, 40}};
   for (size_t d = 0; d < COUNT_OF(dtypes); d++) {
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
       check_product(dtypes[d], dtypes[d], dtypes[d], 0, cases[i / 2]);
