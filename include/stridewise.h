@@ -469,6 +469,75 @@ sw_status sw_program_load(const uint8_t *data, size_t size, sw_program **out);
 // Borrowed from the program.
 sw_bytes sw_program_note(const sw_program *program);
 
+// ---- Observing ----
+
+// The tensors and lists in a report are borrowed until its callback returns.
+
+typedef struct {
+  const char *op;
+  const char *text;  // such as "transpose(%0, 0, 1)", where %0 is the first operand
+  const sw_operand *operands;
+  int count;
+  sw_ints ints;  // as for sw_apply()
+} sw_call_report;
+
+typedef enum {
+  SW_WROTE_ALL,      // every element of the destination
+  SW_WROTE_SLOTS,    // those that are listed
+  SW_WROTE_UNKNOWN,  // it has no values to go by, or was made through a pointer
+} sw_write_extent;
+
+typedef struct {
+  const char *op;
+  const sw_tensor *destination;
+  sw_write_extent extent;
+  sw_ints slots;  // storage positions, in the destination's logical order
+} sw_write_report;
+
+// How many elements of a copy are listed.
+#define SW_MAX_REPORTED_MOVES 512
+
+typedef struct {
+  const char *op;
+  const sw_tensor *source, *destination;
+  const sw_copy_plan *plan;  // NULL if the reads follow no one set of strides
+  // The storage positions of the first elements, in the order in which they move. With no plan they
+  // are in the result's order, and left out if there are several sources or a large one.
+  sw_ints source_slots, destination_slots;
+} sw_copy_report;
+
+typedef enum {
+  SW_KIND_NEW,     // its results are computed into new storage
+  SW_KIND_VIEW,    // its result is on a storage that was there before
+  SW_KIND_COPY,    // it moves elements into new storage
+  SW_KIND_WRITE,   // it changes its first operand
+  SW_KIND_REBIND,  // it changes what a handle refers to, and no byte
+  SW_KIND_OTHER,   // such as backward
+  SW_KIND_REFUSED,
+} sw_op_kind;
+
+typedef struct {
+  sw_op_kind kind;
+  sw_status status;  // if it is a failure, sw_last_error() says why
+  sw_tensor *const *results;
+  int count;
+} sw_result_report;
+
+// Each op is one `began`, then its saves, writes and copies, then one `ended`. What the ops inside
+// an op do counts as its own. Any callback may be NULL. `ended` may run ops, which go unreported;
+// the others may only ask about tensors.
+typedef struct {
+  void (*began)(void *context, const sw_call_report *call);
+  void (*saved)(void *context, const sw_saved_tensor *saved);
+  void (*wrote)(void *context, const sw_write_report *write);
+  void (*copied)(void *context, const sw_copy_report *copy);
+  void (*ended)(void *context, const sw_call_report *call, const sw_result_report *result);
+  void *context;
+} sw_observer;
+
+// Reports every op from now on to a copy of `observer`, in place of any other. NULL stops that.
+void sw_observe(const sw_observer *observer);
+
 // ---- Memory ----
 
 typedef struct {

@@ -38,6 +38,7 @@ export { meshgrid } from "./meshgrid.js";
 export { noGrad } from "./methods/autograd.js";
 export { cat, einsum, searchsorted, stack, where } from "./methods/functions.js";
 export { addressesOf } from "./methods/properties.js";
+export { observe } from "./observe.js";
 export { recompute } from "./recompute.js";
 export { loadProgram } from "./trace/file.js";
 export { trace } from "./trace/trace.js";

@@ -1,6 +1,7 @@
 #include "apply/apply.h"
 
 #include "apply/history.h"
+#include "apply/observer.h"
 #include "apply/parameters.h"
 #include "apply/provenance.h"
 #include "apply/write.h"
@@ -162,7 +163,9 @@ sw_status sw_apply_call(const sw_call *call, sw_tensor **out) {
   sw_outcome outcome;
   sw_tensor *results[SW_MAX_RESULTS];
   sw_status status = sw_validate(call);
-  if (status == SW_OK) {
+  if (status == SW_OK && sw_observing) {
+    status = sw_apply_observed(call, results);
+  } else if (status == SW_OK) {
     status = sw_recorder ? sw_recorder(call, results) : sw_apply_directly(call, &outcome, results);
   }
   for (int i = 0; status == SW_OK && i < sw_result_count(call->op); i++) {

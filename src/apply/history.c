@@ -1,6 +1,7 @@
 #include "apply/history.h"
 
 #include "apply/apply.h"
+#include "apply/observer.h"
 #include "apply/parameters.h"
 #include "apply/provenance.h"
 #include "base/error.h"
@@ -137,8 +138,10 @@ static sw_status fill_node(sw_node *node, const sw_call *call, const sw_array *r
     SW_TRY(sw_slot_save(slot, indices, indices->storage->version));
   }
   // A slot holds a storage and no handle, so a node that saves its own result makes no cycle.
-  if (!(saves & SW_SAVES_RESULT)) return SW_OK;
-  return sw_slot_save(result_slot, result, result->storage->version + writes);
+  if (saves & SW_SAVES_RESULT)
+    SW_TRY(sw_slot_save(result_slot, result, result->storage->version + writes));
+  if (sw_observing) sw_report_saved(node);
+  return SW_OK;
 }
 
 sw_status sw_record_fresh(const sw_call *call, sw_tensor *const *results) {

@@ -74,6 +74,9 @@ enum {
   SW_OP_LEAVES_GRAPH = 1 << 7,
   // JavaScript gets no method for it.
   SW_OP_INTERNAL = 1 << 8,
+  // It moves every element of its last operand through the copy engine, or else writes a number to
+  // every element of its destination. An observer finds out for itself what any other op reaches.
+  SW_OP_PLAIN_COPY = 1 << 11,
   // This bit and those above it mean what the op's family says.
   SW_OP_OWN_FLAG = 1 << 12,
 };

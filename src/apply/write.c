@@ -2,6 +2,7 @@
 
 #include "apply/apply.h"
 #include "apply/history.h"
+#include "apply/observer.h"
 #include "base/error.h"
 #include "base/heap.h"
 #include "graph/region.h"
@@ -114,8 +115,7 @@ static sw_status write_prepared(const sw_call *call, const sw_outcome *outcome) 
   return status;
 }
 
-sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
-  SW_TRY(check_writable(call));
+static sw_status prepare_and_write(const sw_call *call, const sw_outcome *outcome) {
   if (!sw_needs_preparing(call, outcome) || sw_array_is_meta(sw_input(call, 0)))
     return write_prepared(call, outcome);
   sw_call ready = *call;
@@ -123,4 +123,10 @@ sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
   if (status == SW_OK) status = write_prepared(&ready, outcome);
   sw_heap_free(ready.prepared);
   return status;
+}
+
+sw_status sw_write(const sw_call *call, const sw_outcome *outcome) {
+  SW_TRY(check_writable(call));
+  return sw_observing ? sw_write_observed(call, outcome, prepare_and_write)
+                      : prepare_and_write(call, outcome);
 }

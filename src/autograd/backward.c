@@ -1,5 +1,6 @@
 // The ops that read and change collected gradients. They go through apply, so a trace records them.
 #include "apply/apply.h"
+#include "apply/observer.h"
 #include "apply/parameters.h"
 #include "autograd/accumulator.h"
 #include "autograd/propagate.h"
@@ -37,6 +38,7 @@ static void commit(sw_node *leaf, const sw_array *accumulator) {
     sw_accumulate(sw_array_span(grad), sw_array_span(accumulator));
   }
   sw_storage_bump(grad->storage, "backward");
+  sw_report_write("backward", grad, SW_WROTE_ALL);
 }
 
 static sw_status backward(const sw_call *call, sw_tensor **out) {

@@ -109,8 +109,10 @@ static sw_status isolate(const sw_call *call, sw_tensor **out) {
 
 #define COPY(NAME, PARAMETERS, ...) \
   { NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_COPY, __VA_ARGS__ }
-#define SAME_SHAPE(INFER) .infer = (INFER), .run = run_copy, .gradient = sw_unchanged_gradient
-#define NEW_SHAPE(INFER) .infer = (INFER), .run = run_reshape, .gradient = reshape_gradient
+#define SAME_SHAPE(INFER) \
+  .infer = (INFER), .run = run_copy, .flags = SW_OP_PLAIN_COPY, .gradient = sw_unchanged_gradient
+#define NEW_SHAPE(INFER) \
+  .infer = (INFER), .run = run_reshape, .flags = SW_OP_PLAIN_COPY, .gradient = reshape_gradient
 
 const sw_op sw_copy_ops[] = {
     COPY("clone", sw_self_alone, SAME_SHAPE(infer_clone)),

@@ -1,5 +1,6 @@
 // Ops that change what a handle is, and no byte.
 #include "apply/history.h"
+#include "apply/observer.h"
 #include "base/error.h"
 #include "ops/table.h"
 #include "storage/aliasing.h"
@@ -121,6 +122,7 @@ static sw_status set_requires_grad(const sw_call *call, sw_tensor **out) {
 static sw_status bump_version(const sw_call *call, sw_tensor **out) {
   (void)out;
   sw_storage_bump(sw_input(call, 0)->storage, call->op->name);
+  sw_report_write(call->op->name, sw_input(call, 0), SW_WROTE_UNKNOWN);
   return SW_OK;
 }
 

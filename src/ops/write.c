@@ -119,8 +119,9 @@ static sw_tensor *masked_fill_gradient(sw_builder *b, int operand) {
 
 #define WRITE(NAME, PARAMETERS, FLAGS, INFER)                                      \
   {                                                                                \
-    NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_WRITE, .flags = (FLAGS), \
-          .infer = (INFER), .run = run_write, .gradient = write_gradient           \
+    NAME, .parameters = (PARAMETERS), .family = SW_FAMILY_WRITE,                   \
+          .flags = (FLAGS) | SW_OP_PLAIN_COPY, .infer = (INFER), .run = run_write, \
+          .gradient = write_gradient                                               \
   }
 #define VALUE SW_PARAMETER(OPERAND, "value")
 #define MASKED_FILL(NAME, FAMILY, INFER)                                                    \

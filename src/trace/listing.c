@@ -1,9 +1,9 @@
 #include "trace/listing.h"
 
 #include "apply/apply.h"
+#include "apply/call_text.h"
 #include "base/error.h"
 #include "base/lookup.h"
-#include "trace/call_text.h"
 #include "trace/replay.h"
 
 enum { EXAMPLE_SIZES = 12, KIND_COLUMN = 44 };
@@ -39,7 +39,7 @@ static void write_step(sw_text *text, const sw_step *step) {
   for (int i = 0, count = sw_step_result_count(step); i < count; i++) {
     SW_WRITE(text, i + 1 < count ? "%{}, " : "%{} = ", step->result + i);
   }
-  sw_write_call(text, step);
+  sw_write_call(text, call, step->sources);
   const sw_outcome *outcome = &step->outcome;
   bool state = call->op->family == SW_FAMILY_STATE;
   if (step->storage_id) {

@@ -3,6 +3,7 @@
 #include "trace/replay.h"
 
 #include "apply/apply.h"
+#include "apply/observer.h"
 #include "base/error.h"
 #include "trace/listing.h"
 #include "trace/record.h"
@@ -58,7 +59,7 @@ typedef struct {
 // Inference depends on layouts alone, so a run on the same ones as the last can skip it.
 static void choose_inference(replay *r) {
   sw_program *program = r->program;
-  if (sw_recorder || (program->flags & SW_OP_UNSTABLE)) return;
+  if (sw_recorder || sw_observing || (program->flags & SW_OP_UNSTABLE)) return;
   bool same = program->outcomes_known;
   for (int i = 0; i < program->ports.count; i++) {
     sw_port *port = sw_port_at(program, i);

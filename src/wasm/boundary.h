@@ -52,6 +52,7 @@ void SW_IMPORT(emit)(const char *json);
 // The same for JSON that is formatted as by SW_WRITE. A string goes by address.
 #define SW_EMIT(...) sw_emit(SW_FORMAT(__VA_ARGS__))
 void sw_emit(const sw_format_arg *args);
+void sw_write_plan_json(sw_text *text, const sw_copy_plan *plan);
 // Hands JavaScript a reference to a tensor.
 void SW_IMPORT(emit_tensor)(sw_tensor *tensor);
 // Hands over the tensors and frees the list, or fails.

@@ -1,4 +1,5 @@
 // Exports that move elements in and out.
+#include "apply/observer.h"
 #include "base/heap.h"
 #include "engine/cast.h"
 #include "graph/region.h"
@@ -102,6 +103,9 @@ uintptr_t SW_EXPORT(lend)(const sw_tensor *tensor) {
 }
 
 void SW_EXPORT(end_loan)(sw_tensor *loan, bool written) {
-  if (written) sw_storage_bump(loan->array.storage, "withData");
+  if (written) {
+    sw_storage_bump(loan->array.storage, "withData");
+    sw_report_write("withData", &loan->array, SW_WROTE_UNKNOWN);
+  }
   sw_release(loan);
 }

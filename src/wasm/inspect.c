@@ -85,16 +85,25 @@ uintptr_t SW_EXPORT(explain_rearrange)(const sw_tensor *tensor) {
   return 0;
 }
 
+void sw_write_plan_json(sw_text *text, const sw_copy_plan *p) {
+  SW_WRITE(text, "{\"kernel\":\"{}\",\"simd\":{},\"casts\":{},", p->kernel, json_bool(p->simd),
+           json_bool(p->casts));
+  SW_WRITE(
+      text,
+      "\"elementBytes\":{},\"shape\":{},\"sourceByteStrides\":{},\"destinationByteStrides\":{},"
+      "\"bytes\":{}}",
+      p->element_bytes, ((sw_ints){p->shape, p->ndim}),
+      ((sw_ints){p->source_byte_strides, p->ndim}),
+      ((sw_ints){p->destination_byte_strides, p->ndim}), p->bytes);
+}
+
 uintptr_t SW_EXPORT(plan_copy)(const sw_tensor *destination, const sw_tensor *source) {
   sw_copy_plan p;
   sw_status status = sw_plan_copy(destination, source, &p);
   if (status != SW_OK) return sw_failure(status);
-  SW_EMIT(
-      "{\"kernel\":\"{}\",\"simd\":{},\"casts\":{},\"elementBytes\":{},\"shape\":{},"
-      "\"sourceByteStrides\":{},\"destinationByteStrides\":{},\"bytes\":{}}",
-      p.kernel, json_bool(p.simd), json_bool(p.casts), p.element_bytes,
-      ((sw_ints){p.shape, p.ndim}), ((sw_ints){p.source_byte_strides, p.ndim}),
-      ((sw_ints){p.destination_byte_strides, p.ndim}), p.bytes);
+  sw_text text = {sw_scratch.bytes, SW_SCRATCH_BYTES, 0};
+  sw_write_plan_json(&text, &p);
+  host_emit(text.data);
   return 0;
 }
 

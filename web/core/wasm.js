@@ -104,7 +104,7 @@ const unguarded = /** @type {Record<string, CoreFunction>} */ (exported);
 unguarded._initialize();
 unguarded.describe_modes();
 /** The indices in `heap.i32` of the words that src/wasm/modes.c lists. */
-const [NO_GRAD, RECORDER, RECORDING, REGION, FACTORY, LOCKS] = /** @type {number[][]} */ (
+const [NO_GRAD, RECORDER, RECORDING, REGION, FACTORY, LOCKS, OBSERVED] = /** @type {number[][]} */ (
   takeRecords()
 )[0].map((address) => address / 4);
 
@@ -127,6 +127,7 @@ export function unwinding(fn) {
     const region = before[REGION];
     const factory = before[FACTORY];
     const locks = before[LOCKS];
+    const observed = before[OBSERVED];
     try {
       return fn(...args);
     } catch (error) {
@@ -137,6 +138,7 @@ export function unwinding(fn) {
       after[REGION] = region;
       after[FACTORY] = factory;
       after[LOCKS] = locks;
+      after[OBSERVED] = observed;
       records.length = 0;
       deferred = null;
       stackPointer.value = stackStart;
