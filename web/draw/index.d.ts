@@ -1,4 +1,4 @@
-import type { CopyPlan, DType, Layout, Tensor } from "../index.js";
+import type { CopyPlan, DType, Layout, Scalar, Tensor } from "../index.js";
 
 /** Tensors by their names, as in `{x, t: x.T}`. */
 export type NamedTensors = Readonly<Record<string, Tensor>> | ReadonlyMap<string, Tensor>;
@@ -28,6 +28,54 @@ export function toSvg(source: NamedTensors | Run, options?: DrawOptions): string
 
 /** The same facts as lines for a terminal. */
 export function toText(source: NamedTensors | Run, options?: DrawOptions): string;
+
+/**
+ * Runs `fn` on `inputs`, and gives a step for each op that it runs. Tensors are named by `inputs` and
+ * by the record that `fn` returns; any other shows for one step, as the expression that made it. If
+ * the library refuses an op, the run ends with that step and nothing is thrown.
+ */
+export function record<Inputs extends NamedTensors = Record<string, never>>(
+  // biome-ignore lint/suspicious/noConfusingVoidType: the function need not return anything
+  fn: (inputs: Inputs) => NamedTensors | void,
+  inputs?: Inputs,
+): Run;
+
+/** Records a run whose steps are statements of your choosing, as an interpreter or a notebook has. */
+export class Recorder {
+  /** Starts to observe. */
+  constructor();
+  readonly steps: Step[];
+  /** Ops belong to the statement that began last. An outer one also tells of those inside it. */
+  begin(statement: Partial<Statement>): void;
+  /** Ends that statement with a step that shows these tensors. */
+  end(shown: NamedTensors | Shown[], outcome?: Outcome): Step;
+  /** Ends it with no step of its own. */
+  skip(): void;
+  /** Stops observing. Call it before the tensors of the last step are disposed. */
+  finish(): Run;
+}
+
+export interface Outcome {
+  /** The names that the statement assigned. By default, those that are new or have moved. */
+  made?: string[];
+  failure?: Failure | null;
+  /** What to call the operand of a refused op if it has no name, and the result that was wanted. */
+  operandName?: string;
+  resultName?: string;
+}
+
+/**
+ * A tensor's elements at a step, in logical order. `value` is undefined, and `text` empty, where the
+ * step has no values.
+ */
+export function elementsOf(
+  step: Step,
+  tensor: TensorState,
+): { index: number[]; slot: number; value: Scalar | undefined; text: string }[];
+
+/** A size and a shape as the picture writes them, for text beside it: `1.5 KiB` and `(3,)`. */
+export function byteSize(bytes: number): string;
+export function tuple(items: readonly number[]): string;
 
 /** A tensor that a step shows. */
 export interface Shown {
@@ -73,9 +121,6 @@ export interface StorageState {
 }
 
 export interface Write extends Place {
-  op: string;
-  /** The storage's version after it. */
-  version: number;
   /** The slots that it picked; null if it wrote its whole layout. */
   slots: Float64Array | null;
   /** False if it is known only to lie within its layout. */
@@ -114,7 +159,7 @@ export interface Moment extends Statement {
 
 export interface ViewRefusal {
   kind: "view";
-  source: Layout & Pick<TensorState, "name" | "hue">;
+  source: TensorState;
   shape: readonly number[];
   axes: readonly number[];
 }

@@ -5,6 +5,11 @@ import { standaloneScene } from "./svg/scene.js";
 import { serialize } from "./svg/serialize.js";
 import { textOf } from "./text.js";
 
+export { elementsOf } from "./facts/values.js";
+export { byteSize, tuple } from "./facts/words.js";
+export { record } from "./recording/record.js";
+export { Recorder } from "./recording/recorder.js";
+
 /** @type {typeof Api.toSvg} */
 export function toSvg(source, options) {
   const { step, settings } = subjectOf("toSvg", source, options);

@@ -99,7 +99,9 @@ export function subjectOf(op, source, options) {
   }
   const step = stepOf(op, source, given.step);
   const selection = selectionOf(op, given.selection);
-  if (selection && !focusOf(step, selection)) throw noSuchElement(op, step, selection);
+  // In a run, a selection outlasts the steps at which it exists.
+  if (selection && !isRun(source) && !focusOf(step, selection))
+    throw noSuchElement(op, step, selection);
   const theme = choiceOf(op, "theme", THEMES, given.theme);
   return {
     step,

@@ -13,6 +13,8 @@ export const MOST_TENSORS = 80;
 export class Numbering {
   /** @type {Map<unknown, number>} */
   #numbers = new Map();
+  /** @type {unknown[]} */
+  #keys = [];
   #first;
 
   /** @param {number} first */
@@ -22,9 +24,14 @@ export class Numbering {
 
   /** @param {unknown} key */
   of(key) {
-    const number = this.#numbers.get(key) ?? this.#first + this.#numbers.size;
+    const number = this.#numbers.get(key) ?? this.#first + this.#keys.push(key) - 1;
     this.#numbers.set(key, number);
     return number;
+  }
+
+  /** @param {number} number */
+  keyOf(number) {
+    return this.#keys[number - this.#first];
   }
 
   /**

@@ -2,8 +2,9 @@
 /** @import { DType, Scalar } from "../../index.js" */
 /** @import { StorageState } from "../index.js" */
 import { arrayTypes } from "../../core/elements.js";
-import { itemSizes } from "../../index.js";
+import { addressesOf, itemSizes } from "../../index.js";
 import { brief } from "../../print/brief.js";
+import { indexAt } from "./addresses.js";
 
 /** A prime, so that the samples do not fall in step with the rows. */
 const SCALE_SAMPLES = 16381;
@@ -63,6 +64,19 @@ export const numbersAt = (storage, dtype, slots) =>
   valuesAt(storage, dtype, slots).map((value) =>
     typeof value === "object" ? Math.hypot(value.re, value.im) : Number(value),
   );
+
+/** @type {typeof import("../index.js").elementsOf} */
+export function elementsOf({ storages }, tensor) {
+  const { dtype, shape } = tensor;
+  const slots = addressesOf(tensor);
+  const storage = storages.find(({ number }) => number === tensor.storage);
+  const values = storage ? valuesAt(storage, dtype, slots) : [];
+  return Array.from(slots, (slot, position) => {
+    const value = values[position];
+    const text = value === undefined ? "" : brief(value, dtype, 5);
+    return { index: indexAt(shape, position), slot, value, text };
+  });
+}
 
 /** @typedef {{low: number, high: number}} Scale */
 

@@ -1,5 +1,5 @@
 // A panel for each storage, with the cards of its tensors above its strip. Small ones share a row.
-/** @import { StorageState } from "../index.js" */
+/** @import { Refusal, StorageState } from "../index.js" */
 /** @import { Card, FittedCard } from "./card.js" */
 /** @import { Block, Box, Child } from "./nodes.js" */
 /** @import { View } from "./scene.js" */
@@ -106,6 +106,12 @@ function planPanel(storage, most, view) {
   };
 }
 
+/** @param {Refusal | null} refusal */
+function storageOf(refusal) {
+  if (refusal?.kind === "view") return refusal.source.storage;
+  return refusal?.kind === "bounds" ? refusal.wanted.storage : refusal?.storage;
+}
+
 /**
  * @param {number} width
  * @param {View} view
@@ -113,7 +119,10 @@ function planPanel(storage, most, view) {
  */
 export function drawPanels(width, view) {
   const { step, palette } = view;
+  // What a refusal is about goes first, just below its explanation.
+  const culprit = storageOf(step.refusal);
   const panels = step.storages
+    .toSorted((a, b) => Number(b.number === culprit) - Number(a.number === culprit))
     .filter(({ number }) => tensorsOn(step, number).length > 0)
     .map((storage) => planPanel(storage, width, view));
   const rows = rowsOf(panels, width).map((row) => {
