@@ -1,9 +1,14 @@
 // Serves the playground on loopback, built anew at each load: node serve.js [PORT]
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { extname } from "node:path";
 import { buildPage } from "./bundle.js";
+import { demoFiles } from "./demo-files.js";
 
 const HOST = "127.0.0.1";
 const USUAL_PORT = 8000;
+/** @type {Record<string, string>} */
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 const asked = process.argv[2];
 if (asked !== undefined && !(/^\d+$/.test(asked) && Number(asked) < 65536)) {
@@ -20,8 +25,12 @@ const server = createServer(async (request, response) => {
     });
     response.end(body);
   };
+  const path = (request.url ?? "").replace(/^\/|\?.*/g, "").replace(/\/$/, "/index.html");
+  if (path === "demo") return void response.writeHead(302, { location: "/demo/" }).end();
+  const file = demoFiles().get(path);
+  if (file) return send(200, TYPES[extname(file)], readFileSync(file, "utf8"));
   if (!/^\/(index\.html)?(\?|$)/.test(request.url ?? ""))
-    return send(404, "text/plain", "The playground is at /\n");
+    return send(404, "text/plain", "The playground is at /, and the JavaScript demo at /demo/\n");
   try {
     send(200, "text/html", await buildPage());
   } catch (error) {
