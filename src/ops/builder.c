@@ -12,11 +12,6 @@ void sw_builder_finish(sw_builder *b) {
   sw_heap_free(b->shared);
 }
 
-bool sw_builder_try(sw_builder *b, sw_status status) {
-  if (b->status == SW_OK) b->status = status;
-  return b->status == SW_OK;
-}
-
 sw_tensor *sw_adopt(sw_builder *b, sw_status status, sw_tensor *const *tensor) {
   if (status != SW_OK) {
     b->status = status;

@@ -36,7 +36,10 @@ void sw_builder_finish(sw_builder *b);
 // Takes over the status and the result of a call.
 sw_tensor *sw_adopt(sw_builder *b, sw_status status, sw_tensor *const *tensor);
 // Notes a status, and returns whether all is still well.
-bool sw_builder_try(sw_builder *b, sw_status status);
+static inline bool sw_builder_try(sw_builder *b, sw_status status) {
+  if (b->status == SW_OK) b->status = status;
+  return b->status == SW_OK;
+}
 // Returns from a formula if `CALL`, or anything before it, has failed.
 #define SW_BUILD_TRY(b, CALL) \
   if ((b)->status != SW_OK || !sw_builder_try(b, CALL)) return NULL
