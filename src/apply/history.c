@@ -8,26 +8,42 @@
 #include "graph/region.h"
 #include "storage/aliasing.h"
 
+// A node that hands the gradient of `result` on to `source`. Returns NULL as sw_heap_alloc does.
+static sw_node *new_pass_node(const char *name, const sw_tensor *source, const sw_array *result) {
+  sw_node *node = sw_node_new(SW_NODE_PASS, name, 1);
+  if (!node || sw_tensor_edge(source, NULL, &node->slots[0].edge) != SW_OK) {
+    sw_node_release(node);
+    return NULL;
+  }
+  for (int i = 0; i < node->slot_count; i++)
+    sw_array_describe(&node->slots[i].value, result->dtype, &result->layout);
+  return node;
+}
+
 sw_status sw_pass_variable(const char *name, const sw_tensor *source, const sw_array *base,
                            sw_variable **out) {
   sw_variable *variable = sw_variable_new(base);
-  sw_node *node = variable ? sw_node_new(SW_NODE_PASS, name, 1) : NULL;
-  if (node) variable->history = node;
-  if (!node || sw_tensor_edge(source, NULL, &node->slots[0].edge) != SW_OK) {
+  if (variable) variable->history = new_pass_node(name, source, base);
+  if (!variable || !variable->history) {
     sw_variable_release(variable);
     return SW_ERR_OUT_OF_MEMORY;
   }
-  sw_array_describe(&node->slots[0].value, base->dtype, &base->layout);
   variable->aliases_leaf = sw_variable_guards_leaf(source->variable);
   *out = variable;
   return SW_OK;
 }
 
-// Where indices of a leaf meet, a place in the storage no longer says which of them a view took.
-// So the view gets a node, and a window found by taking the same view of a row-major twin.
-static sw_status link_by_index(const sw_call *call, sw_tensor *view) {
-  const sw_tensor *input = call->operands[0].tensor;
-  sw_tensor twin = *input;
+sw_status sw_need_view_node(sw_tensor *view) {
+  if (sw_has_view_node(view)) return SW_OK;
+  sw_node *node = new_pass_node(view->view_op, view, &view->array);
+  sw_tensor_set_view_node(view, node);
+  return node ? SW_OK : SW_ERR_OUT_OF_MEMORY;
+}
+
+// Where indices of a tensor meet, a place in the storage does not say which of them a view took. So
+// this finds the window of the view's node by taking the same view of a row-major twin.
+static sw_status find_window_by_index(const sw_call *call, const sw_tensor *view, sw_node *node) {
+  sw_tensor twin = *call->operands[0].tensor;
   sw_outcome seen = {.dtype = twin.array.dtype, .layout = view->array.layout};
   if (!(call->op->flags & SW_OP_ADDRESSES)) {
     sw_layout_make_row_major(&twin.array.layout);
@@ -35,13 +51,24 @@ static sw_status link_by_index(const sw_call *call, sw_tensor *view) {
     on_twin.operands = &SW_TENSOR(&twin);
     SW_TRY(call->op->infer(&on_twin, &seen));
   }
+  node->slots[0].edge.window = sw_window_new(&twin.array, seen.dtype, &seen.layout);
+  return node->slots[0].edge.window ? SW_OK : SW_ERR_OUT_OF_MEMORY;
+}
+
+// A view of a leaf that overlaps itself becomes a base of its own.
+static sw_status link_as_base(const sw_call *call, sw_tensor *view) {
   sw_variable *variable;
-  SW_TRY(sw_pass_variable(call->op->name, input, &view->array, &variable));
+  SW_TRY(sw_pass_variable(call->op->name, call->operands[0].tensor, &view->array, &variable));
   sw_tensor_rebase(view, variable);
-  sw_edge *edge = &variable->history->slots[0].edge;
-  edge->window = sw_window_new(&twin.array, seen.dtype, &seen.layout);
-  if (!edge->window) return SW_ERR_OUT_OF_MEMORY;
+  SW_TRY(find_window_by_index(call, view, variable->history));
   return sw_overlaps_itself(sw_layout_of(view), &variable->overlapping);
+}
+
+// A view of a view that has a node gets one too, which leads to that one.
+static sw_status link_through_node(const sw_call *call, sw_tensor *view) {
+  sw_node *node = new_pass_node(call->op->name, call->operands[0].tensor, &view->array);
+  sw_tensor_set_view_node(view, node);
+  return node ? find_window_by_index(call, view, node) : SW_ERR_OUT_OF_MEMORY;
 }
 
 sw_status sw_link_view(const sw_call *call, sw_effect effect, sw_tensor *view) {
@@ -53,10 +80,12 @@ sw_status sw_link_view(const sw_call *call, sw_effect effect, sw_tensor *view) {
   if (effect == SW_EFFECT_SAME) return SW_OK;
   view->view_op = call->op->name;
   view->muted |= variable->history && sw_no_grad_depth > 0;
-  if (variable->overlapping && sw_is_tracked(view) && !input->view_op) {
-    return link_by_index(call, view);
+  if (!sw_is_tracked(view)) {
+    sw_tensor_set_view_node(view, NULL);
+    return SW_OK;
   }
-  return SW_OK;
+  if (sw_has_view_node(input)) return link_through_node(call, view);
+  return variable->overlapping && !input->view_op ? link_as_base(call, view) : SW_OK;
 }
 
 static bool has_tracked_operand(const sw_call *call) {

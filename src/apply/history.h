@@ -6,6 +6,8 @@
 
 // Gives `view`, a new handle on the first operand's storage, its place in the graph.
 sw_status sw_link_view(const sw_call *call, sw_effect effect, sw_tensor *view);
+// Gives a tracked view a node of its own, unless it has one.
+sw_status sw_need_view_node(sw_tensor *view);
 // Gives the first of `results`, which has a storage of its own, its history if it needs one.
 sw_status sw_record_fresh(const sw_call *call, sw_tensor *const *results);
 // Refuses a write that autograd cannot allow. If the write must be recorded, sets `history` to what

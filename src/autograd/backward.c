@@ -1,4 +1,6 @@
 // The ops that read and change collected gradients. They go through apply, so a trace records them.
+#include "autograd/backward.h"
+
 #include "apply/apply.h"
 #include "apply/observer.h"
 #include "apply/parameters.h"
@@ -39,6 +41,14 @@ static void commit(sw_node *leaf, const sw_array *accumulator) {
   }
   sw_storage_bump(grad->storage, "backward");
   sw_report_write("backward", grad, SW_WROTE_ALL);
+}
+
+sw_status sw_collect_gradient(sw_node *leaf, sw_array *accumulator) {
+  if (!leaf->collects || !accumulator->storage) return SW_OK;
+  SW_TRY(prepare(leaf, accumulator, false));
+  commit(leaf, accumulator);
+  sw_array_release(accumulator);
+  return SW_OK;
 }
 
 static sw_status backward(const sw_call *call, sw_tensor **out) {

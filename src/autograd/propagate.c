@@ -12,28 +12,38 @@ static sw_status check_saved(void *context, const sw_saved_tensor *saved) {
   return sw_check_saved(saved);
 }
 
-static sw_status check_graph(const sw_pass *pass) {
-  for (int n = 0; n < pass->subgraph.count; n++) {
-    const sw_node *node = pass->subgraph.nodes[n];
-    if (node->spent) {
-      return SW_FAIL(SW_ERR_AUTOGRAD,
-                     "an earlier backward() freed what {} saved; give that call {retainGraph: "
-                     "true}, or compute the tensor again",
-                     node->name);
-    }
-    if (node->kind == SW_NODE_UNKNOWN) {
-      return SW_FAIL(SW_ERR_AUTOGRAD,
-                     "the graph goes on outside the traced function, through a tensor that is no "
-                     "leaf, or an input "
-                     "of a functional trace; return the result, and call backward() outside");
-    }
+sw_status sw_check_runnable(const sw_node *node) {
+  if (node->spent) {
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "an earlier backward() freed what {} saved; give that call {retainGraph: "
+                   "true}, or compute the tensor again",
+                   node->name);
   }
-  return pass->check_versions ? sw_subgraph_saved(&pass->subgraph, check_saved, NULL) : SW_OK;
+  if (node->kind == SW_NODE_UNKNOWN) {
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the graph goes on outside the traced function, through a tensor that is no "
+                   "leaf, or an input of a functional trace; return the result, and call "
+                   "backward() outside");
+  }
+  if (node->kind == SW_NODE_GRAFT) {
+    return SW_FAIL(SW_ERR_AUTOGRAD,
+                   "the graph holds a graft(), which has no rule for its gradients; step through a "
+                   "BackwardPass, and send() them");
+  }
+  return SW_OK;
 }
 
-// Adds `gradient`, fitted to `operand`, to the accumulator at the far end of `edge`.
-static void send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_array *operand,
-                 sw_tensor *gradient) {
+sw_status sw_check_versions(const sw_subgraph *subgraph) {
+  return sw_subgraph_saved(subgraph, check_saved, NULL);
+}
+
+static sw_status check_graph(const sw_pass *pass) {
+  for (int n = 0; n < pass->subgraph.count; n++) SW_TRY(sw_check_runnable(pass->subgraph.nodes[n]));
+  return pass->check_versions ? sw_check_versions(&pass->subgraph) : SW_OK;
+}
+
+void sw_pass_send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_array *operand,
+                  sw_tensor *gradient) {
   if (!gradient) return;
   sw_array target = *operand;
   sw_window window;
@@ -94,36 +104,35 @@ static sw_status apply_rule(sw_pass *pass, sw_node *node, sw_array *accumulator)
   b.grad = sw_adopt(&b, sw_tensor_wrap(accumulator, &b.grad), &b.grad);
   for (int i = 0; i < node->count && b.status == SW_OK; i++) {
     const sw_slot *slot = &node->slots[i];
-    if (slot->edge.target) send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
+    if (slot->edge.target) sw_pass_send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
   }
   sw_builder_finish(&b);
   return b.status;
 }
 
-static void leave_region(sw_region *region) {
-  if (region) sw_region_drop_recomputed(region);
-  sw_region_release(region);
+static void leave_region(sw_pass *pass) {
+  if (pass->rerun) sw_region_drop_recomputed(pass->rerun);
+  sw_region_release(pass->rerun);
+  pass->rerun = NULL;
 }
 
-static sw_status visit_nodes(sw_pass *pass) {
-  sw_status status = SW_OK;
-  sw_region *rerun = NULL;
-  for (int n = 0; n < pass->subgraph.count && status == SW_OK; n++) {
-    sw_node *node = pass->subgraph.nodes[n];
-    sw_array *accumulator = &pass->accumulators[n];
-    if (node->kind == SW_NODE_LEAF || !accumulator->storage) continue;
-    if (node->region && node->region != rerun) {
-      leave_region(rerun);
-      rerun = node->region;
-      rerun->references++;
-      status = sw_region_rerun(rerun, pass->check_versions);
-    }
-    if (status != SW_OK) break;
-    status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, accumulator)
-                                             : apply_rule(pass, node, accumulator);
-    sw_array_release(accumulator);
-  }
-  leave_region(rerun);
+static sw_status enter_region(sw_pass *pass, sw_region *region) {
+  leave_region(pass);
+  pass->rerun = region;
+  region->references++;
+  sw_status status = sw_region_rerun(region, pass->check_versions);
+  if (status != SW_OK) leave_region(pass);
+  return status;
+}
+
+sw_status sw_pass_visit(sw_pass *pass, int index) {
+  sw_node *node = pass->subgraph.nodes[index];
+  sw_array *accumulator = &pass->accumulators[index];
+  if (node->kind == SW_NODE_LEAF || !accumulator->storage) return SW_OK;
+  if (node->region && node->region != pass->rerun) SW_TRY(enter_region(pass, node->region));
+  sw_status status = node->kind == SW_NODE_OVERWRITE ? split_overwritten(pass, node, accumulator)
+                                                     : apply_rule(pass, node, accumulator);
+  sw_array_release(accumulator);
   return status;
 }
 
@@ -151,34 +160,45 @@ static sw_status seed(sw_pass *pass, sw_tensor *tensor, sw_tensor *gradient) {
   }
   sw_edge edge = {0};
   if (b.status == SW_OK) b.status = sw_tensor_edge(tensor, NULL, &edge);
-  if (b.status == SW_OK) send(pass, &b, &edge, &tensor->array, gradient);
+  if (b.status == SW_OK) sw_pass_send(pass, &b, &edge, &tensor->array, gradient);
   sw_node_release(edge.target);
   sw_heap_free(edge.window);
   sw_builder_finish(&b);
   return b.status;
 }
 
-sw_status sw_propagate(sw_tensor *tensor, sw_tensor *gradient, bool check_versions, sw_pass *pass) {
+sw_status sw_pass_begin(sw_tensor *tensor, sw_tensor *gradient, sw_pass *pass) {
   if (sw_current_region) {
     return SW_FAIL(SW_ERR_AUTOGRAD,
                    "the function given to recompute() runs twice, so it cannot run a backward "
                    "pass; do that outside it");
   }
   SW_TRY(sw_subgraph_of(tensor, &pass->subgraph));
-  pass->check_versions = check_versions;
+  pass->rerun = NULL;
   pass->accumulators =
       sw_heap_alloc_zeroed((uint64_t)pass->subgraph.count * sizeof *pass->accumulators);
   sw_status status = pass->accumulators ? check_seed(tensor, gradient) : SW_ERR_OUT_OF_MEMORY;
   sw_mode mode = sw_suspend_mode();
-  if (status == SW_OK) status = check_graph(pass);
   if (status == SW_OK) status = seed(pass, tensor, gradient);
-  if (status == SW_OK) status = visit_nodes(pass);
+  sw_restore_mode(mode);
+  if (status != SW_OK) sw_pass_release(pass);
+  return status;
+}
+
+sw_status sw_propagate(sw_tensor *tensor, sw_tensor *gradient, bool check_versions, sw_pass *pass) {
+  SW_TRY(sw_pass_begin(tensor, gradient, pass));
+  pass->check_versions = check_versions;
+  sw_mode mode = sw_suspend_mode();
+  sw_status status = check_graph(pass);
+  for (int n = 0; n < pass->subgraph.count && status == SW_OK; n++) status = sw_pass_visit(pass, n);
+  leave_region(pass);
   sw_restore_mode(mode);
   if (status != SW_OK) sw_pass_release(pass);
   return status;
 }
 
 void sw_pass_release(sw_pass *pass) {
+  leave_region(pass);
   for (int n = 0; pass->accumulators && n < pass->subgraph.count; n++)
     sw_array_release(&pass->accumulators[n]);
   sw_heap_free(pass->accumulators);

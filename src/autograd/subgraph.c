@@ -31,14 +31,15 @@ sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph) {
   static int64_t walks;
   int64_t walk = ++walks;
   sw_list found = {0};
-  bool complete = reach(&found, tensor->variable->history, walk);
+  sw_node *root = sw_has_view_node(tensor) ? tensor->view_node : tensor->variable->history;
+  bool complete = reach(&found, root, walk);
   for (int next = 0; complete && next < found.count; next++) {
     const sw_node *node = ((sw_node **)found.items)[next];
     for (int i = 0; complete && i < node->count; i++) {
       complete = reach(&found, node->slots[i].edge.target, walk);
     }
   }
-  *subgraph = (sw_subgraph){tensor->variable->history, found.items, found.count};
+  *subgraph = (sw_subgraph){root, found.items, found.count};
   if (!complete) {
     sw_heap_free(found.items);
     return SW_ERR_OUT_OF_MEMORY;

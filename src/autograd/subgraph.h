@@ -16,6 +16,10 @@ sw_status sw_subgraph_of(const sw_tensor *tensor, sw_subgraph *subgraph);
 void sw_subgraph_release(sw_subgraph *subgraph);
 // Where one of its nodes is.
 int sw_subgraph_index(const sw_subgraph *subgraph, const sw_node *node);
+// One node alone. It borrows from `subgraph`.
+static inline sw_subgraph sw_subgraph_node(const sw_subgraph *subgraph, int index) {
+  return (sw_subgraph){subgraph->nodes[index], &subgraph->nodes[index], 1};
+}
 
 // Calls `visit` for each saved tensor that the graph holds, until one fails.
 sw_status sw_subgraph_saved(const sw_subgraph *subgraph,

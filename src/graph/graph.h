@@ -2,7 +2,8 @@
 //
 // Views have no nodes. A base tensor and all its views share one variable, which points to the
 // base's history; an edge from a view carries the window through which it sees the base. So a
-// write through any view replaces one pointer, and every other view follows.
+// write through any view replaces one pointer, and every other view follows. (A view gets a node
+// only on request, when its own gradient is wanted: see `view_node` in tensor/tensor.h.)
 #ifndef SW_GRAPH_GRAPH_H
 #define SW_GRAPH_GRAPH_H
 
@@ -38,6 +39,7 @@ typedef enum {
   SW_NODE_LEAF,       // collects a gradient, in the value of its one operand
   SW_NODE_PASS,       // hands its gradient on unchanged
   SW_NODE_OVERWRITE,  // the first operand is the old base; the second filled `window`
+  SW_NODE_GRAFT,      // has no rule; whoever steps through backward gives its gradients
   SW_NODE_UNKNOWN,    // stands for the history of an input to a trace or a rerun
 } sw_node_kind;
 

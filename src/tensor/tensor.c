@@ -17,6 +17,7 @@ sw_status sw_tensor_new(sw_storage *storage, sw_dtype dtype, const sw_layout *la
   tensor->references = 1;
   tensor->variable = NULL;
   tensor->view_op = NULL;
+  tensor->view_node = NULL;
   tensor->muted = tensor->held = tensor->kept = false;
   tensor->recording = 0;
   live_tensors++;
@@ -41,6 +42,7 @@ sw_tensor *sw_retain(sw_tensor *tensor) {
 void sw_release(sw_tensor *tensor) {
   if (!tensor || --tensor->references > 0) return;
   live_tensors--;
+  if (tensor->view_node) sw_node_release(tensor->view_node);
   sw_variable_release(tensor->variable);
   sw_storage_release(tensor->array.storage);
   sw_pool_give(&handles, tensor);
@@ -57,6 +59,12 @@ sw_status sw_tensor_need_variable(sw_tensor *tensor) {
   return tensor->variable ? SW_OK : SW_ERR_OUT_OF_MEMORY;
 }
 
+void sw_tensor_set_view_node(sw_tensor *view, sw_node *node) {
+  if (view->view_node) sw_node_release(view->view_node);
+  view->view_node = node;
+  if (node) view->view_history = view->variable->history;
+}
+
 static void set_place(sw_tensor *tensor, sw_variable *variable, const char *view_op, bool muted) {
   sw_variable *old = tensor->variable;
   tensor->variable = variable;
@@ -68,13 +76,20 @@ static void set_place(sw_tensor *tensor, sw_variable *variable, const char *view
 void sw_tensor_join(sw_tensor *tensor, const sw_tensor *other) {
   if (other->variable) other->variable->references++;
   set_place(tensor, other->variable, other->view_op, other->muted);
+  sw_tensor_set_view_node(tensor,
+                          sw_has_view_node(other) ? sw_node_retain(other->view_node) : NULL);
 }
 
 void sw_tensor_rebase(sw_tensor *tensor, sw_variable *variable) {
   set_place(tensor, variable, NULL, false);
+  sw_tensor_set_view_node(tensor, NULL);
 }
 
 sw_status sw_tensor_edge(const sw_tensor *tensor, const sw_layout *layout, sw_edge *out) {
+  if (!layout && sw_has_view_node(tensor)) {
+    out->target = sw_node_retain(tensor->view_node);
+    return SW_OK;
+  }
   if (tensor->view_op || layout) {
     out->window = sw_window_new(&tensor->variable->base, tensor->array.dtype,
                                 layout ? layout : sw_layout_of(tensor));

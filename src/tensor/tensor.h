@@ -9,9 +9,13 @@ struct sw_tensor {
   int references;
   sw_variable *variable;  // shared with its base and views; made when first needed
   const char *view_op;    // the op that made this view; NULL for a base
-  bool muted;             // a view taken under noGrad of a base that requires grad
-  bool held;              // a program owns it, and no caller does
-  bool kept;              // it was made inside a recording, and outlives that
+  // A view may have a node, through which its gradient and those of its own views then pass. That
+  // holds until a write moves the base's history on from `view_history`.
+  sw_node *view_node;
+  const sw_node *view_history;
+  bool muted;  // a view taken under noGrad of a base that requires grad
+  bool held;   // a program owns it, and no caller does
+  bool kept;   // it was made inside a recording, and outlives that
   // The recording in which the handle stands for a value, and which value.
   int64_t recording;
   int value;
@@ -37,12 +41,18 @@ static inline bool sw_is_tracked(const sw_tensor *tensor) {
   return tensor->variable && tensor->variable->history && !tensor->muted;
 }
 
+static inline bool sw_has_view_node(const sw_tensor *tensor) {
+  return tensor->view_node && tensor->view_history == tensor->variable->history;
+}
+
 sw_status sw_tensor_need_variable(sw_tensor *tensor);
 // Gives `tensor` the place that `other` has in the graph. `other` must have its variable already,
 // if its dtype can have a gradient.
 void sw_tensor_join(sw_tensor *tensor, const sw_tensor *other);
 // Makes `tensor` the base of `variable`, and takes over that reference.
 void sw_tensor_rebase(sw_tensor *tensor, sw_variable *variable);
+// Takes over the reference to `node`, which may be NULL.
+void sw_tensor_set_view_node(sw_tensor *view, sw_node *node);
 // The edge to a tracked tensor, or to `layout` in its storage if that is not NULL.
 sw_status sw_tensor_edge(const sw_tensor *tensor, const sw_layout *layout, sw_edge *out);
 // The recorded op that made the tensor, or NULL for a leaf.

@@ -1,4 +1,5 @@
 // Exports for autograd.
+#include "autograd/stepping.h"
 #include "wasm/boundary.h"
 
 bool SW_EXPORT(requires_grad)(const sw_tensor *tensor) { return sw_requires_grad(tensor); }
@@ -47,3 +48,67 @@ uintptr_t SW_EXPORT(describe_saved)(sw_tensor *tensor) {
 }
 
 void SW_EXPORT(describe_conflict)(void) { emit_saved(NULL, sw_last_conflict()); }
+
+// ---- Backward, a node at a time ----
+
+// It emits the id, which may not fit in the answer.
+uintptr_t SW_EXPORT(node_id)(sw_tensor *tensor) {
+  int64_t id;
+  sw_status status = sw_node_id(tensor, &id);
+  if (status == SW_OK) SW_EMIT("{}", id);
+  return sw_answer(status, NULL);
+}
+
+uintptr_t SW_EXPORT(graft)(sw_tensor *value, sw_tensor *const *inputs, int count) {
+  sw_tensor *result = NULL;
+  sw_status status = sw_graft(value, inputs, count, &result);
+  return sw_answer(status, result);
+}
+
+// It emits a record for each node, and after that one the id of each operand's node, or 0.
+uintptr_t SW_EXPORT(open_pass)(sw_tensor *tensor, sw_tensor *gradient) {
+  sw_pass *pass;
+  sw_status status = sw_step_open(tensor, gradient, &pass);
+  if (status != SW_OK) return sw_failure(status);
+  for (int n = 0; n < pass->subgraph.count; n++) {
+    const sw_node *node = pass->subgraph.nodes[n];
+    SW_EMIT("{\"id\":{},\"op\":{}}", node->id, (uintptr_t)node->name);
+    for (int i = 0; node->kind != SW_NODE_LEAF && i < node->count; i++) {
+      const sw_node *input = node->slots[i].edge.target;
+      SW_EMIT("{}", input ? input->id : 0);
+    }
+  }
+  return (uintptr_t)pass;
+}
+
+void SW_EXPORT(close_pass)(sw_pass *pass) { sw_step_close(pass); }
+
+uintptr_t SW_EXPORT(pass_gradient)(sw_pass *pass, int index) {
+  sw_tensor *gradient = NULL;
+  sw_status status = sw_step_gradient(pass, index, &gradient);
+  return sw_answer(status, gradient);
+}
+
+uintptr_t SW_EXPORT(pass_replace)(sw_pass *pass, int index, sw_tensor *gradient) {
+  return sw_answer(sw_step_replace(pass, index, gradient), NULL);
+}
+
+uintptr_t SW_EXPORT(pass_send)(sw_pass *pass, int index, int operand, sw_tensor *gradient) {
+  return sw_answer(sw_step_send(pass, index, operand, gradient), NULL);
+}
+
+uintptr_t SW_EXPORT(pass_run)(sw_pass *pass, int index, bool check_versions) {
+  return sw_answer(sw_step_run(pass, index, check_versions), NULL);
+}
+
+void SW_EXPORT(pass_free)(sw_pass *pass, int index) { sw_node_spend(pass->subgraph.nodes[index]); }
+
+static sw_status emit_each_saved(void *context, const sw_saved_tensor *saved) {
+  emit_saved(context, saved);
+  return SW_OK;
+}
+
+void SW_EXPORT(pass_saved)(sw_pass *pass, int index) {
+  sw_subgraph alone = sw_subgraph_node(&pass->subgraph, index);
+  sw_subgraph_saved(&alone, emit_each_saved, NULL);
+}

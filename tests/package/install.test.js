@@ -96,7 +96,7 @@ test("require gives the same module as import", {
 }, async () => {
   const script = `
     const sw = require("stridewise");
-    const same = ["", "/io", "/nn", "/node", "/interop"].map(async (entry) =>
+    const same = ["", "/graph", "/io", "/nn", "/node", "/interop"].map(async (entry) =>
       require("stridewise" + entry) === (await import("stridewise" + entry)));
     const main = require("./main-job.js").mainJob(sw);
     Promise.all(same).then((same) => console.log(JSON.stringify({ main, same })));`;
