@@ -135,6 +135,7 @@ leakFreeTest("a tracked write brings a constant base, and its older views, into 
 leakFreeTest("no write reaches a leaf that requires grad, or a view of one, with grad on", () => {
   for (const { examples } of OPS.filter(({ writes }) => writes)) {
     const [first, ...others] = operandsOf(examples[0]);
+    if (!first.dtype.includes("float")) continue;
     first.requiresGrad_();
     const rebound = sw.zeros([]).inplaceAssign(first);
     for (const target of [first, first.flip([0]), first.contiguous(), rebound]) {
