@@ -98,3 +98,8 @@ test("linspace is exact between 64-bit integers", () => {
     sw.scope(() => check(2n ** 53n + 1n, 0n, true, 2));
   }
 });
+
+scopedTest("an integer beside a floating dtype takes that dtype, however narrow", () => {
+  const product = sw.tensor([65535], { dtype: "uint16" }).mul(sw.ones([1], { dtype: "float16" }));
+  assert.deepEqual([product.dtype, product.item()], ["float16", Infinity]);
+});

@@ -153,3 +153,22 @@ leakFreeTest("a node is visited once, however many paths reach it", () => {
   chain(x, (y) => y.add(y), 200).backward();
   assert.equal(x.grad.item(), 2 ** 200);
 });
+
+leakFreeTest("half-precision gradients do not stall or underflow over many elements", () => {
+  const gradientOf = (x, fn) => {
+    fn(x.requiresGrad_()).backward();
+    return x.grad.flatten().select(0, 0).item();
+  };
+  const rowZero = sw.zeros([5000], { dtype: "int32" });
+  const table = sw.ones([2, 3], { dtype: "bfloat16" });
+  const long = (value) => sw.full([70_000], value, { dtype: "float16" });
+  assert.equal(
+    gradientOf(table, (x) => x.indexSelect(0, rowZero).sum()),
+    4992,
+  );
+  assert.equal(
+    gradientOf(long(1), (x) => x.amax()),
+    240 * 2 ** -24,
+  );
+  assert.ok(Math.abs(gradientOf(long(0), (x) => x.logSoftmax(0).sum())) < 1e-3);
+});
