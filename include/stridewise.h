@@ -329,7 +329,10 @@ typedef struct {
   int64_t shape[SW_MAX_RANK];  // outermost loop first
   int64_t source_byte_strides[SW_MAX_RANK];
   int64_t destination_byte_strides[SW_MAX_RANK];
-  int64_t bytes;  // written in all
+  int64_t bytes;            // written in all
+  const char *description;  // what the kernel does, as words that follow "It"
+  // The storage positions at which the loops start. A reversed dim may start at its far end.
+  int64_t source_offset, destination_offset;
 } sw_copy_plan;
 
 // The plan for sw_copy(destination, source), or for a row-major copy if `destination` is NULL.

@@ -97,7 +97,7 @@ typedef struct {
 } chain;
 
 static void run_chain(const chain *chain, char *out, const char *in, size_t count) {
-  static _Alignas(64) char between[2][BLOCK_LENGTH * SW_MAX_ITEM_SIZE];
+  _Alignas(SW_VECTOR_BYTES) char between[2][BLOCK_LENGTH * SW_MAX_ITEM_SIZE];
   for (int i = 0; i < chain->count; i++) {
     char *result = i == chain->count - 1 ? out : between[i % 2];
     chain->steps[i](result, in, count);
@@ -126,8 +126,8 @@ void sw_engine_cast(void *out, sw_dtype to, const void *in, sw_dtype from, size_
               whole - start < limit ? whole - start : limit);
   }
   if (whole == count) return;
-  static char padded_in[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
-  static char padded_out[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
+  char padded_in[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
+  char padded_out[SW_CONVERT_BATCH * SW_MAX_ITEM_SIZE];
   sw_move_run(padded_in, (const char *)in + whole * in_size, (count - whole) * in_size);
   run_chain(&chain, padded_out, padded_in, SW_CONVERT_BATCH);
   sw_move_run((char *)out + whole * out_size, padded_out, (count - whole) * out_size);

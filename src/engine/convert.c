@@ -137,12 +137,12 @@ SW_TEMPLATE sw_vector int_to_double(sw_vector x) {
   return (sw_vector)(sw_f64x2){((sw_i32x4)x)[0], ((sw_i32x4)x)[1]};
 }
 
-#define WIDENING(name, function)                                         \
-  void name(char *out, const char *in, size_t count) {                   \
-    for (size_t i = 0; i < count; i += 4) {                              \
-      sw_store(out + 8 * i, function(sw_load_low(in + 4 * i)));          \
-      sw_store(out + 8 * i + 16, function(sw_load_low(in + 4 * i + 8))); \
-    }                                                                    \
+#define WIDENING(name, function)                                             \
+  void name(char *out, const char *in, size_t count) {                       \
+    for (size_t i = 0; i < count; i += 4) {                                  \
+      sw_store(out + 8 * i, function(sw_load_part(in + 4 * i, 8)));          \
+      sw_store(out + 8 * i + 16, function(sw_load_part(in + 4 * i + 8, 8))); \
+    }                                                                        \
   }
 
 WIDENING(sw_i32_to_i64, sign_extend)

@@ -119,13 +119,85 @@ sw_loop sw_nest_take_innermost(sw_loop_nest *nest) {
   return nest->loops[nest->depth];
 }
 
-void sw_loop_split(sw_loop *loop, size_t limit) {
-  loop->step = loop->size;
-  if (loop->size <= (int64_t)limit) return;
-  int64_t tiles = (loop->size - 1) / (int64_t)limit + 1;
-  int64_t even = (loop->size - 1) / tiles + 1;
-  // A multiple of 16 elements is a whole number of vectors at any width.
-  loop->step = sw_smaller((even + 15) / 16 * 16, (int64_t)limit);
+static int64_t divide_up(int64_t a, int64_t b) { return a <= b ? 1 : b == 1 ? a : (a - 1) / b + 1; }
+
+// The same in whole steps, of which `size` has more than `limit`.
+static int64_t even_count(int64_t size, int64_t limit) {
+  // A step this long leaves little to spare, however the loop divides.
+  enum { LONG_STEP = 16 };
+  int64_t best = divide_up(size, divide_up(size, limit));
+  if (best >= LONG_STEP || size > LONG_STEP * limit) return best;
+  for (int64_t step = best - 1; 2 * step >= limit; step--) {
+    int64_t saved = divide_up(size, best) * best - divide_up(size, step) * step;
+    if (LONG_STEP * saved > size) best = step;
+  }
+  return best;
+}
+
+int64_t sw_even_step(int64_t size, int64_t limit, int64_t granule) {
+  if (size <= limit) return size;
+  if (granule > limit) granule = 1;
+  return even_count(divide_up(size, granule), limit / granule) * granule;
+}
+
+// A tile that is growing, in multiples of the steps that it began with.
+typedef struct {
+  int64_t counts[SW_MAX_LOOPS], most_counts[SW_MAX_LOOPS];
+  int64_t product, most_product;
+} growing_tile;
+
+static void grow_along(growing_tile *tile, int d, int64_t wanted) {
+  int64_t others = tile->product / tile->counts[d];
+  int64_t room = tile->most_product / others;
+  // A loop that is nearly covered is taken whole.
+  if (tile->most_counts[d] <= room && tile->most_counts[d] < 2 * wanted) wanted = room;
+  int64_t count = sw_smaller(sw_smaller(wanted, room), tile->most_counts[d]);
+  if (count <= tile->counts[d]) return;
+  tile->counts[d] = count;
+  tile->product = others * count;
+}
+
+static void grow_tile(growing_tile *tile, const sw_loop_nest *nest) {
+  // Runs of these lengths, in bytes, are sought for every operand in turn.
+  enum { SHORTEST_RUN = 64, LONGEST_RUN = 1024 };
+  for (int64_t run = SHORTEST_RUN; run <= LONGEST_RUN; run *= 2) {
+    for (int k = 0; k < SW_MAX_OPERANDS; k++) {
+      for (int d = 0; d < nest->depth; d++) {
+        if (tile->counts[d] == tile->most_counts[d]) continue;
+        int64_t distance =
+            sw_wrapping_product(sw_distance(&nest->loops[d], k), nest->loops[d].step);
+        if (distance > 0 && distance < run && distance * tile->counts[d] < run) {
+          grow_along(tile, d, divide_up(run, distance));
+        }
+      }
+    }
+  }
+  for (int d = 0; d < nest->depth; d++) grow_along(tile, d, tile->most_product);
+}
+
+size_t sw_nest_grow_tile(sw_loop_nest *nest, size_t most, sw_loop_set frozen) {
+  growing_tile tile;
+  tile.product = 1;
+  tile.most_product = (int64_t)most;
+  int64_t whole = 1;
+  for (int d = 0; d < nest->depth; d++) {
+    const sw_loop *loop = &nest->loops[d];
+    tile.counts[d] = 1;
+    tile.most_counts[d] = frozen >> d & 1 ? 1 : divide_up(loop->size, loop->step);
+    if (whole <= tile.most_product) whole *= sw_smaller(tile.most_counts[d], tile.most_product + 1);
+  }
+  bool fits_whole = whole <= tile.most_product;
+  if (!fits_whole) grow_tile(&tile, nest);
+  size_t product = 1;
+  for (int d = 0; d < nest->depth; d++) {
+    sw_loop *loop = &nest->loops[d];
+    int64_t count = tile.most_counts[d];
+    if (!fits_whole) count = sw_even_step(count, tile.counts[d], 1);
+    loop->step =
+        count == 1 ? loop->step : sw_smaller(sw_wrapping_product(loop->step, count), loop->size);
+    product *= (size_t)count;
+  }
+  return product;
 }
 
 int sw_nest_tightest(const sw_loop_nest *nest, int operand, sw_loop_set taken) {

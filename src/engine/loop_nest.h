@@ -82,8 +82,15 @@ void sw_nest_move(sw_loop_nest *nest, int d, int place);
 // Removes the innermost loop and returns it. A nest of no loops gives one of size 1.
 sw_loop sw_nest_take_innermost(sw_loop_nest *nest);
 
-// Sets a loop's step to at most `limit`, so that its tiles come out about equal.
-void sw_loop_split(sw_loop *loop, size_t limit);
+// Lengthens the steps until a tile is up to `most` times as large as it is now, and returns how
+// many times. Each step stays a multiple of what it was, unless it takes the whole loop, and those
+// of `frozen` do not change. The tile first grows to use whole cache lines of every operand, and
+// then from the innermost loop outwards.
+size_t sw_nest_grow_tile(sw_loop_nest *nest, size_t most, sw_loop_set frozen);
+
+// A step of at most `limit` whose tiles cover `size` with little to spare. If it does not take the
+// whole loop, it is a multiple of `granule`, provided that the limit allows one.
+int64_t sw_even_step(int64_t size, int64_t limit, int64_t granule);
 
 // ---- Asking about one ----
 

@@ -3,7 +3,7 @@
 // copy.
 #include "engine/map.h"
 
-#include "engine/route.h"
+#include "engine/planner.h"
 #include "engine/stream.h"
 
 enum {
@@ -16,13 +16,13 @@ typedef struct {
   sw_loop_nest nest;  // its steps are the sides of a box
   int run_loops;      // how many inner loops one run spans
   sw_stream stream;
-  bool buffered[SW_MAX_OPERANDS];
+  char *buffers[SW_MAX_OPERANDS];       // NULL for an operand that needs none
+  sw_schedule copies[SW_MAX_OPERANDS];  // between each operand and its buffer
   sw_loop_nest runs;  // the loops from run to run in the current box; the stream takes the first
   size_t run_length;
+  sw_workspace workspace;  // what the buffers leave free
+  sw_workspace spare;      // what the copies leave of that
 } map_plan;
-
-static _Alignas(64) char buffers[SW_MAX_OPERANDS][BOX_BYTES];
-static sw_route routes[SW_MAX_OPERANDS];  // between each operand and its buffer
 
 static int item_size(const map_plan *map, int operand) {
   return sw_item_size(map->stream.operands[operand].dtype);
@@ -31,7 +31,7 @@ static int item_size(const map_plan *map, int operand) {
 // Lengthens the box along loop `d`, by at most `factor`. Returns by how much, rounded up.
 static size_t stretch(sw_loop *loop, size_t factor) {
   size_t before = (size_t)loop->step;
-  sw_loop_split(loop, before * factor);
+  loop->step = sw_even_step(loop->size, (int64_t)(before * factor), 16);
   if (loop->step < (int64_t)before) loop->step = (int64_t)before;
   return ((size_t)loop->step + before - 1) / before;
 }
@@ -85,21 +85,22 @@ static bool shape_runs(map_plan *map) {
   for (int k = 0; k < map->stream.count; k++) {
     bool repeats = k != SW_TO && runs_evenly(map, k, 0);
     map->stream.operands[k].repeats = repeats;
-    map->buffered[k] = !repeats && !runs_evenly(map, k, item_size(map, k));
-    any |= map->buffered[k];
+    bool is_buffered = !repeats && !runs_evenly(map, k, item_size(map, k));
+    map->buffers[k] = is_buffered ? sw_workspace_take(&map->workspace, BOX_BYTES) : NULL;
+    any |= is_buffered;
   }
   return any;
 }
 
 // Lays a buffer out densely for a box, and plans the copy that fills or empties it.
 static void plan_buffer(map_plan *map, int operand, const size_t *box) {
-  sw_route *route = &routes[operand];
+  sw_schedule *copy = &map->copies[operand];
   int buffer_side = operand == SW_TO ? SW_FROM : SW_TO;
   int64_t stride = item_size(map, operand);
-  route->nest.depth = map->nest.depth;
-  memset(route->nest.starts, 0, sizeof route->nest.starts);
+  copy->nest.depth = map->nest.depth;
+  memset(copy->nest.starts, 0, sizeof copy->nest.starts);
   for (int d = 0; d < map->nest.depth; d++) {
-    sw_loop *loop = &route->nest.loops[d];
+    sw_loop *loop = &copy->nest.loops[d];
     int64_t own_stride = map->nest.loops[d].strides[operand];
     // Runs that are all alike share one place in the buffer.
     bool shared = d >= map->run_loops && own_stride == 0;
@@ -110,12 +111,13 @@ static void plan_buffer(map_plan *map, int operand, const size_t *box) {
       map->runs.loops[d - map->run_loops].strides[operand] = shared ? 0 : stride;
     if (!shared) stride *= loop->size;
   }
-  sw_nest_simplify(&route->nest);
-  sw_route_plan(route, item_size(map, operand));
+  sw_nest_simplify(&copy->nest);
+  sw_schedule_plan(copy, item_size(map, operand), &map->spare);
 }
 
 static void plan_box(map_plan *map, const size_t *box) {
   map->run_length = 1;
+  map->spare = map->workspace;
   map->runs.depth = map->runs.fastest = 0;
   map->runs.loops[0] = (sw_loop){.size = 1};
   memset(map->runs.starts, 0, sizeof map->runs.starts);
@@ -130,7 +132,7 @@ static void plan_box(map_plan *map, const size_t *box) {
     loop->step = d == map->run_loops ? loop->size : 1;
   }
   for (int k = 0; k < map->stream.count; k++) {
-    if (map->buffered[k]) plan_buffer(map, k, box);
+    if (map->buffers[k]) plan_buffer(map, k, box);
   }
 }
 
@@ -140,7 +142,7 @@ static void stream_box(map_plan *map, char *const *corners) {
   do {
     char *runs[SW_MAX_OPERANDS];
     for (int k = 0; k < map->stream.count; k++) {
-      runs[k] = (map->buffered[k] ? buffers[k] : corners[k]) + walk.offsets[k];
+      runs[k] = (map->buffers[k] ? map->buffers[k] : corners[k]) + walk.offsets[k];
     }
     const sw_loop *inner = &map->runs.loops[0];
     sw_stream_run(&map->stream, runs, map->run_length, (size_t)inner->size, inner->strides);
@@ -200,11 +202,15 @@ static void map_boxes(map_plan *map, const sw_span *spans) {
     for (int k = 0; k < map->stream.count; k++) {
       char *corner = spans[k].data + walk.offsets[k];
       bool stale = reshaped || corner != corners[k];
-      if (k != SW_TO && map->buffered[k] && stale) sw_route_run(&routes[k], buffers[k], corner);
+      if (k != SW_TO && map->buffers[k] && stale) {
+        sw_schedule_run(&map->copies[k], map->buffers[k], corner, map->spare);
+      }
       corners[k] = corner;
     }
     stream_box(map, corners);
-    if (map->buffered[SW_TO]) sw_route_run(&routes[SW_TO], corners[SW_TO], buffers[SW_TO]);
+    if (map->buffers[SW_TO]) {
+      sw_schedule_run(&map->copies[SW_TO], corners[SW_TO], map->buffers[SW_TO], map->spare);
+    }
   } while (sw_walk_advance(&walk, nest));
 }
 
@@ -220,6 +226,7 @@ static __attribute__((noinline)) void map_by_stream(sw_map_kernel kernel, const 
                                                     const sw_map_operand *in, int in_count,
                                                     size_t length) {
   map_plan map;
+  map.workspace = sw_engine_workspace();
   map.stream.kernel = kernel;
   map.stream.context = context;
   map.stream.count = in_count + 1;
@@ -230,8 +237,11 @@ static __attribute__((noinline)) void map_by_stream(sw_map_kernel kernel, const 
     const sw_map_operand *operand = k == SW_TO ? out : &in[k - 1];
     bool dense = sw_layout_is_contiguous(operand->span.layout);
     bool repeats = !dense && k != SW_TO && is_one_element(operand->span.layout);
-    map.stream.operands[k] = (sw_stream_operand){
-        .dtype = operand->span.dtype, .kernel_dtype = operand->kernel_dtype, .repeats = repeats};
+    map.stream.operands[k] =
+        (sw_stream_operand){.dtype = operand->span.dtype,
+                            .kernel_dtype = operand->kernel_dtype,
+                            .repeats = repeats,
+                            .block = sw_workspace_take(&map.workspace, SW_STREAM_BYTES)};
     spans[k] = operand->span;
     runs[k] = operand->span.data;
     one_run &= dense || repeats;

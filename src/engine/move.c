@@ -1,7 +1,7 @@
 #include "engine/move.h"
 
 void sw_move_run(char *to, const char *from, size_t bytes) {
-  if (bytes > 0) SW_WITH_GRIP(bytes, sw_move, to, from, bytes);
+  if (bytes > 0) SW_WITH_ACCESS(bytes, sw_move, to, from, bytes);
 }
 
 #define RETURN_SPLAT(lane, vector)           \

@@ -9,17 +9,18 @@
 // From this many bytes on, memory.copy repays the cost of calling it.
 enum { SW_LONG_RUN = 1024 };
 
-// How an element is moved. A positive grip is the width itself. A negative one is minus the size of
-// two pieces, which overlap to cover the width.
-enum { SW_GRIP_VECTORS = 0 };
+// An access says how an element is moved, as a constant that a loop can be specialised for. A
+// positive one is the size of a single load and store, which is the width. A negative one is minus
+// the size of two, which overlap to cover the width. 0 is a loop over vectors.
+enum { SW_ACCESS_VECTORS = 0 };
 
 // The bytes of a single load and store that cover an element, or 0 if there are none.
-SW_TEMPLATE size_t sw_cover_of(int grip) {
-  return grip >= 0 ? (size_t)grip : -grip < SW_VECTOR_BYTES ? (size_t)(-2 * grip) : 0;
+SW_TEMPLATE size_t sw_cover_of(int access) {
+  return access >= 0 ? (size_t)access : -access < SW_VECTOR_BYTES ? (size_t)(-2 * access) : 0;
 }
 
 // Moves `bytes`, a constant, from `at` bytes into an element.
-SW_TEMPLATE void sw_move_piece(char *to, const char *from, size_t at, size_t bytes) {
+SW_TEMPLATE void sw_move_part(char *to, const char *from, size_t at, size_t bytes) {
   if (bytes <= SW_VECTOR_BYTES) {
     memcpy(to + at, from + at, bytes);
     return;
@@ -35,20 +36,20 @@ SW_TEMPLATE void sw_move_vectors(char *to, const char *from, size_t width) {
   enum { HALF = SW_CACHE_LINE / 2 };
   size_t at = 0;
   do {
-    sw_move_piece(to, from, at, SW_CACHE_LINE);
+    sw_move_part(to, from, at, SW_CACHE_LINE);
     at += SW_CACHE_LINE;
   } while (at <= width - SW_CACHE_LINE);
-  if (width - at > HALF) sw_move_piece(to, from, at, HALF);
-  if (width > at) sw_move_piece(to, from, width - HALF, HALF);
+  if (width - at > HALF) sw_move_part(to, from, at, HALF);
+  if (width > at) sw_move_part(to, from, width - HALF, HALF);
 }
 
-SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
-  if (grip > 0) {
-    memcpy(to, from, (size_t)grip);
-  } else if (grip < 0) {
-    size_t piece = (size_t)-grip;
-    sw_move_piece(to, from, 0, piece);
-    sw_move_piece(to, from, width - piece, piece);
+SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int access) {
+  if (access > 0) {
+    memcpy(to, from, (size_t)access);
+  } else if (access < 0) {
+    size_t part = (size_t)-access;
+    sw_move_part(to, from, 0, part);
+    sw_move_part(to, from, width - part, part);
   } else if (width < SW_LONG_RUN) {
     sw_move_vectors(to, from, width);
   } else {
@@ -56,10 +57,10 @@ SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int grip) {
   }
 }
 
-// Calls `body(..., grip)` with the constant grip that suits `width`, which is not 0.
+// Calls `body(..., access)` with the constant access that suits `width`, which is not 0.
 // clang-format off
-#define SW_WITH_GRIP(width, body, ...)              \
-  ((width) > 64    ? body(__VA_ARGS__, SW_GRIP_VECTORS) \
+#define SW_WITH_ACCESS(width, body, ...)              \
+  ((width) > 64    ? body(__VA_ARGS__, SW_ACCESS_VECTORS) \
    : (width) > 32  ? body(__VA_ARGS__, -32)         \
    : (width) > 16  ? body(__VA_ARGS__, -16)         \
    : (width) == 16 ? body(__VA_ARGS__, 16)          \

@@ -23,14 +23,18 @@
 #define SW_UNROLLED
 #endif
 
-enum { SW_VECTOR_BYTES = 16, SW_MAX_RIFFLE = 8 };
+enum { SW_VECTOR_BYTES = 16, SW_MAX_VECTORS = 16 };
 // The shape of a common first-level cache.
 enum { SW_CACHE_BYTES = 32768, SW_CACHE_WAYS = 8, SW_CACHE_LINE = 64 };
 
-// An unrolled loop over up to SW_MAX_RIFFLE vectors. With `count` as its bound, LLVM may unroll it
-// too late to keep them in registers.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): i is a name
-#define SW_EACH(i, count) SW_UNROLLED for (size_t i = 0; i < SW_MAX_RIFFLE; i++) if (i < (count))
+// Unrolled loops, whose count is a constant once their template is specialised. With that count as
+// the bound, LLVM may unroll them too late to keep an array of vectors in registers. Where they
+// nest, `most` must be tight, or it gives up.
+// NOLINTBEGIN(bugprone-macro-parentheses): i is a name
+#define SW_EACH_UP_TO(most, i, count) \
+  SW_UNROLLED for (size_t i = 0; i < (most); i++) if (i < (count))
+#define SW_EACH(i, count) SW_EACH_UP_TO(8, i, count)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef uint8_t sw_u8x16 __attribute__((vector_size(16)));
 typedef int8_t sw_i8x16 __attribute__((vector_size(16)));
@@ -62,24 +66,31 @@ SW_TEMPLATE size_t sw_next_block(size_t start, size_t size, size_t last) {
   return start + size < last ? start + size : last;
 }
 
-// The same in runs, for loops too short to bear that test: the length of the whole blocks from
-// `*start` on, or else of one block that moves back. The size is a power of two.
-SW_TEMPLATE size_t sw_whole_blocks(size_t *start, size_t total, size_t size) {
-  if (total - *start < size) *start = total - size;
-  return (total - *start) & -size;
-}
-
 SW_TEMPLATE sw_vector sw_load(const void *from) {
   sw_vector value;
   memcpy(&value, from, sizeof value);
   return value;
 }
 
-// Eight bytes into the low half; the high half is zero.
-SW_TEMPLATE sw_vector sw_load_low(const void *from) {
-  uint64_t low;
-  memcpy(&low, from, sizeof low);
-  return (sw_vector)(sw_u64x2){low, 0};
+// 4, 8 or 16 bytes into the low lanes; the others are zero.
+SW_TEMPLATE sw_vector sw_load_part(const void *from, size_t bytes) {
+  if (bytes == SW_VECTOR_BYTES) return sw_load(from);
+#ifdef __wasm_simd128__
+  return (sw_vector)(bytes == 8 ? wasm_v128_load64_zero(from) : wasm_v128_load32_zero(from));
+#else
+  sw_vector value = {0};
+  memcpy(&value, from, bytes);
+  return value;
+#endif
+}
+
+// Stores one lane of 4 or 8 bytes.
+SW_TEMPLATE void sw_store_lane(void *to, sw_vector value, size_t lane, size_t bytes) {
+  if (bytes == 8) {
+    memcpy(to, &(uint64_t){((sw_u64x2)value)[lane]}, 8);
+  } else {
+    memcpy(to, &(uint32_t){((sw_u32x4)value)[lane]}, 4);
+  }
 }
 
 SW_TEMPLATE void sw_store(void *to, sw_vector value) { memcpy(to, &value, sizeof value); }
@@ -132,14 +143,14 @@ SW_TEMPLATE sw_vector sw_zip_high(sw_vector a, sw_vector b, size_t width) {
   }
 }
 
-// Transposes a matrix of `rows` rows, a power of two, that fills an even `count` of vectors.
-// Zipping the first half of n lanes with the second doubles each lane's index modulo n - 1, and a
-// transpose multiplies it by `rows`.
-SW_TEMPLATE void sw_riffle(sw_vector *vectors, size_t count, size_t width, size_t rows) {
+// Transposes a matrix of `rows` rows, a power of two, that fills an even `count` of up to 8
+// vectors. Zipping the first half of n lanes with the second doubles each lane's index modulo n -
+// 1, and a transpose multiplies it by `rows`.
+SW_TEMPLATE void sw_transpose_lanes(sw_vector *vectors, size_t count, size_t width, size_t rows) {
   SW_UNROLLED
   for (size_t factor = 1; factor < rows; factor *= 2) {
-    sw_vector zipped[SW_MAX_RIFFLE];
-    SW_EACH(i, count / 2) {
+    sw_vector zipped[8];
+    SW_EACH_UP_TO(4, i, count / 2) {
       zipped[2 * i] = sw_zip_low(vectors[i], vectors[i + count / 2], width);
       zipped[2 * i + 1] = sw_zip_high(vectors[i], vectors[i + count / 2], width);
     }
@@ -168,8 +179,8 @@ SW_TEMPLATE sw_vector sw_three_of_four(sw_vector v, size_t width) {
 }
 
 SW_TEMPLATE void sw_store_twelve(char *to, sw_vector value) {
-  memcpy(to, &(uint64_t){((sw_u64x2)value)[0]}, 8);
-  memcpy(to + 8, &(uint32_t){((sw_u32x4)value)[2]}, 4);
+  sw_store_lane(to, value, 0, 8);
+  sw_store_lane(to + 8, value, 2, 4);
 }
 
 // Stores four vectors without every fourth lane: exactly 48 bytes.

@@ -3,10 +3,6 @@
 #include "engine/cast.h"
 #include "engine/move.h"
 
-enum { BLOCK_LENGTH = 512 };
-
-static _Alignas(64) char blocks[SW_MAX_OPERANDS][BLOCK_LENGTH * SW_MAX_ITEM_SIZE];
-
 static bool needs_block(const sw_stream_operand *operand) {
   return operand->repeats || operand->dtype != operand->kernel_dtype;
 }
@@ -43,14 +39,14 @@ static void run_in_blocks(sw_stream *stream, char *const *runs, size_t length, s
     size_t count = length - start < limit ? length - start : limit;
     const void *inputs[SW_MAP_MAX_INPUTS] = {NULL};
     for (int k = 1; k < stream->count; k++) {
-      inputs[k - 1] = fetch(&stream->operands[k], blocks[k], runs[k], start, count);
+      inputs[k - 1] = fetch(&stream->operands[k], stream->operands[k].block, runs[k], start, count);
     }
     char *results = runs[SW_TO] + start * (size_t)sw_item_size(output->dtype);
     if (!stream->kernel) {
       sw_engine_cast(results, output->dtype, inputs[0], stream->operands[SW_FROM].dtype, count);
     } else if (needs_block(output)) {
-      stream->kernel(blocks[SW_TO], inputs, count, stream->context);
-      sw_engine_cast(results, output->dtype, blocks[SW_TO], output->kernel_dtype, count);
+      stream->kernel(output->block, inputs, count, stream->context);
+      sw_engine_cast(results, output->dtype, output->block, output->kernel_dtype, count);
     } else {
       stream->kernel(results, inputs, count, stream->context);
     }
@@ -68,7 +64,7 @@ void sw_stream_run(sw_stream *stream, char *const *first_runs, size_t length, si
       runs[k] = k < stream->count ? first_runs[k] + run * (ptrdiff_t)strides[k] : NULL;
     }
     if (uses_blocks || !stream->kernel || length > SW_LONGEST_CALL) {
-      run_in_blocks(stream, runs, length, uses_blocks ? BLOCK_LENGTH : SW_LONGEST_CALL);
+      run_in_blocks(stream, runs, length, uses_blocks ? SW_STREAM_LENGTH : SW_LONGEST_CALL);
     } else {
       stream->kernel(runs[SW_TO], (const void *[]){runs[1], runs[2], runs[3]}, length,
                      stream->context);

@@ -6,6 +6,9 @@
 #include "engine/loop_nest.h"
 #include "engine/map.h"
 
+// The elements in one block, and the bytes that an operand needs for it.
+enum { SW_STREAM_LENGTH = 512, SW_STREAM_BYTES = SW_STREAM_LENGTH * SW_MAX_ITEM_SIZE };
+
 // The most elements in one call of a kernel. A wasm engine starts a function as unoptimised code,
 // and can switch to the optimised code only between calls.
 enum { SW_LONGEST_CALL = 1 << 15 };
@@ -13,6 +16,8 @@ enum { SW_LONGEST_CALL = 1 << 15 };
 typedef struct {
   sw_dtype dtype, kernel_dtype;
   bool repeats;  // the run is one element over and over; otherwise it is dense
+
+  char *block;  // SW_STREAM_BYTES of workspace
 
   // What the operand's block holds already, to spare a scalar from being spread for every run.
   const char *spread_element;

@@ -1,0 +1,31 @@
+// The block of the `transpose` kernel. Columns are neighbours in the destination, and rows are
+// neighbours in the source. Either side may span several loops, so tables say where each lies.
+#ifndef SW_ENGINE_MATRIX_H
+#define SW_ENGINE_MATRIX_H
+
+#include "engine/schedule.h"
+#include "engine/transpose_block.h"
+
+enum { SW_MAX_MATRIX_SIDE = 512 };
+
+typedef struct {
+  size_t width, columns, rows;
+  const ptrdiff_t *column_offsets;  // in the source
+  const ptrdiff_t *row_offsets;     // in the destination
+} sw_matrix;
+
+typedef struct {
+  sw_block_shape part;  // that it turns in registers; a matrix is at least so large
+  void (*move)(const sw_matrix *matrix, const sw_copy_tile *tile);  // a matrix for each block
+} sw_transposer;
+
+// The best one for such a matrix, or NULL.
+const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows);
+
+enum { SW_STAGE_BYTES = 133120 };
+
+// Transposes by way of `stage`, so that no cache line has to stay in the cache for long. The width
+// is 1, 2 or 4. The rows fill at least a cache line, and the columns at least a vector.
+void sw_transpose_staged(const sw_matrix *matrix, char *to, const char *from, char *stage);
+
+#endif
