@@ -133,6 +133,22 @@ scopedTest("no tensor is lost to another of the same name", () => {
   );
 });
 
+scopedTest(
+  "a key that is bytes or an enum's member names its tensor, and any other does not",
+  () => {
+    const keys = ["C\x04data", call("my.Split", text("train")), call("my.Pair", int(1), int(2))];
+    const archive = readTorch(checkpoint(`}(${keys.map((key) => key + tensor()).join("")}u`));
+    assert.deepEqual(archive.names, ["data", "train", "2"]);
+  },
+);
+
+scopedTest("a compiled module has the names of its state_dict", () => {
+  const state = dict({ _parameters: dict({ weight: tensor() }), _buffers: "}", _modules: "}" });
+  const module = `${call("my.Module")}${state}b`;
+  const compiled = call("torch._dynamo.eval_frame.OptimizedModule", module, "N");
+  assert.deepEqual(readTorch(checkpoint(compiled)).names, ["_orig_mod.weight"]);
+});
+
 scopedTest("a changed storage fails its checksum, and costs only itself", () => {
   const bytes = fixture("torch/protocol2.pt");
   bytes[bytes.indexOf(Buffer.from(Int16Array.of(50, 51, 52).buffer))] ^= 1;

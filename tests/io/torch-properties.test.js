@@ -55,6 +55,7 @@ const CONSTRUCTORS = [
     .concat(" copyreg._reconstructor torch.fx.graph_module.reduce_graph_module numpy.dtype")
     .concat(" numpy._core.multiarray._reconstruct numpy._core.multiarray.scalar")
     .concat(" numpy._core.numeric._frombuffer torch.qint8 torch.bool torch.sparse_coo")
+    .concat(" torch._dynamo.eval_frame.OptimizedModule")
     .split(" "),
 ];
 const WORDS = ["f4", "K", "abcd", "conj", "neg", "_parameters", "_buffers", "_modules"];

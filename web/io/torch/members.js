@@ -2,8 +2,8 @@
 /** @import { Interpreter } from "./interpreter.js" */
 import { show } from "../../core/error.js";
 import { MOST_HEADER_BYTES, MOST_MEMBERS, MOST_NESTING } from "../limits.js";
-import { Global, Instance } from "../pickle/values.js";
-import { broken } from "../source.js";
+import { Global, Instance, nameOf } from "../pickle/values.js";
+import { broken, latin1 } from "../source.js";
 import { Compound, SavedTensor } from "./saved.js";
 
 /**
@@ -15,6 +15,8 @@ import { Compound, SavedTensor } from "./saved.js";
 const LONGEST_TEXT = 1000;
 const MOST_METADATA = 1000;
 const LONGEST_TUPLE_KEY = 16;
+/** What `torch.compile` gives. It is saved as a call on the module that it wraps. */
+const COMPILED_MODULE = "torch._dynamo.eval_frame.OptimizedModule";
 
 /**
  * A plain value as Python's `str` writes it, or undefined for any other.
@@ -29,8 +31,13 @@ function textOf(value) {
   return value === null ? "None" : undefined;
 }
 
-/** @param {unknown} key */
+/**
+ * Bytes go by their text, and an object that is made of one value, as an enum's member is, by that.
+ * @param {unknown} key
+ */
 function keyText(key) {
+  if (key instanceof Uint8Array) return key.length <= LONGEST_TEXT ? latin1(key) : undefined;
+  if (key instanceof Instance) return key.args.length === 1 ? textOf(key.args[0]) : undefined;
   if (!Array.isArray(key) || key.length > LONGEST_TUPLE_KEY) return textOf(key);
   if (key.some((part) => textOf(part) === undefined)) return undefined;
   const parts = key.map((part) => (typeof part === "string" ? `'${part}'` : textOf(part)));
@@ -109,7 +116,10 @@ class Walk {
    * What a module's `state_dict` would hold, or undefined if the object is no module.
    * @param {Instance} object
    */
-  moduleEntries({ state }) {
+  moduleEntries({ callee, args, state }) {
+    if (nameOf(callee) === COMPILED_MODULE && args.length > 0) {
+      return new Map([["_orig_mod", args[0]]]);
+    }
     const { meaningOf, spend } = this.reader;
     const attributes = meaningOf(state);
     if (!(attributes instanceof Map)) return undefined;
