@@ -18,6 +18,7 @@ export const MAIN_JOB = {
 export const FILE_JOB = {
   npy: [0, 3, 1, 4, 2, 5],
   npz: [0, 3, 1, 4, 2, 5],
+  names: Array(6).fill("é"),
   pixels: [1, 2, 3, 255],
 };
 
