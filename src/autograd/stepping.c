@@ -63,21 +63,17 @@ static const sw_array *result_of(sw_node *node) {
 
 sw_status sw_step_gradient(sw_pass *pass, int index, sw_tensor **out) {
   SW_TRY(refuse_recording());
-  if (!pass->accumulators[index].storage) return SW_OK;
-  sw_array copy;
-  SW_TRY(sw_array_snapshot(&pass->accumulators[index], &copy));
-  sw_status status = sw_array_convert(&copy, result_of(pass->subgraph.nodes[index])->dtype);
-  if (status == SW_OK) status = sw_tensor_wrap(&copy, out);
-  sw_array_release(&copy);
-  return status;
+  sw_array *accumulator = &pass->accumulators[index];
+  if (!accumulator->storage) return SW_OK;
+  SW_TRY(sw_array_convert(accumulator, result_of(pass->subgraph.nodes[index])->dtype));
+  return sw_tensor_wrap(accumulator, out);
 }
 
-// Sends a copy, so that the caller may go on to write to `gradient`.
-static sw_status send_copy(sw_pass *pass, const sw_edge *edge, const sw_array *target,
-                           sw_tensor *gradient) {
+static sw_status send(sw_pass *pass, const sw_edge *edge, const sw_array *target,
+                      sw_tensor *gradient) {
   sw_mode mode = sw_suspend_mode();
   sw_builder b = {.grad = gradient};
-  sw_pass_send(pass, &b, edge, target, op_clone(&b, gradient));
+  sw_pass_send(pass, &b, edge, target, gradient);
   sw_builder_finish(&b);
   sw_restore_mode(mode);
   return b.status;
@@ -98,7 +94,7 @@ sw_status sw_step_replace(sw_pass *pass, int index, sw_tensor *gradient) {
   sw_array old = *accumulator;
   accumulator->storage = NULL;
   sw_status status =
-      gradient ? send_copy(pass, &(sw_edge){.target = node}, result_of(node), gradient) : SW_OK;
+      gradient ? send(pass, &(sw_edge){.target = node}, result_of(node), gradient) : SW_OK;
   if (status == SW_OK) {
     sw_array_release(&old);
   } else {
@@ -113,7 +109,7 @@ sw_status sw_step_send(sw_pass *pass, int index, int operand, sw_tensor *gradien
     return SW_FAIL(SW_ERR_AUTOGRAD, "the node stands for a write through a view; run() it");
   const sw_slot *slot = &node->slots[operand];
   SW_TRY(check_gradient(&slot->value, gradient));
-  return send_copy(pass, &slot->edge, &slot->value, gradient);
+  return send(pass, &slot->edge, &slot->value, gradient);
 }
 
 sw_status sw_step_run(sw_pass *pass, int index, bool check_versions) {

@@ -12,7 +12,7 @@ sw_status sw_graft(sw_tensor *value, sw_tensor *const *inputs, int count, sw_ten
 
 sw_status sw_step_open(sw_tensor *tensor, sw_tensor *gradient, sw_pass **out);
 void sw_step_close(sw_pass *pass);
-// A copy of what has reached the node so far, or NULL.
+// What has reached the node so far, or NULL. Other gradients may share its bytes.
 sw_status sw_step_gradient(sw_pass *pass, int index, sw_tensor **out);
 // `gradient` may be NULL.
 sw_status sw_step_replace(sw_pass *pass, int index, sw_tensor *gradient);

@@ -67,16 +67,14 @@ leakFreeTest("after a write, a view follows its base and gets another node", () 
   assert.deepEqual(gradientAt(head.mul(2).sum(), nodeId(base)).toArray(), [2, 2, 0]);
 });
 
-leakFreeTest("a gradient is a copy in its tensor's dtype, and can be replaced", () => {
+leakFreeTest("a gradient comes in its tensor's dtype, and can be replaced", () => {
   const x = sw.ones([2], { dtype: "float16", requiresGrad: true });
   const y = x.mul(3);
   step(y.add(y).sum(), (node) => {
     if (node.id !== nodeId(y)) return;
-    assert.equal(node.gradient.fill_(7).dtype, "float16");
+    assert.equal(node.gradient.dtype, "float16");
     assert.throws(() => Object.assign(node, { gradient: sw.ones([3]) }), { code: "SHAPE" });
-    const next = node.gradient.add(1);
-    node.gradient = next;
-    next.zero_();
+    node.gradient = node.gradient.add(1);
   });
   assert.deepEqual(x.grad.toArray(), [9, 9]);
 });

@@ -16,7 +16,7 @@ export interface GraphNode {
   readonly op: string | null;
   /** For each operand its node, or null if it needs no gradient. */
   readonly inputs: readonly (GraphNode | null)[];
-  /** A copy of what has reached the node so far. */
+  /** What has reached the node so far. Other gradients may share its bytes. */
   gradient: Tensor | null;
   /** Passes the gradient on to `inputs`. A leaf adds it to its `grad`. */
   run(options?: { checkVersions?: boolean }): void;
