@@ -1,7 +1,7 @@
 // These add methods to Tensor, as do the other modules of that folder, which are exported below.
 import "./methods/reads.js";
 import "./methods/ops.js";
-import "./methods/pieces.js";
+import "./methods/split.js";
 import "./methods/explain-rearrange.js";
 
 export { StridewiseError } from "./core/error.js";

@@ -6,7 +6,7 @@ import { withHandles } from "./core/marshal.js";
 import { scope } from "./core/scope.js";
 import { core } from "./core/wasm.js";
 import { valuesFrom } from "./methods/array-operands.js";
-import { pieces } from "./methods/pieces.js";
+import { takeTensors } from "./methods/split.js";
 
 /**
  * @param {unknown} vectors
@@ -22,7 +22,7 @@ export function meshgrid(vectors, options) {
       isList(vector) ? valuesFrom(op, vector, undefined) : /** @type {Tensor} */ (vector),
     );
     return withHandles(op, tensors, (address) =>
-      pieces(core.meshgrid(address, tensors.length, xy)),
+      takeTensors(core.meshgrid(address, tensors.length, xy)),
     );
   });
 }

@@ -9,7 +9,7 @@ import { check, core, heap, takeRecords, withBlock } from "../core/wasm.js";
  * The tensors that a call handed over.
  * @param {number} answer
  */
-export function pieces(answer) {
+export function takeTensors(answer) {
   check(answer);
   return takeRecords().map(wrap);
 }
@@ -19,20 +19,24 @@ const methods = {
   split(size, dim = 0) {
     const along = integer("split", "the dim", dim);
     if (!isList(size)) {
-      return pieces(core.split(handleOf("split", this), integer("split", "the size", size), along));
+      return takeTensors(
+        core.split(handleOf("split", this), integer("split", "the size", size), along),
+      );
     }
     const sizes = integers("split", "a size", size);
     return withBlock("split", 16 * sizes.length, (address) => {
       heap.f64.set(sizes, address / 8);
-      return pieces(core.split_sizes(handleOf("split", this), address, sizes.length, along));
+      return takeTensors(core.split_sizes(handleOf("split", this), address, sizes.length, along));
     });
   },
   chunk(chunks, dim = 0) {
     const count = integer("chunk", "the count", chunks);
-    return pieces(core.chunk(handleOf("chunk", this), count, integer("chunk", "the dim", dim)));
+    return takeTensors(
+      core.chunk(handleOf("chunk", this), count, integer("chunk", "the dim", dim)),
+    );
   },
   unbind(dim = 0) {
-    return pieces(core.unbind(handleOf("unbind", this), integer("unbind", "the dim", dim)));
+    return takeTensors(core.unbind(handleOf("unbind", this), integer("unbind", "the dim", dim)));
   },
   *[Symbol.iterator]() {
     handleOf("iterate", this);

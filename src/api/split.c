@@ -1,4 +1,4 @@
-// Cutting a tensor into several views along one dim.
+// split, chunk and unbind, which cut a tensor into several views along one dim.
 #include "base/error.h"
 #include "base/heap.h"
 #include "tensor/tensor.h"
@@ -13,21 +13,21 @@ typedef struct {
   const int64_t *sizes;  // of each piece, or else they are all `size`
   int64_t size;
   bool drops_dim;
-} cutting;
+} split_plan;
 
-static sw_status begin(sw_tensor *tensor, int64_t dim, cutting *c) {
+static sw_status begin(sw_tensor *tensor, int64_t dim, split_plan *c) {
   if (!tensor) return SW_FAIL(SW_ERR_ARGUMENT, "the tensor is NULL; pass a handle");
   const sw_layout *layout = sw_layout_of(tensor);
   if (layout->ndim == 0) {
     return SW_FAIL(SW_ERR_INDEX, "a tensor of rank 0 has no dim to cut; add one with unsqueeze(0)");
   }
-  *c = (cutting){.tensor = tensor};
+  *c = (split_plan){.tensor = tensor};
   SW_TRY(sw_wrap_dim(dim, layout->ndim, &c->dim));
   c->length = layout->shape[c->dim];
   return SW_OK;
 }
 
-static sw_status cut(const cutting *c, sw_tensor_list *out) {
+static sw_status cut(const split_plan *c, sw_tensor_list *out) {
   if (c->count > MOST_PIECES) {
     return SW_FAIL(
         SW_ERR_OUT_OF_MEMORY,
@@ -56,7 +56,7 @@ static sw_status cut(const cutting *c, sw_tensor_list *out) {
 static int64_t ceiling_ratio(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
 static sw_status split(sw_tensor *tensor, int64_t size, int64_t dim, sw_tensor_list *out) {
-  cutting c;
+  split_plan c;
   SW_TRY(begin(tensor, dim, &c));
   if (size < (c.length > 0)) {
     return SW_FAIL(SW_ERR_ARGUMENT, "pieces of {} never cover a dim of size {}; use 1 or more",
@@ -68,7 +68,7 @@ static sw_status split(sw_tensor *tensor, int64_t size, int64_t dim, sw_tensor_l
 }
 
 static sw_status split_sizes(sw_tensor *tensor, sw_ints sizes, int64_t dim, sw_tensor_list *out) {
-  cutting c;
+  split_plan c;
   SW_TRY(begin(tensor, dim, &c));
   SW_TRY(sw_check_count(sizes.count));
   int64_t left = c.length;
@@ -85,7 +85,7 @@ static sw_status split_sizes(sw_tensor *tensor, sw_ints sizes, int64_t dim, sw_t
 }
 
 static sw_status chunk(sw_tensor *tensor, int64_t chunks, int64_t dim, sw_tensor_list *out) {
-  cutting c;
+  split_plan c;
   SW_TRY(begin(tensor, dim, &c));
   if (chunks < 1)
     return SW_FAIL(SW_ERR_ARGUMENT, "cannot make {} chunks; ask for 1 or more", chunks);
@@ -95,7 +95,7 @@ static sw_status chunk(sw_tensor *tensor, int64_t chunks, int64_t dim, sw_tensor
 }
 
 static sw_status unbind(sw_tensor *tensor, int64_t dim, sw_tensor_list *out) {
-  cutting c;
+  split_plan c;
   SW_TRY(begin(tensor, dim, &c));
   c.size = 1;
   c.count = c.length;
