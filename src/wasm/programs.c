@@ -82,9 +82,15 @@ uintptr_t SW_EXPORT(program_free_dim)(sw_program *program, int input, int dim) {
   return sw_answer(sw_program_free_dim(program, input, dim), NULL);
 }
 
+// Hands over the outputs. Answers whether one of them may be an input, or come twice.
 uintptr_t SW_EXPORT(program_run)(sw_program *program, sw_tensor *const *inputs, int count) {
   sw_tensor_list outputs;
-  return sw_answer_list(sw_program_run(program, inputs, count, &outputs), &outputs);
+  sw_status status = sw_program_run(program, inputs, count, &outputs);
+  if (status != SW_OK) return sw_failure(status);
+  bool shared = false;
+  for (int i = 0; i < outputs.count; i++) shared |= outputs.items[i]->references > 1;
+  sw_answer_list(status, &outputs);
+  return sw_yes_or_no(status, &shared);
 }
 
 // Gives the address of the bytes, and their size in the scratch integers.

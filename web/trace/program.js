@@ -125,11 +125,11 @@ export class Program {
    */
   run(inputs) {
     const tensors = this.withCaptured(inputs);
-    withHandles("program", tensors, (address) =>
+    const shared = withHandles("program", tensors, (address) =>
       check(core.program_run(this.pointer, address, tensors.length)),
     );
     const handles = takeRecords();
-    return rebuild(this.resultForm, outputsFor(handles, tensors));
+    return rebuild(this.resultForm, shared ? outputsFor(handles, tensors) : handles.map(wrap));
   }
 
   toString() {
