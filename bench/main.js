@@ -8,6 +8,7 @@ import { bundle } from "./bundle.js";
 import { drawChart } from "./chart.js";
 import { findChromium, timeInChromium } from "./chromium.js";
 import { timeCopies, timeScaling } from "./copies.js";
+import { timeGrowth } from "./growth.js";
 import { CASTS, CORE, EVERYDAY } from "./layouts.js";
 import { library as product } from "./libraries/stridewise.js";
 import { timeOperations, timeReplay } from "./operations.js";
@@ -44,6 +45,7 @@ const chosen = (layouts) => layouts.filter(({ name }) => filter.test(name));
 const PARTS = {
   operations: async () => ({ operations: await timeOperations(libraries, filter) }),
   replay: async () => ({ replay: await timeReplay() }),
+  growth: async () => ({ growth: await timeGrowth(filter) }),
   core: async () => ({ core: await timeCopies(chosen(CORE), libraries) }),
   everyday: async () => ({ everyday: await timeCopies(chosen(EVERYDAY), libraries) }),
   casts: async () => ({ casts: await timeCopies(chosen(CASTS), libraries) }),

@@ -66,6 +66,18 @@ const replayTable = (rows) =>
     ...rows.map(({ name, times }) => [name, timeText(times.plain), timeText(times.replayed)]),
   ]);
 
+/** @param {Row[]} rows */
+const growthTable = (rows) =>
+  table([
+    ["Job", "N = 2,000", "N = 20,000", "Growth"],
+    ...rows.map(({ name, times: { few, many } }) => [
+      name,
+      timeText(few),
+      timeText(many),
+      ratioText(many / few),
+    ]),
+  ]);
+
 /** @param {ScalingRow[]} rows */
 function scalingTable(rows) {
   const small = rows.map((row) => overMemcpy(row.small));
@@ -91,6 +103,7 @@ export function tablesOf(results) {
     casts: casts?.length && copyTable(casts),
     operations: operations?.length && operationTable(operations),
     replay: replay && replayTable(replay),
+    growth: results.growth?.length && growthTable(results.growth),
     scaling: scaling?.length && scalingTable(scaling),
     chromium: chromium && copyTable(chromium.rows),
     targets: targets.length && table([["Figure", "Target", "Measured", "Met"], ...targets]),

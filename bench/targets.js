@@ -53,6 +53,12 @@ export function targetRows(results) {
   return [
     ...copyTargets("Core", core),
     ...copyTargets("Everyday", everyday),
+    ...row(
+      "Ten times the tensors: largest growth",
+      "at most",
+      15,
+      Math.max(...ratiosOf(results.growth ?? [], ({ few, many }) => many / few)),
+    ),
     ...row("Ten times the size: growth over memcpy's", "at most", 1, growth),
     ...row(
       "RGBA to CHW float32: time over memcpy",

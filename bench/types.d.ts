@@ -73,6 +73,7 @@ export interface Results {
   casts?: Row[];
   operations?: Row[];
   replay?: Row[];
+  growth?: Row[];
   scaling?: ScalingRow[];
   chromium?: { version: string; rows: Row[] };
   /** Of the core entry, minified and gzipped. */
