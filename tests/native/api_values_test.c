@@ -17,6 +17,49 @@ static void applies_ops_by_name(void) {
   CHECK_VALUES(x, 0, 2, 0);
 }
 
+static void invokes_with_named_arguments(void) {
+  sw_tensor *x = VECTOR(2, 9, 4);
+  sw_tensor *top[2];
+  OK(sw_invoke("topk", SW_ARGUMENTS({"k", .number = SW_INT(2)}, {"self", .tensor = x}), top));
+  CHECK_VALUES(*place() = top[0], 9, 4);
+  CHECK_VALUES(*place() = top[1], 1, 2);
+  CHECK_VALUES(MADE(sw_apply, "topk", &SW_TENSOR(x), 1, SW_INTS(false, 1, -1)), 2);
+  sw_arguments upper = SW_ARGUMENTS({"self", .tensor = x}, {"q", .number = SW_FLOAT(0.6)},
+                                    {"interpolation", .text = "higher"});
+  CHECK_VALUES(MADE(sw_invoke, "quantile", upper), 9);
+  OK(sw_invoke("indexPut_",
+               SW_ARGUMENTS({"self", .tensor = x}, {"parts", .text = "?", .tensors = {&top[1], 1}},
+                            {"value", .number = SW_INT(1)}, {"accumulate", .number = SW_INT(1)}),
+               NULL));
+  CHECK_VALUES(x, 2, 10, 5);
+}
+
+static void refuses_wrong_names(void) {
+  sw_argument self = {"self", .tensor = VECTOR(1)};
+  FAILS(ARGUMENT, sw_invoke("topk", SW_ARGUMENTS(self), NULL));
+  CHECK(error_says("topk: k is missing"));
+  FAILS(ARGUMENT, sw_invoke("sort", SW_ARGUMENTS(self, {"axis", .number = SW_INT(0)}), NULL));
+  CHECK(error_says("there is no parameter \"axis\""));
+  FAILS(ARGUMENT, sw_invoke("sort", SW_ARGUMENTS(self, self), NULL));
+  FAILS(ARGUMENT, sw_invoke("sort", SW_ARGUMENTS(self, {"dim", .text = "0"}), NULL));
+  FAILS(ARGUMENT, sw_invoke("gelu", SW_ARGUMENTS(self, {"approximate", .text = "tan"}), NULL));
+  CHECK(error_says("must be one of: none tanh"));
+  FAILS(ARGUMENT, sw_invoke("sorted", SW_ARGUMENTS(self), NULL));
+}
+
+static void describes_every_op(void) {
+  sw_signature signature;
+  int count = 0;
+  for (; sw_op_name(count); count++) OK(sw_op_signature(sw_op_name(count), &signature));
+  CHECK(count > 0 && !sw_op_name(-1));
+  OK(sw_op_signature("sort", &signature));
+  CHECK(signature.parameter_count == 3 && signature.result_count == 2);
+  const sw_parameter *descending = &signature.parameters[2];
+  CHECK(strcmp(descending->name, "descending") == 0 && descending->type == SW_PARAMETER_FLAG);
+  CHECK(descending->option && descending->has_default && descending->default_value == 0);
+  FAILS(ARGUMENT, sw_op_signature("sorted", &signature));
+}
+
 static void refuses_malformed_calls(void) {
   sw_tensor *x = VECTOR(1);
   FAILS(ARGUMENT, sw_unary("expp", x, place()));
@@ -166,6 +209,9 @@ static void infers_on_meta_and_never_reads_it(void) {
 
 int main(void) {
   RUN_CLEAN(applies_ops_by_name);
+  RUN_CLEAN(invokes_with_named_arguments);
+  RUN_CLEAN(refuses_wrong_names);
+  RUN_CLEAN(describes_every_op);
   RUN_CLEAN(refuses_malformed_calls);
   RUN_CLEAN(reduces_and_scans);
   RUN_CLEAN(copies_only_when_it_must);
