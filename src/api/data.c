@@ -78,6 +78,6 @@ sw_status sw_read(const sw_tensor *tensor, sw_dtype dtype, void *out, size_t nby
 
 sw_status sw_data(const sw_tensor *tensor, void **out) {
   SW_TRY(sw_blame("dataPtr", sw_tensor_begin_read(tensor)));
-  *out = sw_numel(tensor) > 0 ? sw_array_span(&tensor->array).data : tensor->array.storage->data;
+  *out = sw_array_span(&tensor->array).data;
   return SW_OK;
 }

@@ -36,10 +36,9 @@ static inline bool sw_array_is_meta(const sw_array *array) {
 
 // The bytes of `array`, which is not meta, at another layout of the same storage.
 static inline sw_span sw_array_span_at(const sw_array *array, const sw_layout *layout) {
-  char *data = NULL;
-  if (sw_layout_numel(layout) > 0) {
-    data = array->storage->data + layout->offset * sw_item_size(array->dtype);
-  }
+  char *data = array->storage->data;
+  // The offset of an empty layout may lie anywhere.
+  if (sw_layout_numel(layout) > 0) data += layout->offset * sw_item_size(array->dtype);
   return (sw_span){data, array->dtype, layout};
 }
 
