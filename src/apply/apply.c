@@ -146,16 +146,19 @@ bool sw_execute_over_operand(const sw_call *call, const sw_outcome *outcome) {
   return true;
 }
 
+sw_status sw_infer(const sw_call *call, sw_outcome *outcome) {
+  if (call->op->perform) return SW_OK;
+  bool on_tensor = call->count > 0 && call->operands[0].tensor;
+  outcome->effect = SW_EFFECT_FRESH;
+  outcome->dtype = outcome->common = on_tensor ? sw_input(call, 0)->dtype : SW_FLOAT32;
+  outcome->device = sw_common_device(call);
+  outcome->check_values = NULL;
+  SW_TRY(call->op->infer(call, outcome));
+  return outcome->effect == SW_EFFECT_WRITE ? sw_check_destination(call, outcome) : SW_OK;
+}
+
 sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out) {
-  if (!call->op->perform) {
-    bool on_tensor = call->count > 0 && call->operands[0].tensor;
-    outcome->effect = SW_EFFECT_FRESH;
-    outcome->dtype = outcome->common = on_tensor ? sw_input(call, 0)->dtype : SW_FLOAT32;
-    outcome->device = sw_common_device(call);
-    outcome->check_values = NULL;
-    SW_TRY(call->op->infer(call, outcome));
-    if (outcome->effect == SW_EFFECT_WRITE) SW_TRY(sw_check_destination(call, outcome));
-  }
+  SW_TRY(sw_infer(call, outcome));
   return sw_execute(call, outcome, out);
 }
 

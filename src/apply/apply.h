@@ -15,7 +15,8 @@ sw_status sw_apply_call(const sw_call *call, sw_tensor **out);
 
 // What sw_apply_call() does with a valid call, for a recorder and a replay.
 sw_status sw_apply_directly(const sw_call *call, sw_outcome *outcome, sw_tensor **out);
-// Repeats a call whose outcome is known.
+// Its two halves. An op that does everything itself has no outcome, and leaves that as it was.
+sw_status sw_infer(const sw_call *call, sw_outcome *outcome);
 sw_status sw_execute(const sw_call *call, const sw_outcome *outcome, sw_tensor **out);
 
 // The same, with the result taking the place of the first operand, which the caller has no more use

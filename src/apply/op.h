@@ -137,6 +137,11 @@ struct sw_op {
   // For each operand, what its gradient reads. The operands in a list go by the first entry.
   uint16_t saves[SW_MAX_FIXED_OPERANDS];
 
+  // Optional, for an elementwise op whose arguments decide between kernels. It returns those to use
+  // in place of `kernels`, and sets bit n of `unread` if they do not take operand n.
+  const sw_map_kernel *(*choose_kernels)(const sw_call *call, const sw_outcome *outcome,
+                                         unsigned *unread);
+
   // For rows that share their functions.
   union {
     sw_view_rule *view;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "kernels/reduce.h"
 #include "ops/elementwise.h"
+#include "ops/narrowing.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -26,16 +27,8 @@ static sw_status refuse_zero_divisor(void) {
       "an integer divisor is 0; replace it with where(), or convert to a floating dtype");
 }
 
-static sw_status infer_division(const sw_call *call, sw_outcome *outcome) {
-  SW_TRY(sw_infer_elementwise(call, outcome));
-  const sw_operand *divisor = &call->operands[1];
-  if (divisor->tensor || sw_is_inexact(outcome->common)) return SW_OK;
-  return sw_scalar_real(&divisor->number) == 0 ? refuse_zero_divisor() : SW_OK;
-}
-
-static sw_status check_divisor(const sw_call *call, const sw_outcome *outcome, void **block) {
-  (void)block;
-  if (!call->operands[1].tensor || sw_is_inexact(outcome->common)) return SW_OK;
+static sw_status check_divisor(const sw_call *call, const sw_outcome *outcome) {
+  if (sw_narrows(call, outcome->common)) SW_TRY(sw_check_narrowed(call, outcome));
   if (sw_layout_numel(&outcome->layout) == 0) return SW_OK;
   sw_span divisor = sw_array_span(sw_input(call, 1));
   sw_layout single = *divisor.layout;
@@ -44,6 +37,14 @@ static sw_status check_divisor(const sw_call *call, const sw_outcome *outcome, v
   sw_kernel_reduce(&sw_reduction_all, (sw_span){&nonzero, SW_BOOL, &single}, divisor,
                    (1U << single.ndim) - 1, sw_kernel_workspace());
   return nonzero ? SW_OK : refuse_zero_divisor();
+}
+
+static sw_status infer_division(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(sw_infer_elementwise(call, outcome));
+  if (sw_is_inexact(outcome->common)) return SW_OK;
+  const sw_operand *divisor = &call->operands[1];
+  if (divisor->tensor) outcome->check_values = check_divisor;
+  return !divisor->tensor && sw_scalar_real(&divisor->number) == 0 ? refuse_zero_divisor() : SW_OK;
 }
 
 static sw_tensor *remainder_gradient(sw_builder *b, int operand) {
@@ -65,15 +66,13 @@ static sw_status infer_pow(const sw_call *call, sw_outcome *outcome) {
 }
 
 // A square is common, and a product gives the same result far sooner.
-static void run_pow(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+static const sw_map_kernel *pow_kernels(const sw_call *call, const sw_outcome *outcome,
+                                        unsigned *unread) {
+  (void)outcome;
   const sw_operand *exponent = &call->operands[1];
-  if (exponent->tensor || sw_scalar_real(&exponent->number) != 2) {
-    sw_run_elementwise(call, outcome, out);
-    return;
-  }
-  sw_call square = *call;
-  square.operands = (sw_operand[]){call->operands[0], call->operands[0]};
-  sw_map_operands(sw_kernels_mul, &square, outcome, out);
+  if (exponent->tensor || sw_scalar_real(&exponent->number) != 2) return sw_kernels_pow;
+  *unread = 1U << 1;
+  return sw_kernels_square;
 }
 
 static sw_tensor *in_dtype_of_grad(sw_builder *b, sw_tensor *x) {
@@ -99,9 +98,9 @@ enum { BOTH = SW_SAVES_0 | SW_SAVES_1 };
 
 #define BINARY(NAME, FLAGS, ...) \
   SW_ELEMENTWISE(#NAME, sw_self_and_other, FLAGS, sw_kernels_##NAME, __VA_ARGS__)
-#define DIVISION(NAME, KERNELS, ...)                                            \
-  SW_ELEMENTWISE_WITH(NAME, sw_self_and_other, SW_NOT_ALL_BOOL, infer_division, \
-                      sw_run_elementwise, KERNELS, .prepare = check_divisor, __VA_ARGS__)
+#define DIVISION(NAME, KERNELS, ...)                                                     \
+  SW_ELEMENTWISE_WITH(NAME, sw_self_and_other, SW_NOT_ALL_BOOL, infer_division, KERNELS, \
+                      __VA_ARGS__)
 #define COMPARISON(NAME) BINARY(NAME, SW_COMPARES, .gradient = sw_zero_gradient)
 
 const sw_op sw_binary_ops[] = {
@@ -111,8 +110,8 @@ const sw_op sw_binary_ops[] = {
     BINARY(div, SW_AS_FLOAT, .saves = {SW_SAVES_1, BOTH}, .gradient = div_gradient),
     DIVISION("floorDivide", sw_kernels_floor_divide, .gradient = sw_zero_gradient),
     DIVISION("remainder", sw_kernels_remainder, .saves = {0, BOTH}, .gradient = remainder_gradient),
-    SW_ELEMENTWISE_WITH("pow", sw_self_and_other, SW_NOT_ALL_BOOL, infer_pow, run_pow,
-                        sw_kernels_pow, .saves = {BOTH, BOTH | SW_SAVES_RESULT},
+    SW_ELEMENTWISE_WITH("pow", sw_self_and_other, SW_NOT_ALL_BOOL, infer_pow, sw_kernels_pow,
+                        .choose_kernels = pow_kernels, .saves = {BOTH, BOTH | SW_SAVES_RESULT},
                         .gradient = pow_gradient),
     COMPARISON(eq),
     COMPARISON(ne),

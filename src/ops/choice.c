@@ -36,16 +36,13 @@ static sw_status infer_clamp(const sw_call *call, sw_outcome *outcome) {
   return sw_infer_elementwise(call, outcome);
 }
 
-static void run_clamp(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+static const sw_map_kernel *clamp_kernels(const sw_call *call, const sw_outcome *outcome,
+                                          unsigned *unread) {
+  (void)outcome;
   bool has_min = is_given(&call->operands[1]);
-  if (has_min && is_given(&call->operands[2])) {
-    sw_run_elementwise(call, outcome, out);
-    return;
-  }
-  sw_call one_sided = *call;
-  one_sided.operands = (sw_operand[]){call->operands[0], call->operands[has_min ? 1 : 2]};
-  one_sided.count = 2;
-  sw_map_operands(has_min ? sw_kernels_maximum : sw_kernels_minimum, &one_sided, outcome, out);
+  if (has_min && is_given(&call->operands[2])) return sw_kernels_clamp;
+  *unread = has_min ? 1U << 2 : 1U << 1;
+  return has_min ? sw_kernels_maximum : sw_kernels_minimum;
 }
 
 static bool has_bound(const sw_builder *b, int operand) {
@@ -96,8 +93,8 @@ const sw_op sw_choice_ops[] = {
     SW_ELEMENTWISE("minimum", sw_self_and_other, 0, sw_kernels_minimum, .saves = {BOTH, BOTH},
                    .gradient = minimum_gradient),
     SW_ELEMENTWISE_WITH("clamp", SW_METHOD(BOUND("min"), BOUND("max")), SW_NOT_ALL_BOOL,
-                        infer_clamp, run_clamp, sw_kernels_clamp, .saves = {ALL, ALL, ALL},
-                        .gradient = clamp_gradient),
+                        infer_clamp, sw_kernels_clamp, .choose_kernels = clamp_kernels,
+                        .saves = {ALL, ALL, ALL}, .gradient = clamp_gradient),
     {"where",
      .parameters = SW_PARAMETERS(SW_PARAMETER(TENSOR, "condition"), SW_PARAMETER(OPERAND, "a"),
                                  SW_PARAMETER(OPERAND, "b")),

@@ -125,97 +125,106 @@ sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-static void run_short(sw_map_kernel kernel, const sw_call *call, sw_dtype dtype, size_t count,
-                      char *out) {
+// Half types compute in float32, so an operand of another dtype would skip the rounding that its
+// promotion implies. As in PyTorch, arithmetic takes a single value at full precision, and a
+// comparison does not.
+static bool needs_rounding(const sw_call *call, int operand, sw_dtype half) {
+  const sw_tensor *tensor = call->operands[operand].tensor;
+  if (operand < first_promoted(call->op) || (tensor && tensor->array.dtype == half)) return false;
+  return (tensor && sw_layout_of(tensor)->ndim > 0) || (call->op->flags & SW_COMPARES);
+}
+
+void sw_plan_elementwise(const sw_call *call, const sw_outcome *outcome,
+                         sw_elementwise_plan *plan) {
+  const sw_op *op = call->op;
+  sw_dtype dtype = sw_compute_dtype(outcome->common);
+  unsigned unread = 0;
+  plan->kernel =
+      (op->choose_kernels ? op->choose_kernels(call, outcome, &unread) : op->kernels)[dtype];
+  plan->result_dtype = result_dtype(op, dtype);
+  int count = 0;
+  for (int i = 0; i < call->count; i++) {
+    if (unread >> i & 1) continue;
+    plan->inputs[count].operand = &call->operands[i];
+    plan->inputs[count].dtype = kernel_dtype(op, i, dtype);
+    plan->inputs[count++].rounds =
+        sw_is_half(outcome->common) && needs_rounding(call, i, outcome->common);
+  }
+  plan->count = count;
+}
+
+static void run_short(const sw_elementwise_plan *plan, size_t count, char *out) {
   sw_element repeated[SW_MAP_MAX_INPUTS][SHORT_RUN];
   const void *in[SW_MAP_MAX_INPUTS];
-  for (int i = 0; i < call->count; i++) {
-    if (call->operands[i].tensor) {
-      const sw_array *input = sw_input(call, i);
+  for (int i = 0; i < plan->count; i++) {
+    const sw_operand *operand = plan->inputs[i].operand;
+    if (operand->tensor) {
+      const sw_array *input = &operand->tensor->array;
       in[i] = input->storage->data + input->layout.offset * sw_item_size(input->dtype);
     } else {
-      sw_scalar_repeat(&call->operands[i].number, kernel_dtype(call->op, i, dtype), count,
-                       repeated[i]);
+      sw_scalar_repeat(&operand->number, plan->inputs[i].dtype, count, repeated[i]);
       in[i] = repeated[i];
     }
   }
-  kernel(out, in, count, NULL);
+  plan->kernel(out, in, count, NULL);
 }
 
-// Half types compute in float32, so an operand of another dtype would skip the rounding that its
-// promotion implies. This wraps a kernel to round those operands first.
 typedef struct {
-  sw_map_kernel kernel;
+  const sw_elementwise_plan *plan;
   sw_dtype half;
-  int count, out_size;
-  int in_sizes[SW_MAP_MAX_INPUTS];
-  bool rounds[SW_MAP_MAX_INPUTS];
-} rounding_kernel;
+} rounding_context;
 
 static void round_then_compute(void *out, const void *const *in, size_t count,
                                const void *context) {
   enum { CHUNK = 64 };
-  const rounding_kernel *rounding = context;
+  const rounding_context *rounding = context;
+  const sw_elementwise_plan *plan = rounding->plan;
   uint16_t halves[CHUNK];
   float rounded[SW_MAP_MAX_INPUTS][CHUNK];
   for (size_t done = 0; done < count; done += CHUNK) {
     size_t length = count - done < CHUNK ? count - done : CHUNK;
     const void *runs[SW_MAP_MAX_INPUTS];
-    for (int i = 0; i < rounding->count; i++) {
-      runs[i] = (const char *)in[i] + done * rounding->in_sizes[i];
-      if (!rounding->rounds[i]) continue;
+    for (int i = 0; i < plan->count; i++) {
+      runs[i] = (const char *)in[i] + done * sw_item_size(plan->inputs[i].dtype);
+      if (!plan->inputs[i].rounds) continue;
       sw_engine_cast(halves, rounding->half, runs[i], SW_FLOAT32, length);
       sw_engine_cast(rounded[i], SW_FLOAT32, halves, rounding->half, length);
       runs[i] = rounded[i];
     }
-    rounding->kernel((char *)out + done * rounding->out_size, runs, length, NULL);
+    plan->kernel((char *)out + done * sw_item_size(plan->result_dtype), runs, length, NULL);
   }
 }
 
-// As in PyTorch, arithmetic takes a single value at full precision, and a comparison does not.
-static sw_map_kernel with_rounding(sw_map_kernel kernel, const sw_call *call, sw_dtype half,
-                                   const sw_map_operand *out, const sw_map_operand *in,
-                                   rounding_kernel *rounding) {
-  bool needed = false;
-  for (int i = 0; i < call->count; i++) {
-    const sw_tensor *tensor = call->operands[i].tensor;
-    bool single = !tensor || sw_layout_of(tensor)->ndim == 0;
-    rounding->in_sizes[i] = sw_item_size(in[i].kernel_dtype);
-    rounding->rounds[i] = i >= first_promoted(call->op) && in[i].span.dtype != half &&
-                          (!single || (call->op->flags & SW_COMPARES));
-    needed |= rounding->rounds[i];
-  }
-  rounding->kernel = kernel;
-  rounding->half = half;
-  rounding->count = call->count;
-  rounding->out_size = sw_item_size(out->kernel_dtype);
-  return needed ? round_then_compute : kernel;
-}
-
-void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
-                     sw_span out) {
-  sw_dtype dtype = sw_compute_dtype(outcome->common);
-  if (outcome->short_run > 0) {
-    run_short(kernels[dtype], call, dtype, outcome->short_run, out.data);
-    return;
-  }
-  sw_operand operands[SW_MAP_MAX_INPUTS];
-  if (sw_replace_misfits(call, outcome->common, operands)) dtype = SW_FLOAT32;
+static void run_mapped(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  sw_elementwise_plan plan;
+  sw_plan_elementwise(call, outcome, &plan);
   sw_span_space spaces[SW_MAP_MAX_INPUTS];
   sw_map_operand in[SW_MAP_MAX_INPUTS];
-  for (int i = 0; i < call->count; i++) {
-    in[i].kernel_dtype = kernel_dtype(call->op, i, dtype);
-    in[i].span =
-        sw_operand_span(&operands[i], in[i].kernel_dtype, sw_shape_of(out.layout), &spaces[i]);
+  bool rounds = false;
+  for (int i = 0; i < plan.count; i++) {
+    in[i].kernel_dtype = plan.inputs[i].dtype;
+    in[i].span = sw_operand_span(plan.inputs[i].operand, in[i].kernel_dtype,
+                                 sw_shape_of(out.layout), &spaces[i]);
+    rounds |= plan.inputs[i].rounds;
   }
-  sw_map_operand result = {out, result_dtype(call->op, dtype)};
-  sw_map_kernel kernel = kernels[dtype];
-  rounding_kernel rounding;
-  if (sw_is_half(outcome->common))
-    kernel = with_rounding(kernel, call, outcome->common, &result, in, &rounding);
-  sw_engine_map(kernel, &rounding, &result, in, call->count);
+  sw_engine_map(rounds ? round_then_compute : plan.kernel,
+                &(rounding_context){&plan, outcome->common},
+                &(sw_map_operand){out, plan.result_dtype}, in, plan.count);
 }
 
 void sw_run_elementwise(const sw_call *call, const sw_outcome *outcome, sw_span out) {
-  sw_map_operands(call->op->kernels, call, outcome, out);
+  if (outcome->short_run > 0) {
+    sw_elementwise_plan plan;
+    sw_plan_elementwise(call, outcome, &plan);
+    run_short(&plan, outcome->short_run, out.data);
+    return;
+  }
+  sw_operand operands[SW_MAP_MAX_INPUTS];
+  if (!sw_replace_misfits(call, outcome->common, operands)) {
+    run_mapped(call, outcome, out);
+    return;
+  }
+  sw_call replaced = *call;
+  replaced.operands = operands;
+  run_mapped(&replaced, &(sw_outcome){.common = SW_FLOAT32}, out);
 }

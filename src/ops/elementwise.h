@@ -17,19 +17,30 @@ enum {
 
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome);
 void sw_run_elementwise(const sw_call *call, const sw_outcome *outcome, sw_span out);
-// The same with other kernels than the row's.
-void sw_map_operands(const sw_map_kernel *kernels, const sw_call *call, const sw_outcome *outcome,
-                     sw_span out);
+
+// How a call computes its result. Operands are cast to the kernel's dtypes, and its result to the
+// outcome's.
+typedef struct {
+  sw_map_kernel kernel;
+  sw_dtype result_dtype;
+  int count;
+  struct {
+    const sw_operand *operand;
+    sw_dtype dtype;
+    bool rounds;  // once in `dtype`, it is rounded to the outcome's `common`, a half type
+  } inputs[SW_MAP_MAX_INPUTS];
+} sw_elementwise_plan;
+
+void sw_plan_elementwise(const sw_call *call, const sw_outcome *outcome, sw_elementwise_plan *plan);
 
 // A row and its in-place form. What follows KERNELS are more fields of sw_op.
-#define SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, INFER, RUN, KERNELS, ...)        \
-  {                                                                                   \
-    NAME, NAME "_", (PARAMETERS), .family = SW_FAMILY_ELEMENTWISE,                    \
-                                  .flags = SW_OP_IN_STEP | (FLAGS), .infer = (INFER), \
-                                  .run = (RUN), .kernels = (KERNELS), __VA_ARGS__     \
+#define SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, INFER, KERNELS, ...)                      \
+  {                                                                                            \
+    NAME, NAME "_", (PARAMETERS), .family = SW_FAMILY_ELEMENTWISE,                             \
+                                  .flags = SW_OP_IN_STEP | (FLAGS), .infer = (INFER),          \
+                                  .run = sw_run_elementwise, .kernels = (KERNELS), __VA_ARGS__ \
   }
-#define SW_ELEMENTWISE(NAME, PARAMETERS, FLAGS, KERNELS, ...)                                     \
-  SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, sw_infer_elementwise, sw_run_elementwise, KERNELS, \
-                      __VA_ARGS__)
+#define SW_ELEMENTWISE(NAME, PARAMETERS, FLAGS, KERNELS, ...) \
+  SW_ELEMENTWISE_WITH(NAME, PARAMETERS, FLAGS, sw_infer_elementwise, KERNELS, __VA_ARGS__)
 
 #endif

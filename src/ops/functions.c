@@ -89,9 +89,11 @@ static sw_status infer_square(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-static void run_gelu(const sw_call *call, const sw_outcome *outcome, sw_span out) {
-  bool by_tanh = sw_int_argument(call, "approximate");
-  sw_map_operands(by_tanh ? sw_kernels_tanh_gelu : sw_kernels_gelu, call, outcome, out);
+static const sw_map_kernel *gelu_kernels(const sw_call *call, const sw_outcome *outcome,
+                                         unsigned *unread) {
+  (void)outcome;
+  *unread = 0;
+  return sw_int_argument(call, "approximate") ? sw_kernels_tanh_gelu : sw_kernels_gelu;
 }
 
 enum { BOTH = SW_SAVES_0 | SW_SAVES_1 };
@@ -117,10 +119,10 @@ const sw_op sw_function_ops[] = {
     FUNCTION(silu, 0, SW_SAVES_0),
     SW_ELEMENTWISE_WITH(
         "gelu", SW_METHOD(SW_OPTION(CHOICE, "approximate", .choices = "none tanh", SW_DEFAULT(0))),
-        0, sw_infer_elementwise, run_gelu, sw_kernels_gelu, .saves = {SW_SAVES_0},
-        .gradient = gelu_gradient),
-    SW_ELEMENTWISE_WITH("square", sw_self_alone, 0, infer_square, sw_run_elementwise,
-                        sw_kernels_square, .saves = {SW_SAVES_0}, .gradient = square_gradient),
+        0, sw_infer_elementwise, sw_kernels_gelu, .choose_kernels = gelu_kernels,
+        .saves = {SW_SAVES_0}, .gradient = gelu_gradient),
+    SW_ELEMENTWISE_WITH("square", sw_self_alone, 0, infer_square, sw_kernels_square,
+                        .saves = {SW_SAVES_0}, .gradient = square_gradient),
     SW_ELEMENTWISE("atan2", sw_self_and_other, SW_AS_FLOAT, sw_kernels_atan2, .saves = {BOTH, BOTH},
                    .gradient = atan2_gradient),
     {0},

@@ -3,9 +3,11 @@
 #include "ops/table.h"
 
 // Flipping every bit of a true would leave it true.
-static void run_bitwise_not(const sw_call *call, const sw_outcome *outcome, sw_span out) {
-  bool is_bool = outcome->common == SW_BOOL;
-  sw_map_operands(is_bool ? sw_kernels_logical_not : sw_kernels_bitwise_not, call, outcome, out);
+static const sw_map_kernel *bitwise_not_kernels(const sw_call *call, const sw_outcome *outcome,
+                                                unsigned *unread) {
+  (void)call;
+  *unread = 0;
+  return outcome->common == SW_BOOL ? sw_kernels_logical_not : sw_kernels_bitwise_not;
 }
 
 #define TEST(NAME)                                                                            \
@@ -32,8 +34,8 @@ const sw_op sw_logic_ops[] = {
     BITWISE("bitwiseAnd", 0, sw_kernels_bitwise_and),
     BITWISE("bitwiseOr", 0, sw_kernels_bitwise_or),
     BITWISE("bitwiseXor", 0, sw_kernels_bitwise_xor),
-    SW_ELEMENTWISE_WITH("bitwiseNot", sw_self_alone, 0, sw_infer_elementwise, run_bitwise_not,
-                        sw_kernels_bitwise_not, .gradient = NULL),
+    SW_ELEMENTWISE("bitwiseNot", sw_self_alone, 0, sw_kernels_bitwise_not,
+                   .choose_kernels = bitwise_not_kernels, .gradient = NULL),
     BITWISE("bitwiseLeftShift", SW_NOT_ALL_BOOL, sw_kernels_shift_left),
     BITWISE("bitwiseRightShift", SW_NOT_ALL_BOOL, sw_kernels_shift_right),
     {0},

@@ -27,7 +27,19 @@ static void write_kind(sw_text *text, size_t start, const char *kind, sw_dtype d
            sw_strides_of(layout), layout->offset);
 }
 
-static void write_step(sw_text *text, const sw_step *step) {
+static bool stayed_in_cache(const sw_step *step) {
+  return step->fused_until && step->stayed_in_cache;
+}
+
+static bool makes_storage(const sw_step *step) {
+  return step->outcome.effect == SW_EFFECT_FRESH && step->call.op->family != SW_FAMILY_STATE &&
+         !stayed_in_cache(step);
+}
+
+static int larger(int a, int b) { return a > b ? a : b; }
+
+// `loop` counts the fused loops up to this step.
+static void write_step(sw_text *text, const sw_step *step, int loop) {
   static const char *const kinds[] = {[SW_EFFECT_SAME] = "view ",
                                       [SW_EFFECT_VIEW] = "view ",
                                       [SW_EFFECT_DETACHED] = "view ",
@@ -42,12 +54,12 @@ static void write_step(sw_text *text, const sw_step *step) {
   sw_write_call(text, call, step->sources);
   const sw_outcome *outcome = &step->outcome;
   bool state = call->op->family == SW_FAMILY_STATE;
+  const char *kind = stayed_in_cache(step) ? "cache" : kinds[outcome->effect];
   if (step->storage_id) {
-    write_kind(text, start, state ? "state" : kinds[outcome->effect], outcome->dtype,
-               &outcome->layout);
+    write_kind(text, start, state ? "state" : kind, outcome->dtype, &outcome->layout);
   }
-  if (!state && outcome->effect == SW_EFFECT_FRESH)
-    SW_WRITE(text, ", {} bytes", step->storage_bytes);
+  if (makes_storage(step)) SW_WRITE(text, ", {} bytes", step->storage_bytes);
+  if (step->fused_until) SW_WRITE(text, ", fused in loop {}", loop);
   SW_WRITE(text, step->no_grad ? ", noGrad\n" : "\n");
 }
 
@@ -56,10 +68,6 @@ typedef struct {
   int last_use;   // of any value on the storage that it made
   int64_t freed;  // the bytes whose last use it is
 } lifetime;
-
-static bool makes_storage(const sw_step *step) {
-  return step->outcome.effect == SW_EFFECT_FRESH && step->call.op->family != SW_FAMILY_STATE;
-}
 
 static sw_status find_last_uses(const sw_program *program, lifetime *lifetimes) {
   sw_lookup makers = {0};  // by the id of the storage
@@ -88,6 +96,7 @@ static int64_t peak_bytes(const sw_program *program, lifetime *lifetimes) {
                                                       sw_item_size(place->dtype)));
   }
   int64_t peak = live;
+  int fused_until = 0;
   for (int s = 0; s < program->steps.count; s++) {
     const sw_step *step = sw_step_at(program, s);
     if (makes_storage(step)) {
@@ -96,7 +105,13 @@ static int64_t peak_bytes(const sw_program *program, lifetime *lifetimes) {
       live = sw_saturate(live + step->storage_bytes);
     }
     if (live > peak) peak = live;
-    live -= lifetimes[s].freed;
+    // A fused loop holds on to all that it reads until it has run.
+    fused_until = larger(fused_until, step->fused_until);
+    if (s + 1 < fused_until) {
+      lifetimes[s + 1].freed = sw_saturate(lifetimes[s + 1].freed + lifetimes[s].freed);
+    } else {
+      live -= lifetimes[s].freed;
+    }
   }
   return peak;
 }
@@ -121,7 +136,12 @@ static void write_program(sw_text *text, const sw_program *program, const sw_pro
     write_kind(text, start, copied ? "copy " : "     ", place->dtype, &place->layout);
     SW_WRITE(text, "\n");
   }
-  for (int s = 0; s < shown->steps.count; s++) write_step(text, sw_step_at(shown, s));
+  for (int s = 0, loops = 0, fused_until = 0; s < shown->steps.count; s++) {
+    const sw_step *step = sw_step_at(shown, s);
+    loops += step->fused_until > fused_until;
+    fused_until = larger(fused_until, step->fused_until);
+    write_step(text, step, loops);
+  }
   SW_WRITE(text, "  return");
   for (int i = 0; i < shown->outputs.count; i++) {
     SW_WRITE(text, "{} %{}", i > 0 ? "," : "", *sw_output_at(shown, i));

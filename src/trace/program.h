@@ -45,6 +45,10 @@ typedef struct {
   sw_outcome outcome;
   // The storage that the step made or saw, for the listing.
   int64_t storage_id, storage_bytes;
+  // What the latest replay did, for the listing too. A fused step ran just before step
+  // `fused_until`, which is 0 for any other.
+  int fused_until;
+  bool stayed_in_cache;  // so its result got no storage
 } sw_step;
 
 struct sw_program {

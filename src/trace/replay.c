@@ -1,10 +1,12 @@
-// Running a program. Every step goes through apply on the real tensors, so overlap, versions and
-// gradients come out as in the plain calls, however the inputs alias.
+// Running a program. Every step is inferred and run on the real tensors, alone or fused with its
+// neighbours, so overlap, versions and gradients come out as in the plain calls, however the inputs
+// alias.
 #include "trace/replay.h"
 
 #include "apply/apply.h"
 #include "apply/observer.h"
 #include "base/error.h"
+#include "trace/fusion.h"
 #include "trace/listing.h"
 #include "trace/record.h"
 #include "trace/signature.h"
@@ -53,13 +55,21 @@ typedef struct {
   sw_program *program;
   sw_tensor **values;
   sw_operand *operands;
-  enum { PLAIN, LEARNING, KNOWN } inference;
+  enum {
+    WATCHED,   // each step is a plain call, for whoever watches those
+    UNSTABLE,  // outcomes are inferred, and not kept
+    LEARNING,  // they are inferred and kept
+    KNOWN,
+  } inference;
+  sw_fusion fusion;
 } replay;
 
 // Inference depends on layouts alone, so a run on the same ones as the last can skip it.
 static void choose_inference(replay *r) {
   sw_program *program = r->program;
-  if (sw_recorder || sw_observing || (program->flags & SW_OP_UNSTABLE)) return;
+  if (sw_recorder || sw_observing) return;
+  r->inference = UNSTABLE;
+  if (program->flags & SW_OP_UNSTABLE) return;
   bool same = program->outcomes_known;
   for (int i = 0; i < program->ports.count; i++) {
     sw_port *port = sw_port_at(program, i);
@@ -127,16 +137,33 @@ static sw_status keep_results(replay *r, const sw_step *step, sw_tensor *const *
   return check_promise(step, &results[0]->array);
 }
 
-// A chain of elementwise steps can then run in one buffer, with no allocation.
-static bool reuse_operand(replay *r, const sw_step *step, int index, const sw_call *call) {
+// Small elementwise steps, which are not fused, can then run in one buffer with no allocation.
+static bool reuse_operand(replay *r, int index, const sw_call *call, const sw_outcome *outcome,
+                          sw_tensor **result) {
+  const sw_step *step = sw_step_at(r->program, index);
   int source = call->count > 0 ? step->sources[0] : SW_NO_VALUE;
-  if (r->inference != KNOWN || source == SW_NO_VALUE || step->result == SW_NO_VALUE ||
-      r->program->last_use[source] != index || !sw_execute_over_operand(call, &step->outcome)) {
+  if (source == SW_NO_VALUE || r->program->last_use[source] != index ||
+      !sw_execute_over_operand(call, outcome)) {
     return false;
   }
-  r->values[step->result] = r->values[source];
+  *result = r->values[source];
   r->values[source] = NULL;
   return true;
+}
+
+static sw_status execute_step(replay *r, int index, const sw_call *call, sw_tensor **results) {
+  if (r->inference == WATCHED) return sw_apply_call(call, results);
+  sw_outcome inferred;
+  sw_outcome *outcome =
+      r->inference == UNSTABLE ? &inferred : &sw_step_at(r->program, index)->outcome;
+  if (r->inference != KNOWN) SW_TRY(sw_infer(call, outcome));
+  if (sw_fusion_concerns(&r->fusion, call, outcome)) {
+    bool deferred;
+    SW_TRY(sw_fusion_offer(&r->fusion, index, call, outcome, results, &deferred));
+    if (deferred) return SW_OK;
+  }
+  return reuse_operand(r, index, call, outcome, results) ? SW_OK
+                                                         : sw_execute(call, outcome, results);
 }
 
 static sw_status run_step(replay *r, sw_step *step, int index) {
@@ -149,12 +176,10 @@ static sw_status run_step(replay *r, sw_step *step, int index) {
       r->operands[i].tensor = r->values[step->sources[i]];
     }
   }
-  if (reuse_operand(r, step, index, &call)) return SW_OK;
   sw_tensor *results[SW_MAX_RESULTS];
+  step->fused_until = 0;
   sw_no_grad_depth += step->no_grad;
-  sw_status status = r->inference == KNOWN      ? sw_execute(&call, &step->outcome, results)
-                     : r->inference == LEARNING ? sw_apply_directly(&call, &step->outcome, results)
-                                                : sw_apply_call(&call, results);
+  sw_status status = execute_step(r, index, &call, results);
   sw_no_grad_depth -= step->no_grad;
   return sw_blame(sw_call_name(&call), status == SW_OK ? keep_results(r, step, results) : status);
 }
@@ -166,14 +191,18 @@ static void drop_if_done(replay *r, int value, int step) {
 }
 
 static sw_status run_steps(replay *r) {
-  for (int s = 0; s < r->program->steps.count; s++) {
+  sw_status status = SW_OK;
+  int s = 0;
+  for (; s < r->program->steps.count && status == SW_OK; s++) {
     sw_step *step = sw_step_at(r->program, s);
-    SW_TRY(run_step(r, step, s));
+    status = run_step(r, step, s);
     for (int i = 0; i < step->call.count; i++) drop_if_done(r, step->sources[i], s);
     for (int i = 0; i < sw_step_result_count(step); i++) drop_if_done(r, step->result + i, s);
   }
-  if (r->inference == LEARNING) r->program->outcomes_known = true;
-  return SW_OK;
+  // The writes before a step that fails are still made.
+  SW_TRY(sw_fusion_flush(&r->fusion, s));
+  if (status == SW_OK && r->inference == LEARNING) r->program->outcomes_known = true;
+  return status;
 }
 
 // A tensor that the program holds goes out as a new handle, so that no caller can rebind it.
@@ -199,7 +228,8 @@ static sw_status run(sw_program *program, sw_tensor *const *inputs, sw_tensor_li
     sw_heap_free(space);
     return sw_blame("program", SW_ERR_OUT_OF_MEMORY);
   }
-  replay r = {program, (sw_tensor **)(space + operands_size), (sw_operand *)space, PLAIN};
+  replay r = {program, (sw_tensor **)(space + operands_size), (sw_operand *)space, WATCHED, {0}};
+  r.fusion = (sw_fusion){program, r.values, NULL};
   program->references++;  // a custom op may release it
   sw_status status = gather_values(&r, inputs);
   if (status == SW_OK) {

@@ -232,7 +232,7 @@ tracedTest("a trace inside a trace becomes part of it", () => {
 });
 
 tracedTest("a replay frees each intermediate after its last use", () => {
-  const f = trace((a) => Array.from({ length: 50 }).reduce((t) => t.sin(), a));
+  const f = trace((a) => Array.from({ length: 50 }).reduce((t) => t.cumsum(0), a));
   const x = sw.ones([1000]);
   const { bytes } = sw.memory();
   sw.resetPeakBytes();
