@@ -20,6 +20,8 @@ export class CallLog {
   private readonly makers = new WeakMap<object, Call>();
   private readonly originals = new WeakMap<object, stridewise.Tensor>();
   private gradientsOff = false;
+  /** The latest call that threw. */
+  refused: Code | null = null;
 
   constructor(private readonly onCall: (call: Call) => void) {
     const watched = Object.entries(stridewise).map(([name, member]) => [
@@ -76,11 +78,13 @@ export class CallLog {
   private invoke(callee: Code, name: string, fn: Function, self: object | null, args: unknown[]) {
     const code = [...callee, "(", ...commaSeparated(args.map((arg) => this.literal(arg))), ")"];
     const original = this.unwrap(self);
-    const result = Reflect.apply(
-      fn,
-      original,
-      args.map((arg) => this.unwrap(arg)),
-    );
+    let result: unknown;
+    try {
+      result = Reflect.apply(fn, original, this.unwrap(args) as unknown[]);
+    } catch (error) {
+      this.refused = code;
+      throw error;
+    }
     const watched = this.log(code, EFFECTS.test(name), result === original ? undefined : result);
     return self && result === original ? self : watched;
   }

@@ -1,4 +1,5 @@
 // A script as stridewise JavaScript: the calls that it made, so loops and functions come unrolled.
+import { Halt } from "../python/errors.ts";
 import { str } from "../python/format.ts";
 import type { Site } from "../python/syntax/tree.ts";
 import { isReal, sequenceOf, type Value } from "../python/values.ts";
@@ -13,7 +14,10 @@ const READS =
   /^\.(shape|strides|offset|version|isContiguous|isLeaf|requiresGrad|item|toArray|overlaps)$/;
 
 const RESERVED =
-  /^(sw|console|readFileSync|readNpy|undefined|NaN|Infinity|Int32Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
+  /^(sw|assert|console|readFileSync|readNpy|undefined|NaN|Infinity|Int32Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
+
+/** Nobody reads more, and a training loop would go on for megabytes. */
+const MOST_STATEMENTS = 300;
 
 class Transcript implements Listener {
   /** Calls in order, among the comments that quote the Python. */
@@ -21,12 +25,27 @@ class Transcript implements Listener {
   private readonly wantedNames = new Map<Call, string>();
   private readonly bound = new Map<string, Call>();
   private reads: Call[] = [];
+  private statementCount = 0;
   readonly log = new CallLog((call) => {
     this.entries.push(call);
     if (READS.test(String(call.code[1]))) this.reads.push(call);
   });
 
+  get isCutShort(): boolean {
+    return this.statementCount > MOST_STATEMENTS;
+  }
+
+  /** Adds the call of the core that the last statement failed in, if that is where it failed. */
+  addRefusedCall(): void {
+    const { refused } = this.log;
+    if (refused)
+      this.entries.push({ code: ["assert.throws(() => ", ...refused, ")"], effect: true });
+  }
+
   begin({ text }: Site): void {
+    this.statementCount++;
+    if (this.isCutShort) throw new Halt("Limit", "the listing is full");
+    this.log.refused = null;
     this.entries.push(`// ${text.replace(/\s+/g, " ")}`);
     this.reads = [];
   }
@@ -119,6 +138,7 @@ export function toJavaScript(source: string, files: Files = new Map()): string {
   const transcript = new Transcript();
   const { log } = transcript;
   const { failure } = runScript(source, { core: log.core, files, listener: transcript });
+  if (failure && !transcript.isCutShort) transcript.addRefusedCall();
   const body = transcript.lines().join("\n");
   const header = ['import * as sw from "stridewise";'];
   if (/^(?!\/\/).*readNpy\(readFileSync/m.test(body)) {
@@ -127,7 +147,11 @@ export function toJavaScript(source: string, files: Files = new Map()): string {
       'import { readFileSync } from "node:fs";',
     );
   }
+  if (/^assert\.throws/m.test(body)) header.push('import assert from "node:assert";');
   if (/^(?!\/\/).*sw\.rand/m.test(body)) header.push("", "sw.manualSeed(0);");
-  const ending = failure ? [`// Line ${failure.line} stops the script with ${failure.type}.`] : [];
-  return `${[...header, body, ...ending].join("\n")}\n`;
+  const lines = [...header, body];
+  if (transcript.isCutShort)
+    lines.push("", `// The listing ends here, after ${MOST_STATEMENTS} statements.`);
+  else if (failure) lines.push(`// Line ${failure.line} stops the script with ${failure.type}.`);
+  return `${lines.join("\n")}\n`;
 }
