@@ -9,6 +9,7 @@ const MODULES = [
   "run/run",
   "run/transcript",
   "python/limits",
+  "python/tidy",
   "picture/elements",
   "picture/strip-layout",
   "picture/scene",

@@ -33,14 +33,15 @@ import {
   type Value,
 } from "./values.ts";
 
-function parseInteger(written: string, base: number): bigint {
+function parseInteger(written: string, given: number): bigint {
+  const base = given || ({ b: 2, o: 8, x: 16 }[written.match(/0([box])/)?.[1] ?? ""] ?? 10);
   const prefix = { 2: "0b", 8: "0o", 16: "0x" }[base] ?? "";
   const [, sign, body = ""] =
     written.match(new RegExp(`^\\s*([+-]?)(?:${prefix})?([\\da-z]+(?:_[\\da-z]+)*)\\s*$`, "i")) ??
     [];
   const digits = [...body.replaceAll("_", "")].map((digit) => Number.parseInt(digit, base));
   if (digits.length === 0 || digits.some(Number.isNaN)) {
-    throw valueError(`invalid literal for int() with base ${base}: ${repr(written)}`);
+    throw valueError(`invalid literal for int() with base ${given}: ${repr(written)}`);
   }
   checkBits(digits.length);
   const size = digits.reduce((sum, digit) => sum * BigInt(base) + BigInt(digit), 0n);

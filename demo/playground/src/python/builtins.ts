@@ -1,11 +1,12 @@
 // The functions that need no import.
 import { builtinTypes } from "./builtin-types.ts";
-import { hashKey, iteratorOf, PyIterator } from "./containers.ts";
+import { Dict, hashKey, iteratorOf, PyIterator } from "./containers.ts";
 import type { Environment } from "./environment.ts";
 import { typeError, unsupported, valueError } from "./errors.ts";
 import { errorOf, exceptionClasses } from "./exceptions.ts";
+import { evaluate } from "./expressions.ts";
 import { converted, format, joined, repr, str } from "./format.ts";
-import { Instance } from "./instance.ts";
+import { Fields, Instance } from "./instance.ts";
 import { derived, nextOf, reversed, sorted, zipped } from "./iteration.ts";
 import {
   attribute,
@@ -17,7 +18,9 @@ import {
 import { call, functions, functionsOf, methodsOf } from "./natives.ts";
 import { round } from "./numbers.ts";
 import { binary, same, unary } from "./operators.ts";
+import { ScopeReader } from "./scope.ts";
 import { openFile } from "./streams.ts";
+import { parseExpression } from "./syntax/parse.ts";
 import { isInstance, isSubclass, PyType } from "./types.ts";
 import {
   bigint,
@@ -199,6 +202,15 @@ const plain = functions({
   },
 });
 
+const scopeReaders = {
+  globals: new ScopeReader(({ chain: [, script] }) => new Fields(script.variables)),
+  locals: new ScopeReader(({ variables }) => new Dict(variables)),
+  eval: new ScopeReader((scope, [source = null, ...namespaces]) => {
+    if (namespaces.length > 0) throw unsupported("eval with variables of its own");
+    return evaluate(parseExpression(text(source)), scope);
+  }),
+};
+
 const withEnvironment = methodsOf<Environment>({
   "print(*values, sep?, end?, file?, flush?)": ({ print }, values, sep, end, file) => {
     const line = joined(listOf(values), str, text(sep ?? " ")) + text(end ?? "\n");
@@ -210,13 +222,14 @@ const withEnvironment = methodsOf<Environment>({
       listOf(values),
       joined(listOf(values), (value) => `${repr(value)}\n`, ""),
     ),
-  "open(file, mode='r', *, encoding?, newline?)": ({ files }, name, mode) =>
+  "open(file, mode='r', buffering?, encoding?, newline?)": ({ files }, name, mode) =>
     openFile(files, str(name), text(mode)),
 });
 
 export function builtins(environment: Environment): Record<string, Value> {
   return {
     ...plain,
+    ...scopeReaders,
     ...functionsOf(withEnvironment, environment),
     ...builtinTypes,
     ...exceptionClasses,

@@ -9,6 +9,7 @@ import { type ClassDefinition, isInstance, PyType, type TypeOptions } from "./ty
 import {
   identityOf,
   type Keywords,
+  listOf,
   NOT_IMPLEMENTED,
   PyObject,
   text,
@@ -25,6 +26,7 @@ export class PyClass extends PyType {
     name: string,
     options: TypeOptions,
     private readonly allocator?: Allocator,
+    readonly absent: readonly string[] = [],
   ) {
     super(name, null, options);
   }
@@ -35,6 +37,14 @@ export class PyClass extends PyType {
       if (type instanceof PyClass && type.allocator) return type.allocator(this);
     }
     return new Instance(this);
+  }
+
+  /** Whether an instance can have this field, which only `__slots__` in every class rules out. */
+  hasRoomFor(name: string): boolean {
+    return this.mro.slice(0, -1).some(({ members }) => {
+      const slots = members.get("__slots__");
+      return slots === undefined || slots === name || listOf(slots).includes(name);
+    });
   }
 
   /** Whether it has a native base, of which the playground may lack some members. */
@@ -62,6 +72,8 @@ export class PyClass extends PyType {
   lacking(name: string, subject: string, fields: Iterable<string>) {
     const advice = suggestion(name, [...fields, ...this.mro.flatMap((t) => [...t.members.keys()])]);
     if (!this.scripted && this.partlyNative) return unsupported(`${this.name}.${name}`, advice);
+    const owner = this.mro.find((type) => type instanceof PyClass && type.absent.includes(name));
+    if (owner) return unsupported(`${owner.name}.${name}`);
     return attributeError(`${subject} has no attribute '${name}'`, advice);
   }
 
@@ -79,6 +91,8 @@ export interface NativeClassOptions<Self> {
   properties?: Record<string, (self: Self) => Value>;
   classMethods?: Table<PyClass>;
   members?: Record<string, Value>;
+  /** The real class's members that are not here, with spaces between. In a script's subclass they are refused, where any other name is the script's mistake. */
+  absent?: string;
 }
 
 /** A class written in TypeScript that scripts can derive from. `name` includes its module. */
@@ -96,7 +110,7 @@ export function nativeClass<Self extends Instance = Instance>(
   }
   const onClass = unboundMethods(methodsOf(classMethods), (self) => self instanceof PyClass);
   for (const [key, method] of Object.entries(onClass)) members[key] = new ClassMethod(method);
-  const made = new PyClass(name, { bases, members }, options.allocate);
+  const made = new PyClass(name, { bases, members }, options.allocate, options.absent?.split(" "));
   return made;
 }
 
@@ -135,6 +149,9 @@ export const OBJECT: PyClass = nativeClass("object", {
     "__str__()": (self) => repr(self),
     "__repr__()": (self) => `<${self.type.name} object at 0x${identityOf(self).toString(16)}>`,
   },
+  absent:
+    "__subclasses__ __base__ __getattribute__ __getstate__ __reduce__ __reduce_ex__ __dir__ " +
+    "__sizeof__ __format__ __ne__ __weakref__",
   classMethods: { "__init_subclass__()": () => null },
   members: { __new__: new StaticMethod(new Native("__new__", allocate)), __doc__: null },
 });
@@ -167,7 +184,7 @@ export function defineClass(definition: ClassDefinition, keywords: Keywords): Va
     members.set("__init_subclass__", new ClassMethod(onSubclass));
   const made = new PyClass(`__main__.${name}`, {
     bases: bases.length > 0 ? (bases as PyClass[]) : [OBJECT],
-    members: Object.fromEntries(members),
+    members: { __module__: "__main__", ...Object.fromEntries(members) },
   });
   made.scripted = true;
   for (const [key, member] of members) {

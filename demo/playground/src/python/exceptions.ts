@@ -41,8 +41,10 @@ const BASE_EXCEPTION = nativeClass("BaseException", {
       return exception;
     }),
     __cause__: null,
+    __context__: null,
     __traceback__: null,
   },
+  absent: "add_note errno filename name strerror",
 });
 
 /** Each built-in class, with those that derive from it. */

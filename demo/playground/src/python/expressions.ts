@@ -9,7 +9,7 @@ import { attribute, deleteAttribute, deleteItem, item, setAttribute, setItem } f
 import { pairsOf } from "./methods/dicts.ts";
 import { call } from "./natives.ts";
 import { binary, extend, unary } from "./operators.ts";
-import { Scope } from "./scope.ts";
+import { Scope, ScopeReader } from "./scope.ts";
 import type { Expression, Keyword, Loop, TemplatePart } from "./syntax/tree.ts";
 import {
   type Keywords,
@@ -53,8 +53,10 @@ export function evaluate(node: Expression, scope: Scope): Value {
       return item(evaluate(node.object, scope), evaluate(node.key, scope));
     case "call": {
       const callee = evaluate(node.callee, scope);
-      if (node.callee.text === "super" && node.args.length === 0) return implicitSuper(scope);
-      return call(callee, evaluateItems(node.args, scope), evaluateKeywords(node.keywords, scope));
+      const args = evaluateItems(node.args, scope);
+      if (callee instanceof ScopeReader) return callee.read(scope, args);
+      if (node.callee.text === "super" && args.length === 0) return implicitSuper(scope);
+      return call(callee, args, evaluateKeywords(node.keywords, scope));
     }
     case "unary":
       return unary(node.operator, evaluate(node.operand, scope));

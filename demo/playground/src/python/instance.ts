@@ -105,8 +105,11 @@ export class Instance extends PyObject {
   store(name: string, value: Value): void {
     const member = this.type.lookup(name);
     if (member instanceof Property) member.change(this, name, value);
-    else if (!(member instanceof Instance && member.invoke("__set__", this, value) !== undefined))
+    else if (!(member instanceof Instance && member.invoke("__set__", this, value) !== undefined)) {
+      if (!this.type.hasRoomFor(name))
+        throw this.type.lacking(name, `'${this.typeName}' object`, []);
       this.fields.set(name, value);
+    }
   }
 
   /** `object.__delattr__` */
@@ -251,8 +254,8 @@ export class Instance extends PyObject {
   }
 }
 
-/** An object's `__dict__`. A change to it changes the object. */
-class Fields extends Dict {
+/** An object's `__dict__`, or `globals()`. A change to it changes the object. */
+export class Fields extends Dict {
   constructor(private readonly fields: Map<string, Value>) {
     super();
     for (const [name, value] of fields) super.set(name, value);

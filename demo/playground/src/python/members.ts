@@ -4,14 +4,14 @@ import { attributeError, Halt, suggestion, unsupported } from "./errors.ts";
 import { unless } from "./instance.ts";
 import { bytesMethods } from "./methods/bytes.ts";
 import { dictMethods } from "./methods/dicts.ts";
-import { listMethods, sequenceMethods, sizeMethods } from "./methods/lists.ts";
+import { listMethods, sequenceMethods, sizeMethods, sliceMethods } from "./methods/lists.ts";
 import { numberMember } from "./methods/numbers.ts";
 import { protocolMethods } from "./methods/protocols.ts";
 import { frozenSetMethods, setMethods } from "./methods/sets.ts";
 import { stringMethods } from "./methods/strings.ts";
 import { boundMethod, call, type Method } from "./natives.ts";
-import { typeOf } from "./types.ts";
-import { type Keywords, PyObject, Range, Tuple, typeName, type Value } from "./values.ts";
+import { PyType, typeOf } from "./types.ts";
+import { type Keywords, PyObject, Range, Slice, Tuple, typeName, type Value } from "./values.ts";
 
 export { deleteItem, item, setItem } from "./items.ts";
 
@@ -21,6 +21,7 @@ function methodsFor(value: Value): Map<string, Method<never>> {
   if (Array.isArray(value)) return listMethods;
   if (value instanceof Dict) return dictMethods;
   if (value instanceof PySet) return value.typeName === "set" ? setMethods : frozenSetMethods;
+  if (value instanceof Slice) return sliceMethods;
   if (value instanceof Bytes) return bytesMethods;
   if (typeName(value) === "torch.Size") return sizeMethods;
   return value instanceof Tuple || value instanceof Range ? sequenceMethods : new Map();
@@ -29,7 +30,7 @@ function methodsFor(value: Value): Map<string, Method<never>> {
 /** The types whose every everyday member is here, so that any other name is the script's mistake. */
 const COMPLETE = /^(NoneType|bool|int|float|str|list|tuple|range|dict|set|frozenset|torch\.Size)$/;
 const RARE =
-  /^(__.*|format_map|maketrans|translate|isprintable|expandtabs|hex|fromhex|as_integer_ratio)$/;
+  /^(__.*|format_map|maketrans|translate|isprintable|expandtabs|hex|fromhex|as_integer_ratio|numerator|denominator|from_bytes|fromkeys)$/;
 
 export function attribute(value: Value, name: string): Value {
   if (name === "__class__") return typeOf(value);
@@ -42,8 +43,9 @@ export function attribute(value: Value, name: string): Value {
     boundMethod(protocolMethods, value, name);
   if (member !== undefined) return member;
   const advice = suggestion(name, methods.keys());
-  const kind = typeName(value);
-  if (!COMPLETE.test(kind) || RARE.test(name)) throw unsupported(`${kind}.${name}`, advice);
+  const kind = value instanceof PyType ? value.name : typeName(value);
+  if (value instanceof PyType || !COMPLETE.test(kind) || RARE.test(name))
+    throw unsupported(`${kind}.${name}`, advice);
   throw attributeError(`'${kind}' object has no attribute '${name}'`, advice);
 }
 

@@ -4,7 +4,7 @@ import { PyObject, type Value } from "./values.ts";
 
 /** Builtins that Python has and the playground lacks, so that a use is no NameError. */
 const ABSENT =
-  /^(aiter|anext|breakpoint|compile|dir|eval|exec|globals|help|input|locals|memoryview|get_ipython|__file__|__import__|[A-Z]\w+(Error|Warning))$/;
+  /^(aiter|anext|breakpoint|compile|dir|exec|help|input|memoryview|get_ipython|__file__|__import__|[A-Z]\w+(Error|Warning))$/;
 
 /** What the interpreter needs from the program around it. */
 export interface Host {
@@ -15,6 +15,17 @@ export interface Host {
   quietly<T>(site: Site, scope: Scope, run: () => T): T;
   /** Runs a function's body, or a generator up to its next item. Its caller's values must outlive it. */
   activation<T>(run: () => T): T;
+}
+
+/** A builtin that looks at the variables of its caller, as `locals()` does. */
+export class ScopeReader extends PyObject {
+  readonly typeName = "builtin_function_or_method";
+  constructor(readonly read: (scope: Scope, args: Value[]) => Value) {
+    super();
+  }
+  override call(): Value {
+    throw unsupported("eval, globals or locals when another function calls it");
+  }
 }
 
 export type ScopeKind = "builtins" | "script" | "function" | "class" | "comprehension";

@@ -232,6 +232,10 @@ function* attempt({ body, handlers, otherwise }: Of<"try">, scope: Scope): Runni
     scope.handling.push(error);
     try {
       return yield* block(handler.body, scope);
+    } catch (later) {
+      if (isCatchable(later) && later !== error)
+        exceptionOf(later).fields.set("__context__", exception);
+      throw later;
     } finally {
       scope.handling.pop();
       if (handler.name) scope.remove(handler.name);

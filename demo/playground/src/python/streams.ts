@@ -10,6 +10,8 @@ export class BytesIO extends PyObject {
   readonly typeName: string = "_io.BytesIO";
   position = 0;
   closed = false;
+  /** Of a file that was opened by name. */
+  name?: string;
   private size: number;
 
   /** @param onChange is given the whole contents after each write */
@@ -74,6 +76,7 @@ export class BytesIO extends PyObject {
       yield this.toValue(line);
   }
   override attribute(name: string): Value | undefined {
+    if (name === "name") return this.name;
     return name === "closed" ? this.closed : boundMethod(methods, this as BytesIO, name);
   }
   override enter(): Value {
@@ -136,6 +139,7 @@ export function openFile(files: Map<string, Uint8Array>, name: string, mode: str
     files.set(name, new Uint8Array());
   const Stream = mode.includes("b") ? BytesIO : StringIO;
   const file = new Stream(contentsOf(files, name).slice(), (contents) => files.set(name, contents));
+  file.name = name;
   if (mode.includes("a")) file.position = file.contents().length;
   return file;
 }

@@ -186,7 +186,8 @@ export class Recorder implements ScriptHost {
 
   /** What a console shows for a statement, where a script shows nothing. It also becomes `_`. */
   private consoleValue(statement: Action | Header, scope: Scope, value: Value): string | null {
-    if (statement.kind !== "expression" || !statement.topLevel || value === null) return null;
+    if (statement.kind !== "expression" || value === null) return null;
+    if (scope.kind !== "script" || scope.loops.length > 0) return null;
     // A string by itself is a comment.
     if (statement.value.kind === "constant" && typeof value === "string") return null;
     this.muted = true;

@@ -4,7 +4,7 @@ import { sorted } from "../iteration.ts";
 import { checkLength } from "../limits.ts";
 import { methodsOf, type Table } from "../natives.ts";
 import { binary, extend, replaceItems, same } from "../operators.ts";
-import { int, listOf, Slice, typeName, type Value } from "../values.ts";
+import { int, intTuple, listOf, Slice, typeName, type Value } from "../values.ts";
 
 function find(sequence: Value, wanted: Value, method: string, bounds: Value[] = [null, null]) {
   const items = listOf(sequence);
@@ -45,4 +45,11 @@ export const listMethods = methodsOf<Value[]>(searches, {
   "reverse()": (list) => void list.reverse(),
   "sort(*, key?, reverse=False)": (list, key, reverse) =>
     void replaceItems(list, 0, list.length, sorted(list, key, reverse)),
+});
+
+export const sliceMethods = methodsOf<Slice>({
+  "indices(length)": (slice, length) => {
+    const { start, stop, step } = slice.positions(int(length));
+    return intTuple([start, stop, step]);
+  },
 });

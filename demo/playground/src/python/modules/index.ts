@@ -6,19 +6,30 @@ import { collections } from "./collections.ts";
 import { contextlib } from "./contextlib.ts";
 import { copy } from "./copy.ts";
 import { enumModule } from "./enum.ts";
+import { io, osModule, pathlibModule, tempfileModule } from "./files.ts";
 import { functools, operator } from "./functools.ts";
 import { itertools } from "./itertools.ts";
 import { math } from "./math.ts";
+import { pprintModule } from "./pprint.ts";
+import { matplotlibModule } from "./pyplot.ts";
 import { randomModule } from "./random.ts";
 import { dataclasses } from "./records.ts";
-import { io, osModule, sysModule, timeModule, tqdm, warningsModule } from "./system.ts";
+import { struct } from "./struct.ts";
+import {
+  loggingModule,
+  sysModule,
+  timeModules,
+  tqdm,
+  traceback,
+  warningsModule,
+} from "./system.ts";
 import { abc, namespaceClass, numbers, types, typing } from "./typing.ts";
 
 const FUTURE = ["annotations", "division", "print_function", "absolute_import", "unicode_literals"];
 
 const shared = [
   ...[abc, collections, contextlib, copy, dataclasses, enumModule, functools, io, itertools],
-  ...[math, numbers, operator, tqdm, types, typing],
+  ...[math, numbers, operator, struct, tqdm, traceback, types, typing],
   new Module("argparse", { Namespace: namespaceClass("Namespace", "Namespace") }),
   // Tensors are freed as soon as nothing leads to them.
   new Module("gc", functions({ "collect()": () => 0n })),
@@ -26,8 +37,9 @@ const shared = [
 ];
 
 export function standardModules(environment: Environment): Record<string, Value> {
-  const own = [osModule, randomModule, sysModule, timeModule, warningsModule].map((make) =>
-    make(environment),
-  );
+  const own = [
+    ...[loggingModule, matplotlibModule, osModule, pathlibModule, pprintModule, randomModule],
+    ...[sysModule, tempfileModule, timeModules, warningsModule],
+  ].flatMap((make) => make(environment));
   return Object.fromEntries([...shared, ...own].map((module) => [module.name, module]));
 }

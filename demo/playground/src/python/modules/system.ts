@@ -1,19 +1,29 @@
-// The modules through which a script meets its surroundings: time, io, os, sys, warnings and the like.
+// The modules through which a script meets its surroundings: time, sys, warnings and the like.
 import { builtinTypes } from "../builtin-types.ts";
 import { builtins } from "../builtins.ts";
-import { Dict, PyIterator } from "../containers.ts";
+import { NamedTuple, PyIterator } from "../containers.ts";
 import type { Environment } from "../environment.ts";
+import { unsupported } from "../errors.ts";
 import { str } from "../format.ts";
-import { bytesOf, encode } from "../methods/bytes.ts";
+import { spendOperations } from "../limits.ts";
 import { boundMethod, call, functions, Module, methodsOf } from "../natives.ts";
-import { BytesIO, contentsOf, StringIO } from "../streams.ts";
-import { PyType } from "../types.ts";
-import { float, iterate, lengthOf, listOf, text, type Value } from "../values.ts";
+import { percentFormat } from "../percent.ts";
+import {
+  float,
+  int,
+  iterate,
+  lengthOf,
+  listOf,
+  Tuple,
+  text,
+  truth,
+  type Value,
+} from "../values.ts";
 import { Manager } from "./contextlib.ts";
 
 const nothing = () => null;
 
-export function timeModule({ note }: Environment): Module {
+export function timeModules({ note }: Environment): Module[] {
   let slept = 0;
   const since = (origin: number) => () => {
     note(
@@ -21,11 +31,12 @@ export function timeModule({ note }: Environment): Module {
     );
     return (origin + performance.now()) / 1000 + slept;
   };
-  return new Module(
+  const now = since(0);
+  const time = new Module(
     "time",
     functions({
       "time()": since(performance.timeOrigin),
-      "perf_counter|monotonic|process_time()": since(0),
+      "perf_counter|monotonic|process_time()": now,
       // The clock jumps ahead, and nobody waits.
       "sleep(seconds)": (seconds) => {
         slept += float(seconds);
@@ -33,44 +44,23 @@ export function timeModule({ note }: Environment): Module {
       },
     }),
   );
-}
-
-const streams = functions({
-  "BytesIO(initial_bytes?)": (data) =>
-    new BytesIO(data === null ? undefined : bytesOf(data).slice()),
-  "StringIO(initial_value='')": (content) => new StringIO(encode(text(content), "utf-8").data),
-});
-
-export const io = new Module("io", {
-  BytesIO: new PyType("_io.BytesIO", streams.BytesIO),
-  StringIO: new PyType("_io.StringIO", streams.StringIO),
-});
-
-export function osModule({ files }: Environment): Module {
-  const path = functions({
-    "join(*paths)": (parts) =>
-      listOf(parts)
-        .map(text)
-        .reduce((whole, part) =>
-          part.startsWith("/") || !whole ? part : whole.replace(/\/?$/, "/") + part,
-        ),
-    "basename(path)": (name) => text(name).replace(/.*\//, ""),
-    "exists|isfile(path)": (name) => files.has(text(name)),
-    "getsize(path)": (name) => BigInt(contentsOf(files, text(name)).length),
-  });
-  const members = functions({
-    "remove|unlink(path)": (name) =>
-      void (contentsOf(files, text(name)) && files.delete(text(name))),
-    "listdir()": () => [...files.keys()],
-    // A file's name may hold slashes, and there are no folders to make.
-    "makedirs|mkdir(name, mode?, exist_ok?)": nothing,
-  });
-  return new Module("os", {
-    ...members,
-    path: new Module("os.path", path),
-    environ: new Dict(),
-    sep: "/",
-  });
+  const timeit = new Module(
+    "timeit",
+    functions({
+      "default_timer()": now,
+      "timeit(stmt, *, number=1000000, globals?)": (statement, times) => {
+        if (typeof statement === "string")
+          throw unsupported("timeit of a string", "Give it a lambda.");
+        const start = now();
+        for (let turn = 0; turn < int(times); turn++) {
+          spendOperations();
+          call(statement, []);
+        }
+        return now() - start;
+      },
+    }),
+  );
+  return [time, timeit];
 }
 
 export function sysModule(environment: Environment): Module {
@@ -86,6 +76,13 @@ export function sysModule(environment: Environment): Module {
     argv: [""],
     path: [],
     byteorder: "little",
+    version: "3.12 (a subset, in the stridewise playground)",
+    version_info: new NamedTuple("sys.version_info", ["major", "minor", "micro"], [3n, 12n, 0n]),
+    float_info: new Module("sys.float_info", {
+      epsilon: Number.EPSILON,
+      max: Number.MAX_VALUE,
+      min: 2 ** -1022,
+    }),
     maxsize: 2n ** 63n - 1n,
   });
 }
@@ -99,6 +96,39 @@ export const warningsModule = ({ note }: Environment) =>
       "catch_warnings(*, action?, category?)": () => new Manager(nothing),
     }),
   );
+
+/** A step that raised already shows its error, so there is nothing more to print. */
+export const traceback = new Module("traceback", functions({ "print_exc(limit?)": nothing }));
+
+const LEVELS = { DEBUG: 10n, INFO: 20n, WARNING: 30n, ERROR: 40n };
+
+/** Every logger is the root logger. Its messages are notes, since Python keeps them out of the output. */
+export function loggingModule({ note }: Environment): Module {
+  let threshold = int(LEVELS.WARNING);
+  const setLevel = (level: Value) => {
+    threshold = int(LEVELS[level as keyof typeof LEVELS] ?? level ?? BigInt(threshold));
+    return null;
+  };
+  const writers = Object.entries(LEVELS).map(([name, level]) => [
+    `${name.toLowerCase()}(msg, *args)`,
+    (message: Value, args: Value) => {
+      if (level < threshold) return;
+      note(
+        `${name}: ${truth(args) ? percentFormat(str(message), new Tuple(listOf(args))) : str(message)}`,
+      );
+    },
+  ]);
+  const logging: Module = new Module("logging", {
+    ...LEVELS,
+    ...functions({
+      ...Object.fromEntries(writers),
+      "basicConfig(*, level?, format?, datefmt?)": setLevel,
+      "setLevel(level)": setLevel,
+      "getLogger(name?)": () => logging,
+    }),
+  });
+  return logging;
+}
 
 /** A progress bar draws on stderr, so its loop prints the same without one. */
 class ProgressBar extends PyIterator {

@@ -14,10 +14,13 @@ export class Context {
     readonly kind: "script" | "class" | "function" = "script",
     /** The innermost class around the code. */
     readonly className = "",
+    /** What goes before a name that is defined here, as in `Net.forward.<locals>.` */
+    readonly path = "",
   ) {}
 
-  inner(kind: "class" | "function", className = this.className): Context {
-    return new Context(this.source, this.blockEnd, kind, className);
+  inner(kind: "class" | "function", name: string): Context {
+    const [className, joint] = kind === "class" ? [name, "."] : [this.className, ".<locals>."];
+    return new Context(this.source, this.blockEnd, kind, className, this.path + name + joint);
   }
 
   /** In the class `Net`, Python renames `__x` to `_Net__x`. */

@@ -2,7 +2,7 @@
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/python";
 import { limits, overLimit } from "../limits.ts";
-import { type LineFinder, syntaxError } from "./scan.ts";
+import { COMMENT_OR_STRING, type LineFinder, syntaxError } from "./scan.ts";
 
 export interface Node {
   type: string;
@@ -15,6 +15,7 @@ export interface Node {
 }
 
 const blank = (match: string) => "_".repeat(match.length);
+const spaces = (match: string) => " ".repeat(match.length);
 
 /** Valid Python that Lezer rejects. It is shown a stand-in of the same length, which is read as written. */
 const STAND_INS: [RegExp, (match: string) => string][] = [
@@ -27,14 +28,50 @@ const STAND_INS: [RegExp, (match: string) => string][] = [
   // `[a for a, *rest in rows]` and `x[0, *index]`
   [/\*(?=\w[\w ,]* in\b)(?<=\bfor [\w ,]*\*)/g, blank],
   [/\*(?=\w+ *[,\]])(?<=[\w\])]\[(?:[^[\]()\n]*, *)?\*)/g, blank],
+  // `for x in *a, *b:`
+  [/\*(?=\w+ *[,:])(?<=^ *for [\w ,]* in [\w ,*]*\*)/gm, blank],
+  // `print = f`, which it takes for Python 2's statement
+  [/\bprint(?= *[=.])/g, blank],
+  // `lambda a, /, b:`
+  [/, *\/(?= *[,:])(?<=\blambda [^:\n]*)/g, spaces],
+  // `f"{title:=^20}"`
+  [/=(?=[^{}\n]*\})(?<=\{[^{}\n]*\S:=)/g, blank],
+  // `case str():`, which lower-patterns.ts knows by its text
+  [/\(\)(?<=^ *case (?:(?!\bif\b)[^:\n])*\w\(\))/gm, blank],
 ];
+
+const BRACKET = new RegExp(`${COMMENT_OR_STRING.source}|[()]`, "g");
+
+/** Lezer loses the end of the block after `with (a, b):`, so it is shown the header as one bare line. */
+function withBareManagers(source: string): string {
+  let text = source;
+  for (const { 0: head, index } of source.matchAll(/^[ \t]*with *(?=\()/gm)) {
+    const from = index + head.length;
+    let depth = 0;
+    for (const { 0: token, index: length } of source.slice(from).matchAll(BRACKET)) {
+      depth += token === "(" ? 1 : token === ")" ? -1 : 0;
+      if (depth > 0) continue;
+      const to = from + length + 1;
+      const managers = source
+        .slice(from + 1, to - 1)
+        .replace(BRACKET, (each) => (each.startsWith("#") ? spaces(each) : each))
+        .replace(/,\s*$|\n/g, spaces);
+      // In `with (a / b).open():` the brackets belong to the manager, and a unary plus says so.
+      text = /^ *:/.test(source.slice(to))
+        ? `${text.slice(0, from)} ${managers} ${text.slice(to)}`
+        : text.slice(0, from).replace(/ $/, "+") + text.slice(from);
+      break;
+    }
+  }
+  return text;
+}
 
 /** The statements in `source` from `from` to `to`. */
 export function readNodes(source: string, from: number, to: number, lineAt: LineFinder): Node[] {
   const written = source.slice(from, to);
   const shown = STAND_INS.reduce(
     (text, [pattern, standIn]) => text.replace(pattern, standIn),
-    written,
+    withBareManagers(written),
   );
 
   function plain(node: SyntaxNode, depth: number): Node {

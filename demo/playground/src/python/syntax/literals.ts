@@ -1,3 +1,4 @@
+import { unsupported } from "../errors.ts";
 import { Complex, type Value } from "../values.ts";
 
 export function numberLiteral(source: string): Value {
@@ -26,6 +27,7 @@ const ESCAPE =
 
 const unescaped = (piece: string) =>
   piece.replace(ESCAPE, (match, octal, hexadecimal, letter) => {
+    if (letter === "N") throw unsupported("\\N{…} in a string", "Write the character itself.");
     if (letter) return ESCAPES[letter] ?? match;
     return String.fromCodePoint(
       octal ? Number.parseInt(octal, 8) : Number.parseInt(hexadecimal.slice(1), 16),

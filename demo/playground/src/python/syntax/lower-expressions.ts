@@ -187,7 +187,7 @@ function comprehension(into: Collection, nodes: Node[], context: Context): Expre
     const [target, source] = splitAt(loop, "in");
     return {
       // Its variables are its own, and not those of the function around it.
-      target: lowerTarget(target, context.inner("function")),
+      target: lowerTarget(target, context.inner("function", "<comprehension>")),
       source: lowerList(source, context),
       conditions: conditions.map(([condition]) => lower(condition, context)),
     };
@@ -237,6 +237,8 @@ function unary(node: Node, context: Context): ExpressionForm {
   const chain = logicalChain(node);
   if (chain.length > 1) return logical(chain, context);
   const [operator, operand] = node.children;
+  // A blank is the stand-in of lezer.ts after `with`.
+  if (operator.text === " ") return lower(operand, context);
   return { kind: "unary", operator: operator.text, operand: lower(operand, context) };
 }
 
@@ -304,13 +306,12 @@ function template(
 
 /** A function's parameters, and the context for its body. */
 export function lowerCode(name: string, list: Node[], context: Context) {
-  const inner = context.inner("function");
+  const inner = context.inner("function", name);
   const parameters: Code["parameters"] = [];
   let plain: ParameterKind = "either";
   for (const group of splitAt(list, ",")) {
     const [{ text: mark, line }] = group;
     const variable = group.find(({ type }) => type === "VariableName");
-    if (mark === "/") for (const parameter of parameters) parameter.kind = "positional";
     const kind = mark === "*" ? "rest" : mark === "**" ? "options" : plain;
     if (mark === "*") plain = "keyword";
     if (!variable) continue;
@@ -319,8 +320,12 @@ export function lowerCode(name: string, list: Node[], context: Context) {
       throw syntaxError("parameter without a default follows parameter with a default", line);
     }
     parameters.push({ name: inner.bind(variable.text), kind, fallback });
+    // Lezer has no node for the slash.
+    const last = group[group.length - 1];
+    if (/^\s*,\s*\//.test(context.source.slice(last.from + last.text.length)))
+      for (const parameter of parameters) parameter.kind = "positional";
   }
-  const qualifiedName = context.kind === "class" ? `${context.className}.${name}` : name;
+  const qualifiedName = context.path + name;
   const code: Code = { name, qualifiedName, parameters, names: inner.names };
   return { code, inner };
 }

@@ -24,6 +24,10 @@ export function lowerPatterns(
 function lowerPattern(node: Node, context: Context): Pattern {
   const { children } = node;
   const each = (child: Node) => lowerPattern(child, context);
+  if (/^[\w.]+\(\)$/.test(node.text)) {
+    const type = expressionIn({ ...node, text: node.text.slice(0, -2) }, context);
+    return { kind: "class", type, args: [], keywords: [] };
+  }
   switch (node.type) {
     case "CapturePattern":
       return { kind: "capture", name: context.bind(node.text), inner: null };

@@ -165,7 +165,7 @@ const COMPOUND: Record<
     return { kind: "for", ...header, ...loopBodies(clauses, context) };
   },
   WithStatement: ([{ header, site, body }], context) =>
-    splitAt(header[0].type === "(" ? header.slice(1, -1) : header, ",").reduceRight(
+    splitAt(header, ",").reduceRight(
       (inner, [manager, , name]): Statement[] => {
         const target = name ? lowerTarget([name], context) : null;
         return [{ ...site, kind: "with", manager: lower(manager, context), target, body: inner }];

@@ -1,16 +1,24 @@
-import { Halt } from "../errors.ts";
+import { Halt, PyError } from "../errors.ts";
 import { limits, overLimit } from "../limits.ts";
 import { Context } from "./context.ts";
 import { readNodes } from "./lezer.ts";
 import { lowerBlock } from "./lower-statements.ts";
 import { chunksOf, lineFinder } from "./scan.ts";
-import type { Statement } from "./tree.ts";
+import type { Expression, Statement } from "./tree.ts";
 
 /** One outermost statement, or several joined by `;`. */
 export interface Input {
   statements: Statement[];
   /** The names that it assigns. */
   assigned: Set<string>;
+}
+
+/** Reads the text that `eval` is given. */
+export function parseExpression(source: string): Expression {
+  const [only, ...more] = parse(source.trim()).flatMap(({ statements }) => statements);
+  if (only?.kind === "expression" && more.length === 0) return only.value;
+  if (only?.kind === "broken" && !only.error.type.endsWith("Error")) throw only.error;
+  throw new PyError("SyntaxError", "invalid syntax (<string>, line 1)");
 }
 
 /**
@@ -39,7 +47,7 @@ export function parse(source: string): Input[] {
       return { statements, assigned: context.names.assigned };
     } catch (thrown) {
       if (!(thrown instanceof Halt)) throw thrown;
-      return broken(thrown, thrown.line, context.blockEnd);
+      return broken(thrown, thrown.line || lineAt(from), context.blockEnd);
     }
   });
 }
