@@ -40,7 +40,7 @@ test("cells and slots light each other, by pointer and by keyboard", async (t) =
   const page = await visit(t);
   await cell(page, "col", "1").click();
   await sees(page, ".arithmetic", /col\[1\].*1 offset \+ 1×4 dim 0 = slot 5 byte 40/);
-  await page.locator('[data-slot="6"]').click();
+  await page.locator('.slot[data-slot="6"]').click();
   await sees(page, ".aliases", /^Reached by x\[1, 2\] t\[2, 1\]$/);
   await page.keyboard.press("ArrowRight");
   await sees(page, ".arithmetic", "slot 7");
@@ -86,9 +86,10 @@ test("on a phone, the sliders leave their card in sight", async (t) => {
   const page = await visit(t, "", { viewport: { width: 375, height: 740 } });
   await page.getByRole("button", { name: "Sliders" }).click();
   const inSight = () => {
-    const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+    const { shadowRoot } = document.querySelector("stridewise-view");
+    const box = (selector) => shadowRoot.querySelector(selector).getBoundingClientRect();
     const { top, bottom } = box('[data-tensor="t"]');
-    return top >= box(".stage-head").bottom && bottom <= box(".dock").top;
+    return top >= box(".head").bottom && bottom <= box(".inspector").top;
   };
   await page.waitForFunction(inSight);
   await page.getByRole("slider", { name: "offset" }).press("ArrowRight");
@@ -99,8 +100,8 @@ test("on a phone, the sliders leave their card in sight", async (t) => {
 test("on a phone, a module's error is traced, and no word of the timeline is cut", async (t) => {
   const page = await visit(t, "", { viewport: { width: 375, height: 740 } });
   await example(page, "The same error in a module");
-  await sees(page, ".conflict", /line 10.*line 11.*line 16/);
-  await sees(page, ".picture", "…fc.weight");
+  await sees(page, ".explanation", /line 10.*line 11.*line 16/);
+  await sees(page, ".picture", "fc.weight");
   const cut = await page.locator(".ticks span").evaluateAll(
     (ticks) =>
       ticks.filter((tick) => {
@@ -119,14 +120,14 @@ test("refusals, copies, high ranks, mixed dtypes and large tensors are drawn", a
   await sees(page, ".explanation", "Axes 0 and 1 cannot merge");
   await example(page, "A copy and its read order");
   await sees(page, ".explanation", "scalar kernel");
-  assert.match(await page.locator(".walk").getAttribute("aria-label"), /0, 3, 1, 4, 2, 5$/);
+  assert.deepEqual(await textsOf(page, ".reads .chip"), ["1", "2", "3", "4", "5", "6"]);
   await example(page, "An in-place autograd error");
   await sees(
     page,
-    ".conflict",
+    ".explanation",
     /Saved here, line 4.*Overwritten here, line 5.*Needed here, line 6/,
   );
-  await sees(page, ".wrong-gradient", "[2.0000, 3.7183]");
+  await sees(page, ".explanation", "[2.0000, 3.7183]");
   await page.getByRole("button", { name: /Saved here/ }).click();
   await sees(page, ".caption", "Line 4");
   await example(page, "A grid of grids");
@@ -137,7 +138,7 @@ test("refusals, copies, high ranks, mixed dtypes and large tensors are drawn", a
   await sees(page, ".aliases", /waves\[(\d+), (\d+)\] corner\[\2, \1\]/);
   assert.ok((await page.locator(".picture *").count()) < 1000);
   await replaceScript(page, "f = torch.ones(1)\nh = f.view(torch.int16)");
-  await sees(page, ".storage-heading", "byte by byte");
+  await sees(page, ".strip", "byte");
   assert.deepEqual(await textsOf(page, ".slot text:last-child"), ["00", "00", "80", "3f"]);
 });
 
@@ -173,6 +174,6 @@ test("text from a script stays text", async (t) => {
   await sees(page, ".output", markup);
   await sees(page, ".remark", markup);
   await page.getByLabel("Previous step").click();
-  await sees(page, ".caption", "<img");
+  await sees(page, ".caption", "id=planted>");
   assert.equal(await page.locator("#planted").count(), 0);
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { fixture, playground, runScript, sw, valuesOf } from "./support.js";
+import { draw, fixture, playground, runScript, sw, valuesOf } from "./support.js";
 
 const settings = {
   seed: Number(process.env.PLAYGROUND_SEED ?? 1),
@@ -18,7 +18,11 @@ function assertOrderly(script) {
   assert.deepEqual([sw.memory().tensors, sw.memory().bytes], [before.tensors, before.bytes]);
   if (run.failure) assert.ok(run.failure.line >= 1 && run.failure.message.length > 0);
   const last = run.steps.at(-1);
-  if (last) assert.ok(Number.isFinite(playground.fitScene(last, run.contents, 700, 500).height));
+  if (last)
+    assert.doesNotMatch(
+      draw.toSvg(run),
+      /="[^"]*(NaN|Infinity)[^"]*"(?<!(href|data-tensor)="[^"]*")/,
+    );
 }
 
 const snippets = fixture("snippets.txt")

@@ -113,7 +113,7 @@ for (const [device, options] of Object.entries({
     await press(page, "Sliders");
     await audit("the first screen");
     for (const [fragment, landmark] of [
-      [codeLink(playground.examples["An in-place autograd error"]), ".conflict"],
+      [codeLink(playground.examples["An in-place autograd error"]), ".milestone >> nth=0"],
       ["#lessons", ".lesson-list"],
       ["#lesson=expand", ".choices"],
       ["#picture", ".drop-zone"],

@@ -10,9 +10,6 @@ const MODULES = [
   "run/transcript",
   "python/limits",
   "python/tidy",
-  "picture/elements",
-  "picture/strip-layout",
-  "picture/scene",
   "state/links",
   "state/adjust",
   "state/examples",
@@ -21,6 +18,7 @@ const MODULES = [
 ];
 
 export const sw = await import("stridewise");
+export const draw = await import("stridewise/draw");
 
 const PACKAGE_IMPORT = /^((?:import .*|} )from )"(stridewise[^"]*)"/gm;
 
@@ -61,10 +59,9 @@ export const lastStep = (script) => runScript(script).steps.at(-1);
 
 /** A tensor's values in logical order, as the page reads them. A complex one gives two each. */
 export function valuesOf(run, tensor) {
-  const data = run.contents.get(tensor.storage)?.[tensor.dtype];
-  if (!data) return null;
-  const parts = tensor.dtype.startsWith("complex") ? [0, 1] : [0];
-  return [...sw.addressesOf(tensor)].flatMap((slot) =>
-    parts.map((part) => Number(data[slot * parts.length + part])),
+  if (!run.steps.at(-1).storages.find(({ number }) => number === tensor.storage).bytes) return null;
+  const values = draw.elementsOf(run.steps.at(-1), tensor).map(({ value }) => value);
+  return values.flatMap((value) =>
+    typeof value === "object" ? [value.re, value.im] : Number(value),
   );
 }

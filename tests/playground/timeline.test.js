@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastStep, playground, runScript, valuesOf } from "./support.js";
+import { draw, lastStep, playground, runScript } from "./support.js";
 
 const X = "x = torch.arange(12).view(3, 4)\n";
 
@@ -10,7 +10,7 @@ test("each line is tagged, with the bytes that it allocated", () => {
     "y = x + 1": ["new", 96],
     "y = x.T": ["view", 0],
     "x = x[1:]": ["view", 0],
-    "y = x.contiguous()": ["view", 0],
+    "y = x.contiguous()": ["rebind", 0],
     "y = x.reshape(-1)": ["view", 0],
     "a, b = x.chunk(2)": ["view", 0],
     "x.T": ["view", 0],
@@ -46,11 +46,11 @@ test("a caller's temporaries outlive the statements of the function that it call
 
 test("an earlier step has the values and versions of its time", () => {
   const script = "x = torch.zeros(2)\nfor i in range(2):\n  x[i] = i + 1";
-  const states = [0, 1, 2].map((lastStep) => {
-    const run = runScript(script, { lastStep });
-    const { line, storages, tensors } = run.steps[lastStep];
-    return [line, storages[0].version, valuesOf(run, tensors[0])];
-  });
+  const states = runScript(script).steps.map((step) => [
+    step.line,
+    step.storages[0].version,
+    draw.elementsOf(step, step.tensors[0]).map(({ value }) => value),
+  ]);
   assert.deepEqual(states, [
     [1, 0, [0, 0]],
     [3, 1, [1, 0]],
@@ -61,17 +61,17 @@ test("an earlier step has the values and versions of its time", () => {
 test("a refused view names its two axes, caught or not", () => {
   const run = runScript(`${X}try:\n  x.T.view(12)\nexcept RuntimeError:\n  print("no")`);
   const { refusal, failure } = run.steps[1];
-  assert.deepEqual([refusal.source.name, refusal.explanation.axes], ["x.T", [0, 1]]);
+  assert.deepEqual([refusal.source.name, refusal.axes], ["x.T", [0, 1]]);
   assert.deepEqual([failure.caught, run.failure, run.output], [true, null, "no\n"]);
 });
 
 test("a copy has its kernel and its read order", () => {
-  const reads = (line) => [...playground.readOrder(lastStep(X + line).copy)];
+  const reads = (line) => [...lastStep(X + line).copies.at(-1).order.source];
   assert.deepEqual(reads("x[:2].T.contiguous()"), [0, 4, 1, 5, 2, 6, 3, 7]);
   assert.deepEqual(reads("x[1:, 1:3].clone()"), [5, 6, 9, 10]);
   assert.deepEqual(reads("x[[2, 0], 1]"), [9, 1]);
   assert.deepEqual(reads("x[0, :2].float()"), [0, 1]);
-  const { plan } = lastStep("x = torch.zeros(64, 64)\nx.T.contiguous()").copy;
+  const { plan } = lastStep("x = torch.zeros(64, 64)\nx.T.contiguous()").copies[0];
   assert.deepEqual([plan.kernel, plan.simd], ["transpose", true]);
 });
 
@@ -84,9 +84,12 @@ more = w.cos()
 part = c[1:]
 part *= 10
 loss.backward()`);
-  const { savedAt, overwrittenAt, wrongGradients, savedBy } = steps.at(-1).refusal;
-  assert.deepEqual([steps[savedAt].line, steps[overwrittenAt].line, savedBy], [4, 7, "mul"]);
-  assert.deepEqual(wrongGradients, [{ leaf: "w", values: "[ 3., 40.]" }]);
+  const { saved, overwritten, gradients } = steps.at(-1).refusal;
+  assert.deepEqual([saved.line, overwritten.line, saved.op], [4, 7, "mul"]);
+  assert.deepEqual(
+    gradients.map(({ leaf, wrong, right }) => [leaf.name, wrong, right]),
+    [["w", "[3., 40.]", "[3., 4.]"]],
+  );
 });
 
 test("a line at which the real library differs says so", () => {
@@ -166,11 +169,11 @@ test("an in-place error inside a module is traced to the lines of its forward", 
         return out
 net = Net()
 net().backward()`);
-  const { savedAt, overwrittenAt, wrongGradients } = steps.at(-1).refusal;
-  assert.deepEqual([steps[savedAt].line, steps[overwrittenAt].line], [6, 7]);
-  assert.deepEqual(wrongGradients, [{ leaf: "net.w", values: "[2.]" }]);
+  const { saved, overwritten, gradients } = steps.at(-1).refusal;
+  assert.deepEqual([saved.line, overwritten.line], [6, 7]);
+  assert.deepEqual([gradients[0].leaf.name, gradients[0].wrong], ["net.w", "[2.]"]);
   assert.deepEqual(
-    steps[savedAt].tensors.map(({ name }) => name),
+    steps[saved.step].tensors.map(({ name }) => name),
     ["net.w", "out"],
   );
 });
@@ -195,8 +198,7 @@ test("a picture that must scroll starts with what the refusal is about", () => {
     "y = x.as_strided((9, 8), (8, 1))",
     "y = x.exp()\ny += 1\ny.sum().backward()",
   ]) {
-    const { steps, contents } = runScript(crowd + lines);
-    const { panels } = playground.fitScene(steps.at(-1), contents, 700, 200);
-    assert.equal(panels[0].cards[0].tensor.name, "y", lines);
+    const [, first] = draw.toSvg(runScript(crowd + lines)).match(/data-tensor="(\w+)"/);
+    assert.equal(first, lines.includes("exp") ? "y" : "x", lines);
   }
 });

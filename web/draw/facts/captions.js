@@ -1,8 +1,9 @@
 // The sentences beside a picture: what a step did, and where a chosen element lives.
-/** @import { Step } from "../index.js" */
+/** @import { Step, TensorState } from "../index.js" */
 /** @import { Focus } from "./spans.js" */
 /** @import { Phrase } from "./words.js" */
 import { itemSizes } from "../../index.js";
+import { placeKey } from "../recording/places.js";
 import { aliasesOf, slotTypeOf, tensorsOn } from "./spans.js";
 import { textsAt } from "./values.js";
 import { byteSize, code, listed, nameOf, say } from "./words.js";
@@ -18,16 +19,29 @@ function writeCaption({ writes, storages, tensors, seenBy }) {
   const [seeing, others] = [true, false].map((sees) =>
     sharers.filter(({ name }) => seenBy.includes(name) === sees).map((tensor) => nameOf(tensor)),
   );
+  const isExact = writes.every(({ exact }) => exact);
+  const seen = isExact ? "seen by" : "which may be seen by";
   const who =
-    seeing.length > 0 ? say`A write, seen by ${listed(seeing)}.` : say`A write that no name sees.`;
+    seeing.length > 0 ? say`A write, ${seen} ${listed(seeing)}.` : say`A write that no name sees.`;
   const verb = others.length === 1 ? "shares" : "share";
   const counterOnly = others.length > 0 ? say` ${listed(others)} ${verb} only the counter.` : "";
   const counters =
     written.length === 1
       ? `Storage ${written[0].number} is now at version ${written[0].version}.`
       : `The versions of ${written.length} storages have moved.`;
-  const unknown = writes.some(({ exact }) => !exact) ? " Which slots changed is not known." : "";
+  const unknown = isExact ? "" : " Which slots changed is not known.";
   return say`${who}${counterOnly} ${counters}${unknown}`;
+}
+
+/** @type {(step: Step, made: TensorState[]) => Phrase} */
+function rebindCaption({ tensors, allocated }, made) {
+  if (made.length === 0) return say`A tensor takes another place in memory. Nothing is written.`;
+  const names = listed(made.map((tensor) => nameOf(tensor)));
+  const twin = tensors.find((other) => other !== made[0] && placeKey(other) === placeKey(made[0]));
+  if (twin && made.length === 1)
+    return say`${names} now stands for the same elements as ${nameOf(twin)}. Nothing is copied.`;
+  const what = allocated > 0 ? "a new" : "another";
+  return say`${names} now stand${made.length === 1 ? "s" : ""} for ${what} tensor. Nothing is overwritten.`;
 }
 
 /**
@@ -51,9 +65,7 @@ export function captionOf(step) {
     case "write":
       return writeCaption(step);
     case "rebind":
-      if (made.length === 0)
-        return say`A tensor takes another place in memory. Nothing is written.`;
-      return say`${names} now stand${s} for ${allocated > 0 ? "a new" : "another"} tensor. Nothing is overwritten.`;
+      return rebindCaption(step, made);
     case "backward":
       return say`Backward runs, and the gradients reach the leaves.`;
     case "error":

@@ -1,7 +1,7 @@
 // Turns the events of each statement into a step, and remembers where tensors were saved and
 // written, so that a VERSION error can be traced back.
 /** @import { OpEvent, Placement } from "../../index.js" */
-/** @import { Failure, Moment, Step, Tag, TensorState, VersionConflict } from "../index.js" */
+/** @import { Failure, Moment, Step, Tag, TensorState, VersionConflict, Write } from "../index.js" */
 /** @import { Numbering } from "../snapshot.js" */
 import { unobserved } from "../../observe.js";
 import { layoutRefusalOf, readersOf, rearrangementOf } from "./layouts.js";
@@ -75,6 +75,7 @@ export class Story {
       const rearrange = events.findLast(({ op, error }) => op === "rearrange" && !error);
       step.rearrangement = rearrange && step.made.length > 0 ? rearrangementOf(rearrange) : null;
       step.writes = events.flatMap(({ writes }) => writes.map((write) => writeOf(write, numbers)));
+      step.writes.push(...this.#unheardWrites(step));
       step.seenBy = readersOf(step);
     });
     step.copies = events
@@ -90,6 +91,27 @@ export class Story {
     step.tag = this.#tagOf(step, scene);
     this.steps.push(step);
     return step;
+  }
+
+  /**
+   * A storage may have been written since the last step by a statement that got none.
+   * @param {Step} step
+   * @returns {Write[]}
+   */
+  #unheardWrites({ storages, writes }) {
+    const before = this.steps.at(-1)?.storages ?? [];
+    return storages
+      .filter((now) => before.some((old) => old.number === now.number && old.version < now.version))
+      .filter(({ number }) => !writes.some(({ storage }) => storage === number))
+      .map(({ number, nbytes }) => ({
+        storage: number,
+        dtype: "uint8",
+        shape: [nbytes],
+        strides: [1],
+        offset: 0,
+        slots: null,
+        exact: false,
+      }));
   }
 
   /**
@@ -136,7 +158,8 @@ export class Story {
     if (step.failure) return "error";
     if (events.some(({ op, kind }) => op === "backward" && kind !== "refused")) return "backward";
     // Filling what the statement has just made, as a layer does with its weights, is part of making it.
-    if (written.some((id) => id <= lastOldStorage || fresh.length === 0)) return "write";
+    const isOld = written.length === 0 || written.some((id) => id <= lastOldStorage);
+    if (step.writes.length > 0 && (isOld || fresh.length === 0)) return "write";
     if (events.some(({ kind }) => kind === "rebind")) return "rebind";
     if (step.copies.length > 0) return "copy";
     if (made.length === 0) return null;

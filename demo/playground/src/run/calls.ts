@@ -51,6 +51,7 @@ export class CallLog {
   }
 
   makerOf = (tensor: object) => this.makers.get(tensor);
+  originalOf = (tensor: stridewise.Tensor) => this.originals.get(tensor) ?? tensor;
 
   /** Watches a tensor that `code` would make. */
   given = (code: string, tensor: stridewise.Tensor) =>

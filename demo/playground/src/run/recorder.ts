@@ -1,5 +1,6 @@
 // Watches the interpreter, and turns each statement into a step of the timeline.
-import { setMemoryLimit } from "stridewise";
+import { setMemoryLimit, type Tensor } from "stridewise";
+import { Recorder as StepRecorder } from "stridewise/draw";
 import { Halt, PyError } from "../python/errors.ts";
 import { repr } from "../python/format.ts";
 import { limits, overLimit, spendOperations } from "../python/limits.ts";
@@ -9,24 +10,17 @@ import type { Action, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
 import { samePlace } from "../tensors/moves.ts";
 import type { Session } from "../tensors/session.ts";
-import { graphClock, traceConflict } from "./conflict.ts";
-import { type Header, layoutRefusal, resultsOf, tagOf } from "./describe.ts";
-import type { Contents, Failure, Step } from "./model.ts";
-import {
-  freeUnreachable,
-  type Named,
-  namedIn,
-  namedTensors,
-  readContents,
-  storageStates,
-  tensorState,
-} from "./snapshot.ts";
+import { type Header, receiverOf, resultsOf, targetOf } from "./describe.ts";
+import type { Failure, Step } from "./model.ts";
+import { freeUnreachable, type Named, namedIn, namedTensors } from "./snapshot.ts";
 
 /** Follows a run, statement by statement. */
 export interface Listener {
   begin?(statement: Site): void;
   print?(values: Value[], text: string): void;
   end?(shown: Named[]): void;
+  /** For a listener that has put stand-ins in place of the tensors: the tensor behind one. */
+  original?(handle: Tensor): Tensor;
   /** Called often while the script runs, with a way to find the loop that it is in. */
   tick?(busiestLoop: () => LoopCount | undefined): void;
 }
@@ -41,11 +35,12 @@ const COLLECTION_COST = 100;
 export class Recorder implements ScriptHost {
   readonly steps: Step[] = [];
   output = "";
-  private readonly clocks: number[] = [];
+  /** It hears from the core what each op does. */
+  private readonly memory = new StepRecorder();
   private readonly failures = new WeakMap<PyError, Failure>();
 
   /** The statements that are running, outermost first. */
-  private readonly running: { statement: Site; scope: Scope }[] = [];
+  private readonly running: { statement: Site; scope: Scope; hasStep: boolean }[] = [];
   /** The first tensor made in the current call. Older ones may be in use by its caller. */
   private firstSerial = 0;
   private shown: Named[] = [];
@@ -66,7 +61,8 @@ export class Recorder implements ScriptHost {
   ) {}
 
   module = (name: string) => this.modules.get(name);
-  contents = (): Contents => readContents(this.session, this.shown);
+  /** Call it before the script's tensors are freed. */
+  finish = () => void this.memory.finish();
   failureOf = (error: PyError | null) => (error && this.failures.get(error)) ?? null;
 
   print(values: Value[], text: string): void {
@@ -112,7 +108,9 @@ export class Recorder implements ScriptHost {
 
   /** Gives an error the line of the innermost statement, and a step there. */
   private watching<T>(statement: Action | Header, scope: Scope, run: () => T): T {
-    this.running.push({ statement, scope });
+    const frame = { statement, scope, hasStep: false };
+    this.running.push(frame);
+    this.memory.begin(statement);
     try {
       this.listener?.tick?.(this.busiestLoop);
       return run();
@@ -123,6 +121,7 @@ export class Recorder implements ScriptHost {
       throw error;
     } finally {
       this.running.pop();
+      if (!frame.hasStep) this.memory.skip();
     }
   }
 
@@ -138,7 +137,7 @@ export class Recorder implements ScriptHost {
     // A loop may catch errors without end, and the one that ends the script must still get its step.
     if (this.steps.length > limits.steps && this.steps.at(-1)?.failure?.caught) {
       this.steps.pop();
-      this.clocks.pop();
+      this.memory.steps.pop();
     }
     this.record(statement, scope, null, error);
   }
@@ -209,15 +208,12 @@ export class Recorder implements ScriptHost {
     value: Value,
     error: PyError | null,
   ): void {
-    const shownValue = this.consoleValue(statement, scope, value);
     const { session } = this;
-    const { effects } = session;
-    const { trouble } = effects;
     // A script that has used up its memory must still be shown.
     setMemoryLimit(Infinity);
     const before = new Map(this.shown.map(({ name, tensor }) => [name, tensor]));
     const named = namedTensors(session, scope);
-    const results = resultsOf(statement, value, effects, this.printed).filter(
+    const results = resultsOf(statement, value, this.printed).filter(
       ({ tensor }) =>
         !named.some(
           (other) =>
@@ -226,14 +222,6 @@ export class Recorder implements ScriptHost {
         ),
     );
     const shown = [...named, ...results];
-    const refusal =
-      !error || !trouble
-        ? null
-        : trouble.kind === "version"
-          ? traceConflict(session, trouble, this.steps, this.clocks, shown)
-          : layoutRefusal(statement, trouble, shown);
-    const tensors = shown.map(tensorState);
-    const storages = storageStates(session, shown);
     const computed = new Set(namedIn("", value, "result").map(({ tensor }) => tensor));
     const made = shown.filter(
       ({ name, tensor, role }) =>
@@ -243,42 +231,45 @@ export class Recorder implements ScriptHost {
           (before.get(name) !== tensor || name === statement.targets[0].text)),
     );
 
-    const tag = error ? "error" : tagOf(statement, effects, made, before);
+    const failure = this.failureOf(error);
+    const frame = this.running.at(-1);
+    if (!frame || frame.hasStep) this.memory.begin(statement);
+    const step = this.memory.end(
+      shown.map(({ name, role, tensor }) => ({
+        name,
+        role,
+        tensor: this.listener?.original?.(tensor.handle) ?? tensor.handle,
+        byteStrides: !tensor.isTorch,
+      })),
+      {
+        made: made.map(({ name }) => name),
+        failure,
+        operandName: receiverOf(statement),
+        resultName: targetOf(statement),
+      },
+    );
+    if (frame) frame.hasStep = true;
 
     this.listener?.end?.(shown);
     this.shown = shown;
+    session.capMemory();
+    const shownValue = this.consoleValue(statement, scope, value);
     this.collect([value, ...shown.map(({ tensor }) => tensor)]);
 
     const [outermost = { statement }] = this.running;
-    const recordsGradients =
-      session.gradEnabled && tensors.some(({ requiresGrad }) => requiresGrad);
-    this.clocks.push(recordsGradients ? graphClock() : 0);
     this.steps.push({
-      line: statement.line,
+      ...step,
       lastLine: statement.lastLine,
-      text: statement.text,
       blockEnd: outermost.statement.blockEnd,
       topLevel: statement.topLevel,
-      tag,
-      allocated: effects.allocated,
       liveBytes: session.liveBytes,
-      made: made.map(({ name }) => name),
-      tensors:
-        refusal?.kind === "bounds"
-          ? [...tensors.filter(({ name }) => name !== refusal.wanted.name), refusal.wanted]
-          : tensors,
-      storages,
-      writes: effects.writes,
-      copy: effects.copy,
-      notes: [...new Set([...this.carriedNotes, ...effects.notes])],
-      failure: this.failureOf(error),
-      refusal,
+      notes: [...new Set([...this.carriedNotes, ...session.effects.notes])],
+      failure,
       value: shownValue,
       outputLength: this.output.length,
     });
     this.unrecorded = null;
     this.carriedNotes.clear();
-    session.capMemory();
   }
 }
 

@@ -67,11 +67,11 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   stridewise.manualSeed(0);
   try {
     const failure = stridewise.scope(() => recorder.failureOf(execute(source, recorder, preset)));
-    stridewise.setMemoryLimit(Infinity);
     const { steps, output } = recorder;
-    return { steps, output, failure, contents: recorder.contents() };
+    return { steps, output, failure };
   } finally {
     stridewise.setMemoryLimit(Infinity);
+    recorder.finish();
     for (const { handle } of session.live) handle.dispose();
     for (const disposable of session.disposables) disposable.dispose();
   }

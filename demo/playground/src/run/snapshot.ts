@@ -1,11 +1,10 @@
-// Finds the tensors that a step shows, and reads their state from the core.
-import { scope as freeing, type Tensor } from "stridewise";
+// Finds the tensors that a step shows, and frees those that the script can no longer reach.
+import type { Shown } from "stridewise/draw";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
 import { partsOf } from "../tensors/layers.ts";
 import type { Session } from "../tensors/session.ts";
 import { PyTensor } from "../tensors/tensor.ts";
-import type { Contents, StorageState, TensorState } from "./model.ts";
 
 const MAX_SHOWN = 40;
 const MAX_ITEMS = 8;
@@ -13,7 +12,7 @@ const MAX_ITEMS = 8;
 export interface Named {
   name: string;
   tensor: PyTensor;
-  role: TensorState["role"];
+  role: NonNullable<Shown["role"]>;
 }
 
 /** A tensor, those inside a layer or an object, or the first few tensors in a list or tuple. */
@@ -48,42 +47,6 @@ export function namedTensors(session: Session, scope: Scope): Named[] {
       { name: `${entry.name}.grad`, tensor: session.adopt(grad, "torch"), role: "part" },
     ];
   });
-}
-
-export function tensorState({ name, role, tensor }: Named): TensorState {
-  const { requiresGrad, gradFn } = tensor.handle;
-  const contiguous = tensor.handle.isContiguous();
-  return { ...tensor.placement, name, role, contiguous, requiresGrad, gradFn };
-}
-
-export function storageStates(session: Session, shown: Named[]): StorageState[] {
-  const states = new Map<number, StorageState>();
-  for (const { tensor } of shown) {
-    const number = session.storageOf(tensor.handle);
-    if (states.has(number)) continue;
-    const { nbytes, version, device } = tensor.handle.storage;
-    states.set(number, { number, nbytes, version, meta: device === "meta" });
-  }
-  return [...states.values()];
-}
-
-/** The whole storage of `handle`, as one flat tensor of its dtype. */
-function wholeStorage(handle: Tensor): Tensor {
-  return handle.detach().asStrided([Math.floor(handle.storage.nbytes / handle.itemSize)], [1], 0);
-}
-
-export function readContents(session: Session, shown: Named[]): Contents {
-  const contents: Contents = new Map();
-  freeing(() => {
-    for (const { handle } of shown.map(({ tensor }) => tensor)) {
-      if (handle.disposed || handle.device === "meta") continue;
-      const arrays = contents.get(session.storageOf(handle)) ?? {};
-      contents.set(session.storageOf(handle), arrays);
-      arrays[handle.dtype] ??= wholeStorage(handle).toTypedArray();
-      if (Object.keys(arrays).length > 1) arrays.uint8 ??= wholeStorage(handle).toBytes();
-    }
-  });
-  return contents;
 }
 
 /** Frees each tensor made since `firstSerial` that no root leads to, as Python's counts would. */

@@ -42,6 +42,8 @@ class Transcript implements Listener {
       this.entries.push({ code: ["assert.throws(() => ", ...refused, ")"], effect: true });
   }
 
+  original = this.log.originalOf;
+
   begin({ text }: Site): void {
     this.statementCount++;
     if (this.isCutShort) throw new Halt("Limit", "the listing is full");

@@ -1,5 +1,6 @@
 // Turns a move of the layout sliders into an edit of the script that changes nothing but that layout.
 import { itemSizes, type Layout } from "stridewise";
+import { tuple } from "stridewise/draw";
 import { parse } from "../python/syntax/parse.ts";
 import type { Expression } from "../python/syntax/tree.ts";
 import type { Step, TensorState } from "../run/model.ts";
@@ -64,7 +65,7 @@ function aroundView(lines: string[], step: Step, name: string): [string, string]
   return [[...lines.slice(0, step.line - 1), head].join("\n"), rest.slice(step.text.length)];
 }
 
-const isTorch = (tensor: TensorState) => tensor.library === "torch";
+const isTorch = (tensor: TensorState) => !tensor.byteStrides;
 
 /**
  * A line that only makes a view is rewritten. Any other tensor gets a new view, on a new line, under
@@ -137,8 +138,6 @@ export function planAdjustment(
     spellsNegativeStrides,
   };
 }
-
-const tuple = (sizes: readonly number[]) => `(${sizes.join(", ")}${sizes.length === 1 ? "," : ""})`;
 
 function viewCode(base: TensorState, { shape, strides, offset }: Layout): string {
   if (isTorch(base))

@@ -24,7 +24,7 @@ export interface Outcome extends Result {
 
 const NOTHING: Outcome = {
   source: null,
-  run: { steps: [], output: "", failure: null, contents: new Map() },
+  run: { steps: [], output: "", failure: null },
   verdict: null,
   javaScript: null,
   fault: null,

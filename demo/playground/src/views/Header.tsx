@@ -13,7 +13,7 @@ const SECTIONS: [label: string, href: string, pages: Page[]][] = [
 
 /** Empty follows the system. */
 const THEME = "stridewise.theme";
-const theme = watching(() => read(THEME) ?? "");
+export const theme = watching(() => read(THEME) ?? "");
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
 });
@@ -64,6 +64,7 @@ export function Header() {
             {label}
           </a>
         ))}
+        {location.protocol !== "file:" && <a href="demo/">JS demo</a>}
       </nav>
       <div class="top-end">
         <button

@@ -5,7 +5,7 @@ import { addressOf, currentLink, page, pageAddress } from "../state/navigation.t
 import { opened, source } from "../state/script.ts";
 import { step } from "../state/workbench.ts";
 import { Dialog } from "./Dialog.tsx";
-import { savePicture } from "./picture/export.ts";
+import { savePicture } from "./save-picture.ts";
 
 export function CopyButton({ text, label }: { text: string; label: string }) {
   const outcome = useSignal<{ text: string; message: string } | null>(null);

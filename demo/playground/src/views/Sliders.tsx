@@ -2,7 +2,8 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { TensorState } from "../run/model.ts";
 import type { Adjustment } from "../state/adjust.ts";
 import { adjust, adjustable, adjusted, sliding } from "../state/sliders.ts";
-import { adjusting, colourOf } from "../state/workbench.ts";
+import { adjusting, colourOf, selection, step } from "../state/workbench.ts";
+import { Icon } from "./Icon.tsx";
 
 interface SliderProps {
   label: string;
@@ -38,9 +39,7 @@ function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment
   );
   // On a phone the sliders would otherwise cover the card that they change, as would a refusal.
   useEffect(() => {
-    document
-      .querySelector(`[data-tensor="${CSS.escape(tensor.name)}"]`)
-      ?.scrollIntoView({ block: "center" });
+    document.querySelector("stridewise-view")?.reveal(tensor.name);
   }, [tensor.name, tensor.role]);
   return (
     <div class={`slider-grid ${colourOf(tensor.name)}`}>
@@ -92,5 +91,27 @@ export function Sliders() {
       </div>
       <LayoutSliders {...chosen} />
     </div>
+  );
+}
+
+const isSliding = () => adjustable.value.some(({ tensor }) => tensor.name === adjusting.value);
+
+function toggleSliders() {
+  const names = adjustable.value.map(({ tensor }) => tensor.name);
+  const chosen = selection.value && "tensor" in selection.value ? [selection.value.tensor] : [];
+  const preferred = [...chosen, ...(step.value?.made ?? [])].find((name) => names.includes(name));
+  adjusting.value = isSliding() ? null : (preferred ?? names[names.length - 1]);
+}
+
+export function SlidersButton() {
+  return (
+    <button
+      type="button"
+      aria-expanded={isSliding()}
+      disabled={adjustable.value.length === 0}
+      onClick={toggleSliders}
+    >
+      <Icon name="sliders" /> <span class="wide-only">Sliders</span>
+    </button>
   );
 }

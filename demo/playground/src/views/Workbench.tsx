@@ -1,20 +1,14 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { originalScript } from "../lessons/progress.ts";
 import { examples } from "../state/examples.ts";
 import { embedded, page, visitScript } from "../state/navigation.ts";
 import { LANGUAGES, language, outcome, progress } from "../state/outcome.ts";
 import { open, opened, source } from "../state/script.ts";
 import { run, step } from "../state/workbench.ts";
-import { Caption } from "./Caption.tsx";
 import { Drafts } from "./Drafts.tsx";
 import { Editor } from "./editor/Editor.tsx";
-import { Explanation } from "./explain/Explanation.tsx";
-import { Inspector } from "./Inspector.tsx";
-import { Picture } from "./picture/Picture.tsx";
+import { Memory } from "./Memory.tsx";
 import { CopyButton } from "./Share.tsx";
-import { Sliders } from "./Sliders.tsx";
-import { Timeline } from "./Timeline.tsx";
 
 function Examples() {
   const choose = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }) =>
@@ -104,23 +98,6 @@ function Output() {
   );
 }
 
-/** A drawing that fails must not take the editor, and the script in it, along. */
-function Drawing() {
-  const [error, retry] = useErrorBoundary();
-  const failedAt = useRef(step.value);
-  useEffect(() => {
-    if (error && failedAt.current !== step.value) retry();
-    failedAt.current = step.value;
-  });
-  if (error) return <p class="empty">This step cannot be drawn: {String(error)}</p>;
-  return (
-    <>
-      <Explanation />
-      <Picture />
-    </>
-  );
-}
-
 export function Workbench({ guide }: { guide?: ComponentChildren }) {
   const python = language.value === "Python";
   return (
@@ -150,20 +127,7 @@ export function Workbench({ guide }: { guide?: ComponentChildren }) {
           <Output />
         </section>
       </div>
-      <section class="memory-side" aria-label="Memory">
-        <div class="stage-head">
-          <Timeline />
-          <Caption />
-        </div>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-        <div class="stage" tabIndex={0}>
-          <Drawing />
-        </div>
-        <div class="dock">
-          <Inspector />
-          <Sliders />
-        </div>
-      </section>
+      <Memory />
     </main>
   );
 }

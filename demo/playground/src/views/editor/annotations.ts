@@ -2,7 +2,7 @@
 import { ensureSyntaxTree } from "@codemirror/language";
 import { type EditorState, type Range, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
-import { bytes } from "../../picture/words.ts";
+import { byteSize } from "stridewise/draw";
 import type { Step } from "../../run/model.ts";
 import { goToLine } from "../../state/workbench.ts";
 
@@ -72,7 +72,7 @@ function lineWidgets(
   const label = new Label(
     `tag tag-${tag}`,
     tag,
-    allocated > 0 ? `+${bytes(allocated)}` : "0 B",
+    allocated > 0 ? `+${byteSize(allocated)}` : "0 B",
     line,
   );
   return [Decoration.widget({ widget: label, side: -1 }).range(from), ...widgets];
@@ -93,9 +93,9 @@ function decorate(state: EditorState, { steps, current, colours }: Shown): Decor
   for (let line = now?.line ?? 1; now && line <= now.lastLine; line++)
     markLine(line, "current-line");
   if (now?.refusal?.kind === "version") {
-    for (const [order, at] of [now.refusal.savedAt, now.refusal.overwrittenAt, current].entries()) {
-      markLine(steps[at].line, `conflict-line conflict-${order + 1}`);
-    }
+    const { saved, overwritten, needed } = now.refusal;
+    for (const [order, { line }] of [saved, overwritten, needed].entries())
+      markLine(line, `conflict-line conflict-${order + 1}`);
   }
 
   ensureSyntaxTree(state, state.doc.length)?.iterate({
