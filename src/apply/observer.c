@@ -57,12 +57,27 @@ static sw_tensor borrowed(const sw_array *array, const sw_layout *layout) {
 static void report_planned_copy(const sw_tensor *from, const sw_tensor *to) {
   int64_t bytes = sw_saturating_product(sw_layout_numel(sw_layout_of(to)), SW_MAX_ITEM_SIZE);
   if (!observer.copied || bytes == SW_MAX_EXTENT) return;
+  struct {
+    sw_copy_visit visits[SW_MAX_REPORTED_MOVES];
+    int64_t reads[SW_MAX_REPORTED_MOVES], writes[SW_MAX_REPORTED_MOVES];
+  } *order = sw_heap_alloc(sizeof *order);
   sw_span source = {NULL, from->array.dtype, sw_layout_of(from)};
   sw_span destination = {NULL, to->array.dtype, sw_layout_of(to)};
   sw_copy_plan plan;
   sw_engine_plan_copy(destination, source, &plan);
   sw_copy_report report = {current.name, from, to, &plan, SW_NO_INTS, SW_NO_INTS};
+  if (order) {
+    int count =
+        (int)sw_engine_copy_order(destination, source, order->visits, SW_MAX_REPORTED_MOVES);
+    for (int i = 0; i < count; i++) {
+      order->reads[i] = order->visits[i].source;
+      order->writes[i] = order->visits[i].destination;
+    }
+    report.source_slots = (sw_ints){order->reads, count};
+    report.destination_slots = (sw_ints){order->writes, count};
+  }
   observer.copied(observer.context, &report);
+  sw_heap_free(order);
   current.copied = true;
 }
 

@@ -86,15 +86,14 @@ uintptr_t SW_EXPORT(explain_rearrange)(const sw_tensor *tensor) {
 }
 
 void sw_write_plan_json(sw_text *text, const sw_copy_plan *p) {
-  SW_WRITE(text, "{\"kernel\":\"{}\",\"simd\":{},\"casts\":{},", p->kernel, json_bool(p->simd),
-           json_bool(p->casts));
-  SW_WRITE(
-      text,
-      "\"elementBytes\":{},\"shape\":{},\"sourceByteStrides\":{},\"destinationByteStrides\":{},"
-      "\"bytes\":{}}",
-      p->element_bytes, ((sw_ints){p->shape, p->ndim}),
-      ((sw_ints){p->source_byte_strides, p->ndim}),
-      ((sw_ints){p->destination_byte_strides, p->ndim}), p->bytes);
+  SW_WRITE(text, "{\"kernel\":\"{}\",\"description\":\"{}\",\"simd\":{},\"casts\":{},", p->kernel,
+           p->description, json_bool(p->simd), json_bool(p->casts));
+  SW_WRITE(text, "\"elementBytes\":{},\"shape\":{},\"sourceByteStrides\":{},", p->element_bytes,
+           ((sw_ints){p->shape, p->ndim}), ((sw_ints){p->source_byte_strides, p->ndim}));
+  SW_WRITE(text, "\"destinationByteStrides\":{},\"sourceOffset\":{},\"destinationOffset\":{},",
+           ((sw_ints){p->destination_byte_strides, p->ndim}), p->source_offset,
+           p->destination_offset);
+  SW_WRITE(text, "\"bytes\":{}}", p->bytes);
 }
 
 uintptr_t SW_EXPORT(plan_copy)(const sw_tensor *destination, const sw_tensor *source) {

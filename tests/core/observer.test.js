@@ -118,6 +118,24 @@ scopedTest("every op gives the same result when observed, and owns up to its wri
   }
 });
 
+scopedTest("a copy's order takes each element once, from its slot to its place", () => {
+  const dtypes = fc.constantFrom("uint8", "int16", "float32", "float64");
+  forAll([views, dtypes, dtypes], (steps, from, to) => {
+    const source = viewOf(sw.arange(120, { dtype: from }), steps);
+    const result = sw.empty(source.shape, { dtype: to });
+    const [{ order, plan }] = lastOf(() => result.copy_(source)).copies;
+    assert.deepEqual(sorted(order.source), sorted(sw.addressesOf(source)));
+    assert.deepEqual(sorted(order.destination), [...sw.addressesOf(result)]);
+    // Each value is the number of the slot that it came from.
+    const values = result.flatten().toArray();
+    assert.deepEqual(
+      Array.from(order.destination, (slot) => values[slot]),
+      [...order.source],
+    );
+    assert.match(plan.description, /\w+ \w+/);
+  });
+});
+
 scopedTest("a gather lists the slots that it reads", () => {
   const t = counting(3, 4).T;
   const [{ plan, order }] = lastOf(() => t.index([3, 0], [2, 1])).copies;

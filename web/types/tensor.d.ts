@@ -73,6 +73,11 @@ export interface RearrangeExplanation extends Omit<ViewExplanation, "axes"> {
 /** What the copy engine does, after dropping, sorting and merging dims. */
 export interface CopyPlan {
   kernel: string;
+  /** What the kernel does, as words that follow "It". */
+  description: string;
+  /** The storage positions at which the loops start. A reversed dim may start at its far end. */
+  sourceOffset: number;
+  destinationOffset: number;
   /** False for the scalar fallback. */
   simd: boolean;
   /** Whether the elements change dtype on the way. */
