@@ -212,9 +212,12 @@ static sw_tensor *cross_entropy(sw_builder *b) {
   }
   if (sw_int_argument(b->call, "reduction") != MEAN) return reduced(b, losses, dtype);
   sw_tensor *one = sw_build_full(b, SW_NO_INTS, sw_compute_dtype(dtype), 1);
-  sw_tensor *total =
-      op_sum(b, weighted(b, weight ? read_labels(b, labels, weight) : l, one), SW_NO_INTS, false);
-  return op_to(b, op_div(b, op_sum(b, losses, SW_NO_INTS, false), total), dtype);
+  sw_tensor *weights = weighted(b, weight ? read_labels(b, labels, weight) : l, one);
+  // A ratio of means, since the sum of the losses may overflow where their mean does not.
+  return op_to(b,
+               op_div(b, sw_build_reduction(b, "mean", losses, SW_NO_INTS, false),
+                      sw_build_reduction(b, "mean", weights, SW_NO_INTS, false)),
+               dtype);
 }
 
 enum { BOTH = SW_SAVES_0 | SW_SAVES_1 };

@@ -1,6 +1,7 @@
 // Sums of millions of float32 terms, which a running float32 total would get wrong.
 import assert from "node:assert/strict";
 import * as sw from "stridewise";
+import { crossEntropy } from "stridewise/nn";
 import { scopedTest } from "../support/index.js";
 
 const TENTH = Math.fround(0.1);
@@ -45,4 +46,6 @@ scopedTest("a mean is finite even where the sum is not", () => {
     const x = sw.full([2, 50], huge, { dtype });
     for (const dims of [[0], [1], [0, 1]]) assertAllNear(x.mean(dims), huge, 0.01);
   }
+  const logits = sw.tensor([0, 3e38]).expand(4, 2);
+  assertAllNear(crossEntropy(logits, sw.zeros([4], { dtype: "int32" })), 3e38);
 });
