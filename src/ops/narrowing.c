@@ -21,14 +21,20 @@ bool sw_narrows(const sw_call *call, sw_dtype common) {
   return false;
 }
 
+static sw_status check_fits(const sw_tensor *tensor, sw_dtype dtype) {
+  if (!is_narrowed(tensor, dtype) || sw_array_is_meta(&tensor->array)) return SW_OK;
+  sw_scalar value = value_of(tensor);
+  return sw_scalar_check_fits(&value, dtype);
+}
+
 sw_status sw_check_narrowed(const sw_call *call, const sw_outcome *outcome) {
-  for (int i = 0; i < call->count; i++) {
-    const sw_tensor *tensor = call->operands[i].tensor;
-    if (!is_narrowed(tensor, outcome->common) || sw_array_is_meta(&tensor->array)) continue;
-    sw_scalar value = value_of(tensor);
-    SW_TRY(sw_scalar_check_fits(&value, outcome->common));
-  }
+  for (int i = 0; i < call->count; i++)
+    SW_TRY(check_fits(call->operands[i].tensor, outcome->common));
   return SW_OK;
+}
+
+sw_status sw_check_fill_value(const sw_call *call, const sw_outcome *outcome) {
+  return check_fits(call->operands[call->count - 1].tensor, outcome->dtype);
 }
 
 bool sw_replace_misfits(const sw_call *call, sw_dtype common, sw_operand *operands) {

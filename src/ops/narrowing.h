@@ -9,6 +9,8 @@
 bool sw_narrows(const sw_call *call, sw_dtype common);
 // For arithmetic: fails with ARGUMENT if one does not fit.
 sw_status sw_check_narrowed(const sw_call *call, const sw_outcome *outcome);
+// For an op that fills part of a tensor with its last operand: the same for that one.
+sw_status sw_check_fill_value(const sw_call *call, const sw_outcome *outcome);
 // For a comparison: copies the operands, with an infinity in place of each one that does not fit,
 // which compares with any value of `common` in the same way. Returns whether there was one.
 bool sw_replace_misfits(const sw_call *call, sw_dtype common, sw_operand *operands);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "engine/copy.h"
 #include "ops/indexing.h"
+#include "ops/narrowing.h"
 #include "ops/rules.h"
 
 enum { ADDS = SW_OP_OWN_FLAG, FILLS = SW_OP_OWN_FLAG << 1 };
@@ -68,6 +69,7 @@ static sw_status infer_scatter(const sw_call *call, sw_outcome *outcome) {
   SW_TRY(call->op->indexing->plan(call, &outcome->layout, &plan));
   const sw_operand *values = &call->operands[values_at(call->op)];
   if (!values->tensor) return sw_scalar_check_fits(&values->number, outcome->dtype);
+  if (call->op->flags & FILLS) outcome->check_values = sw_check_fill_value;
   sw_layout written;
   return fit_values(call, &plan, &written);
 }

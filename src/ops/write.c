@@ -3,6 +3,7 @@
 #include "kernels/elementwise.h"
 #include "layout/index.h"
 #include "ops/gradient.h"
+#include "ops/narrowing.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
@@ -76,16 +77,20 @@ static sw_tensor *write_gradient(sw_builder *b, int operand) {
   return operand == 0 ? sw_zero_gradient(b, operand) : b->grad;
 }
 
-static sw_status infer_masked_fill(const sw_call *call, sw_outcome *outcome) {
+static sw_status infer_masked(const sw_call *call, sw_outcome *outcome) {
   SW_TRY(sw_check_mask(sw_input(call, 1)));
-  SW_TRY(infer_fill(call, outcome));
+  if (call->operands[2].tensor) outcome->check_values = sw_check_fill_value;
+  return infer_fill(call, outcome);
+}
+
+static sw_status infer_masked_fill(const sw_call *call, sw_outcome *outcome) {
+  SW_TRY(infer_masked(call, outcome));
   return sw_check_source(&sw_input(call, 1)->layout, &outcome->layout);
 }
 
 // The copy has the shape that the tensor and the mask broadcast to.
 static sw_status infer_masked_copy(const sw_call *call, sw_outcome *outcome) {
-  SW_TRY(sw_check_mask(sw_input(call, 1)));
-  SW_TRY(infer_fill(call, outcome));
+  SW_TRY(infer_masked(call, outcome));
   outcome->effect = SW_EFFECT_FRESH;
   SW_TRY(sw_broadcast_shapes(&outcome->layout, sw_shape_of(&sw_input(call, 1)->layout)));
   sw_layout_make_row_major(&outcome->layout);

@@ -57,6 +57,9 @@ const ARITHMETIC = [
       (x, single) => x[`${name}_`](single),
     ],
   ),
+  (x, single) => x.maskedFill([true], single),
+  (x, single) => x.maskedFill_([true], single),
+  (x, single) => x.indexFill_(0, [0], single),
   (x, single) => x.clamp(null, single),
   (x, single) => sw.where(x.gt(5), x, single),
 ];
