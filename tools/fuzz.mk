@@ -17,8 +17,9 @@ build/sanitized/%_fuzz: build/sanitized/tests/fuzz/%_fuzz.o $(FUZZ_SUPPORT) $(FU
 	@$(CLANG) $(SANITIZE) -fsanitize=fuzzer $^ -lm -o $@
 build/sanitized/write_seeds: build/sanitized/tests/fuzz/write_seeds.o $(FUZZ_CORE)
 	@$(CLANG) $(SANITIZE) $^ -lm -o $@
+# make keeps the folder of a recipe that failed, and would take a part of the seeds for all.
 build/fuzz/seeds: build/sanitized/write_seeds
-	@rm -rf $@ && mkdir -p $(FUZZ_TARGETS:%=$@/%) && $< $@
+	@rm -rf $@ && mkdir -p $(FUZZ_TARGETS:%=$@/%) && $< $@ || { rm -rf $@; exit 1; }
 
 .PHONY: fuzz test-fuzz
 # Each run goes on from the corpus that the last one left.

@@ -35,6 +35,7 @@ static inline sw_operand example_operand(char letter, sw_tensor *x) {
     case 'm': return SW_TENSOR(cast(VECTOR(1, 0), SW_BOOL));
     case 'i': return SW_TENSOR(cast(VECTOR(1, 0, 1), SW_INT32));
     case 'v': return SW_TENSOR(MADE(sw_slice, x, "0"));
+    case 's': return SW_TENSOR(VECTOR(1, 2));
     case 'b': return SW_TENSOR(MADE(sw_slice, x, "None"));
     case 'B': return SW_TENSOR(MADE(sw_slice, x, "None, None"));
     case 'p': return SW_TENSOR(MADE(sw_unary, "sigmoid", x));
@@ -104,6 +105,8 @@ static const op_recipe listed_recipes[] = {
     {"maskedSelect", "xm", 0, {0}, NULL},
     {"bincount", "jv", 1, {3}, NULL},
     {"quantile", "x1", 3, {true, 0, 0}, NULL},
+    {"layerNorm", "xvv1", 1, {2}, NULL},
+    {"batchNorm", "xssvv11", 1, {true}, NULL},
     {"fill_", "xe", 0, {0}, NULL},
     {"maskedFill_", "xme", 0, {0}, NULL},
     {"where", "mxy", 0, {0}, NULL},
@@ -122,7 +125,7 @@ static inline bool guess_recipe(const sw_op *op, int attempt, op_recipe *out) {
     int64_t value = p->has_default ? (int64_t)p->default_value : integer;
     if (sw_is_operand(p)) {
       const char *letters =
-          p->type == SW_PARAMETER_NUMBER ? "10" : (operands ? "yvJjmpbB" : "xvJjpbB");
+          p->type == SW_PARAMETER_NUMBER ? "10" : (operands ? "yvJjmpbBe" : "xvJjpbB");
       if (p->optional && p->type == SW_PARAMETER_TENSOR) letters = "vy-";
       for (int copy = 0; copy <= p->list; copy++)
         out->letters[operands++] = letters[attempt % strlen(letters)];
