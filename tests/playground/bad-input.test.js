@@ -20,12 +20,12 @@ test("a mistake gets a message at its line", () => {
     ["print x", "SyntaxError", /parentheses/],
     ["1 = x", "SyntaxError", /cannot assign/],
     ["y = xx", "NameError", /'xx' is not defined/],
-    ["x.contigous()", "Unsupported", /Did you mean contiguous\?/],
-    ["torch.arrange(3)", "Unsupported", /Did you mean arange\?/],
+    ["x.contigous()", "AttributeError", /Did you mean contiguous\?/],
+    ["torch.arrange(3)", "AttributeError", /Did you mean arange\?/],
     ["x.strides", "AttributeError", /stride\(\)/],
-    ["x.sum(dims=0)", "Unsupported", /the argument 'dims'. It takes dim, /],
-    ["x.view(2.0, 3)", "TypeError", /'float' object .* an integer/],
-    ["if x: pass", "RuntimeError", /6 elements/],
+    ["x.sum(dims=0)", "Unsupported", /the argument 'dims'. Here it takes input, dim, /],
+    ["x.view(2.0, 3)", "TypeError", /'size' must be integers/],
+    ["if x: pass", "RuntimeError", /more than one value/],
     ["import pandas as pd; pd.read_csv()", "Unsupported", /module pandas/],
     ["exec('y = x')", "Unsupported", /Python's exec/],
     ["import re; re.sub('a', 'b', 'c')", "Unsupported", /module re/],
@@ -40,7 +40,7 @@ test("a mistake gets a message at its line", () => {
     ["for i in range(2)\n  print(i)", "SyntaxError", /must end in ':'/],
     ["def f(t)\n  return t", "SyntaxError", /must end in ':'/],
     ["if x.ndim > 1\n  pass", "SyntaxError", /must end in ':'/],
-    ["x.constructor", "Unsupported", /constructor/],
+    ["x.constructor", "AttributeError", /constructor/],
     ["np.load('a.npy')", "FileNotFoundError", /dropped on the page/],
     ["np.lib.stride_tricks.as_strided(np.ones(4), (2,), (1,))", "Unsupported", /count bytes/],
   ]) {
@@ -55,10 +55,13 @@ test("a script past a limit stops with its name, whatever it catches", () => {
     ["while True: pass", /Python operations/],
     ["for i in range(10**12): n = i", /The loop at line 1 /],
     ["while True:\n  try: n = 1\n  except: pass", /The loop at line 1 /],
-    ["x = torch.zeros(10**5, 10**5)", /128 MiB/],
-    ["xs = [torch.zeros(2**20) for i in range(100)]", /128 MiB/],
-    ["torch.ones(1).expand(10**6, 10**6).sum()", /elements of work/],
-    ["x = torch.ones(3000, 3000)\nx @ x", /elements of work/],
+    ["torch.zeros(10**5, 10**5).sum().item()", /too large for the playground/],
+    [
+      "[torch.zeros(2**20) for i in range(100)][-1].tolist()",
+      /too large for the playground|items in a list/,
+    ],
+    ["print(int(torch.ones(1).expand(10**6, 10**6).sum()))", /too large for the playground/],
+    ["x = torch.ones(3000, 3000)\nif (x @ x).any(): pass", /too large for the playground/],
     ["x = torch.ones(1)\nxs = [x[0] for i in range(10**4)]", /tensors at once/],
     ["torch.ones(1).expand(10**8).unbind()", /tensors at once/],
     ["torch.ones(10**6).tolist()", /items in a list/],
@@ -71,7 +74,7 @@ test("a script past a limit stops with its name, whatever it catches", () => {
     assertStops(script, "Limit", message);
   }
   assertStops("def f(): return f()\nf()", "Limit", /120 nested calls/);
-  assertStops("a = []\na.append(a)\ntorch.tensor(a)", "ValueError", /16 dims/);
+  assertStops("a = []\na.append(a)\ntorch.tensor(a)", "Unsupported", /16 dims/);
   assert.equal(runScript("print(torch.ones(1000, 1000).sum())").output, "tensor(1000000.)\n");
 });
 

@@ -94,13 +94,8 @@ loss.backward()`);
 
 test("a line at which the real library differs says so", () => {
   const expected = {
-    "x[::-1]": /refuses a negative step/,
-    "x.flip(0)": /flip copies/,
-    "x.data": /counter of its own/,
-    "x.numpy()": /not the version counter/,
     "x[:, 1:] = x[:, :-1]": /overlaps/,
     "x[0].unfold(0, 2, 1).add_(1)": /share a slot/,
-    "x.as_strided((2,), (-1,), 1)": /negative strides/,
     "torch.rand(2)": /random values differ/,
     "np.lib.stride_tricks.as_strided(np.ones(2), (3,), (8,))": /does not check/,
   };
@@ -178,17 +173,17 @@ net().backward()`);
   );
 });
 
-test("a write to a piece that requires grad notes that PyTorch refuses it", () => {
-  const notes = (line) =>
-    lastStep(`y = torch.ones(2, 2, requires_grad=True).clone()\n${line}`).notes;
+test("a write to a piece that requires grad is refused, as in PyTorch", () => {
+  const failure = (line) =>
+    lastStep(`y = torch.ones(2, 2, requires_grad=True).clone()\n${line}`).failure;
   for (const line of ["y.chunk(2)[0].add_(1)", "y.unbind()[0][0] = 1", "for row in y: row += 1"])
-    assert.match(notes(line).join(), /PyTorch refuses a write to a piece/, line);
+    assert.match(failure(line).message, /returns multiple views/, line);
   for (const line of [
     "y[0] += 1",
     "y.detach().chunk(2)[0].add_(1)",
     "y.chunk(2)[0].clone().add_(1)",
   ])
-    assert.deepEqual(notes(line), [], line);
+    assert.equal(failure(line), null, line);
 });
 
 test("a picture that must scroll starts with what the refusal is about", () => {

@@ -1,6 +1,6 @@
-// A stand-in for the core that writes down each call made through it.
-import * as stridewise from "stridewise";
-import type { Core } from "../tensors/session.ts";
+// Writes down each call that a script makes of the package.
+import { Tensor } from "stridewise";
+import { watching } from "../libraries/common/core.ts";
 
 /** JavaScript source, in which a `Call` stands for that call's result. */
 export type Code = (string | Call)[];
@@ -13,54 +13,42 @@ export interface Call {
   value?: unknown;
 }
 
-const EFFECTS = /_$|^(set|backward|inplaceAssign|shareBufferTo|manualSeed|randn?(Like)?)$/;
+const EFFECTS =
+  /_$|\b(set|backward|bumpVersion|inplaceAssign|shareBufferTo|manualSeed|rand\w*|multinomial|dropout)$/;
+
+/** The properties that a script can print, or that give a tensor. The rest are read too often. */
+const PROPERTIES = /^(shape|strides|offset|version|isLeaf|requiresGrad|T|grad)$/;
+const UNWRITTEN_METHODS = /^(constructor|dispose|sharesStorage)$/;
 
 export class CallLog {
-  readonly core: Core;
   private readonly makers = new WeakMap<object, Call>();
-  private readonly originals = new WeakMap<object, stridewise.Tensor>();
   private gradientsOff = false;
+  /** Whether a call is running. What it calls in turn is its own affair. */
+  private inside = false;
   /** The latest call that threw. */
   refused: Code | null = null;
 
-  constructor(private readonly onCall: (call: Call) => void) {
-    const watched = Object.entries(stridewise).map(([name, member]) => [
-      name,
-      typeof member === "function"
-        ? (...args: unknown[]) => this.invoke([`sw.${name}`], name, member, null, args)
-        : member,
-    ]);
-    this.core = {
-      ...Object.fromEntries(watched),
-      keep: (tensor) => {
-        stridewise.keep(this.unwrap(tensor) as stridewise.Tensor);
-        return tensor;
-      },
-      // A replay does what the plain call does, so the transcript shows the plain call.
-      trace: (fn) => Object.assign(fn, { cacheSize: 0, dispose() {}, toString: () => "" }) as never,
-      noGrad: (fn) => {
-        const before = this.gradientsOff;
-        this.gradientsOff = true;
-        try {
-          return stridewise.noGrad(fn);
-        } finally {
-          this.gradientsOff = before;
-        }
-      },
-    };
+  constructor(private readonly onCall: (call: Call) => void) {}
+
+  /** Runs `body` with the package's functions and Tensor's members watched. */
+  during<Result>(body: () => Result): Result {
+    const originals = Object.getOwnPropertyDescriptors(Tensor.prototype);
+    for (const [name, descriptor] of Object.entries(originals)) {
+      if (descriptor.get ? PROPERTIES.test(name) : !UNWRITTEN_METHODS.test(name)) {
+        Object.defineProperty(Tensor.prototype, name, this.watchedMember(name, descriptor));
+      }
+    }
+    watching.watcher = (callee, args, run) =>
+      callee === "sw.noGrad" ? this.withoutGradients(run) : this.invoke(null, callee, args, run);
+    try {
+      return body();
+    } finally {
+      watching.watcher = null;
+      Object.defineProperties(Tensor.prototype, originals);
+    }
   }
 
   makerOf = (tensor: object) => this.makers.get(tensor);
-  originalOf = (tensor: stridewise.Tensor) => this.originals.get(tensor) ?? tensor;
-
-  /** Watches a tensor that `code` would make. */
-  given = (code: string, tensor: stridewise.Tensor) =>
-    this.log([code], false, tensor) as stridewise.Tensor;
-
-  private unwrap(value: unknown): unknown {
-    if (Array.isArray(value)) return value.map((item) => this.unwrap(item));
-    return (value instanceof Object && this.originals.get(value)) || value;
-  }
 
   literal(value: unknown): Code {
     if (typeof value === "string") return [JSON.stringify(value)];
@@ -68,59 +56,90 @@ export class CallLog {
     if (!(value instanceof Object)) return [Object.is(value, -0) ? "-0" : String(value)];
     const maker = this.makers.get(value);
     if (maker) return [maker];
-    if (value instanceof Int32Array) return [`new Int32Array([${value.join(", ")}])`];
-    if (Array.isArray(value))
-      return ["[", ...commaSeparated(value.map((item) => this.literal(item))), "]"];
-    const fields = Object.entries(value).map(([key, item]) => [`${key}: `, ...this.literal(item)]);
+    if (value instanceof Uint8Array) return [`new Uint8Array([${value.join(", ")}])`];
+    if (Array.isArray(value)) return ["[", ...this.literals(value), "]"];
+    const fields = Object.entries(value)
+      .filter(([, item]) => item !== undefined)
+      .map(([key, item]) => [`${key}: `, ...this.literal(item)]);
     return ["{ ", ...commaSeparated(fields), " }"];
   }
 
-  // biome-ignore lint/complexity/noBannedTypes: any function of the core comes through here
-  private invoke(callee: Code, name: string, fn: Function, self: object | null, args: unknown[]) {
-    const code = [...callee, "(", ...commaSeparated(args.map((arg) => this.literal(arg))), ")"];
-    const original = this.unwrap(self);
-    let result: unknown;
-    try {
-      result = Reflect.apply(fn, original, this.unwrap(args) as unknown[]);
-    } catch (error) {
-      this.refused = code;
-      throw error;
+  private literals = (values: unknown[]) =>
+    commaSeparated(values.map((value) => this.literal(value)));
+
+  private watchedMember(name: string, { get, set, value }: PropertyDescriptor): PropertyDescriptor {
+    const log = this;
+    if (!get) {
+      return {
+        value(this: Tensor, ...args: unknown[]) {
+          return log.invoke(this, `.${name}`, args, () => value.apply(this, args));
+        },
+      };
     }
-    const watched = this.log(code, EFFECTS.test(name), result === original ? undefined : result);
-    return self && result === original ? self : watched;
+    return {
+      get(this: Tensor) {
+        return log.invoke(this, `.${name}`, null, () => get.call(this));
+      },
+      set(this: Tensor, given: unknown) {
+        const code = [...log.literal(this), `.${name} = `, ...log.literal(given)];
+        log.record(code, true, this, () => set?.call(this, given));
+      },
+    };
   }
 
-  private log(code: Code, effect: boolean, result: unknown): unknown {
+  private withoutGradients(run: () => unknown): unknown {
+    const before = this.gradientsOff;
+    this.gradientsOff = true;
+    try {
+      return run();
+    } finally {
+      this.gradientsOff = before;
+    }
+  }
+
+  /** @param args null for a property */
+  private invoke(self: Tensor | null, callee: string, args: unknown[] | null, run: () => unknown) {
+    if (this.inside || (self && !this.makers.has(self))) return run();
+    const given = args?.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+    const code = [
+      ...(self ? this.literal(self) : []),
+      callee,
+      ...(given ? ["(", ...this.literals(given), ")"] : []),
+    ];
+    return this.record(code, EFFECTS.test(callee), self, run);
+  }
+
+  private record(code: Code, effect: boolean, self: Tensor | null, run: () => unknown): unknown {
+    if (this.inside) return run();
     const call: Call = {
-      code: this.gradientsOff ? ["sw.noGrad(() => ", ...code, ")"] : code,
+      code: this.gradientsOff && code.includes("(") ? ["sw.noGrad(() => ", ...code, ")"] : code,
       effect,
     };
-    this.onCall(call);
-    if (result instanceof stridewise.Tensor) return this.watch(result, call);
-    if (Array.isArray(result) && result[0] instanceof stridewise.Tensor) {
-      return result.map((piece, at) => this.log([call, `[${at}]`], false, piece));
+    this.inside = true;
+    try {
+      const result = run();
+      this.add(call, result === self ? undefined : result);
+      return result;
+    } catch (error) {
+      this.refused = call.code;
+      throw error;
+    } finally {
+      this.inside = false;
     }
-    call.value = result;
-    return result;
   }
 
-  private watch(tensor: stridewise.Tensor, maker: Call): stridewise.Tensor {
-    const proxy: stridewise.Tensor = new Proxy(tensor, {
-      get: (_, key) => {
-        const member = Reflect.get(tensor, key);
-        if (typeof key !== "string") return member;
-        if (typeof member !== "function") return this.log([maker, `.${key}`], false, member);
-        return (...args: unknown[]) => this.invoke([maker, `.${key}`], key, member, proxy, args);
-      },
-      set: (_, key, value) => {
-        Reflect.set(tensor, key, this.unwrap(value));
-        this.onCall({ code: [maker, `.${String(key)} = `, ...this.literal(value)], effect: true });
-        return true;
-      },
-    });
-    this.makers.set(proxy, maker);
-    this.originals.set(proxy, tensor);
-    return proxy;
+  private add(call: Call, result: unknown): void {
+    this.onCall(call);
+    if (result instanceof Tensor) this.makers.set(result, call);
+    else call.value = result;
+    const parts =
+      result instanceof Object && !ArrayBuffer.isView(result) ? Object.entries(result) : [];
+    for (const [key, part] of parts.filter(([, each]) => each instanceof Tensor)) {
+      this.add(
+        { code: [call, Array.isArray(result) ? `[${key}]` : `.${key}`], effect: false },
+        part,
+      );
+    }
   }
 }
 

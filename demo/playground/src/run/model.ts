@@ -14,7 +14,10 @@ export interface Step extends draw.Step {
   blockEnd: number;
   /** Whether it stands alone on its lines, in no loop, branch or function. */
   topLevel: boolean;
+  /** How the real library would behave otherwise. */
   notes: string[];
+  /** How an index by tensors came by the shape of its result. */
+  explanation: string | null;
   failure: Failure | null;
   /** What a console would show for it: the value of a bare expression. */
   value: string | null;

@@ -1,6 +1,8 @@
 // Watches the interpreter, and turns each statement into a step of the timeline.
-import { setMemoryLimit, type Tensor } from "stridewise";
+import { setMemoryLimit } from "stridewise";
 import { Recorder as StepRecorder } from "stridewise/draw";
+import type { Session } from "../libraries/common/session.ts";
+import { samePlace } from "../libraries/common/write.ts";
 import { Halt, PyError } from "../python/errors.ts";
 import { repr } from "../python/format.ts";
 import { limits, overLimit, spendOperations } from "../python/limits.ts";
@@ -8,8 +10,6 @@ import type { Scope } from "../python/scope.ts";
 import type { ScriptHost } from "../python/script.ts";
 import type { Action, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
-import { samePlace } from "../tensors/moves.ts";
-import type { Session } from "../tensors/session.ts";
 import { type Header, receiverOf, resultsOf, targetOf } from "./describe.ts";
 import type { Failure, Step } from "./model.ts";
 import { freeUnreachable, type Named, namedIn, namedTensors } from "./snapshot.ts";
@@ -19,8 +19,6 @@ export interface Listener {
   begin?(statement: Site): void;
   print?(values: Value[], text: string): void;
   end?(shown: Named[]): void;
-  /** For a listener that has put stand-ins in place of the tensors: the tensor behind one. */
-  original?(handle: Tensor): Tensor;
   /** Called often while the script runs, with a way to find the loop that it is in. */
   tick?(busiestLoop: () => LoopCount | undefined): void;
 }
@@ -47,9 +45,8 @@ export class Recorder implements ScriptHost {
   private printed: Value[] = [];
   /** While a value's `__repr__` runs for the console, which is no part of the script. */
   private muted = false;
-  /** Since the last step: the latest statement that got none, and the notes of all such. */
+  /** The latest statement since the last step that got none. */
   private unrecorded: Site | null = null;
-  private readonly carriedNotes = new Set<string>();
   private tensorsAtCollection = 0;
 
   constructor(
@@ -145,30 +142,20 @@ export class Recorder implements ScriptHost {
   step(statement: Action, scope: Scope, run: () => Value): Value {
     const { session } = this;
     if (session.tracing || this.muted) return run();
-    const outer = session.effects;
-    const effects = session.freshEffects();
-    session.effects = effects;
     this.printed = [];
     this.listener?.begin?.(statement);
-    try {
-      return this.watching(statement, scope, () => {
-        const value = run();
-        if (this.steps.length < limits.steps || statement.topLevel)
-          this.record(statement, scope, value, null);
-        else this.pass(statement, value);
-        return value;
-      });
-    } finally {
-      session.effects = this.running.some(({ scope: caller }) => caller !== scope)
-        ? outer.including(effects)
-        : session.freshEffects();
-    }
+    return this.watching(statement, scope, () => {
+      const value = run();
+      if (this.steps.length < limits.steps || statement.topLevel)
+        this.record(statement, scope, value, null);
+      else this.pass(statement, value);
+      return value;
+    });
   }
 
   /** Ends a statement for which the timeline has no room. */
   private pass(statement: Site, value: Value): void {
     this.unrecorded = this.running[0]?.statement ?? statement;
-    for (const note of this.session.effects.notes) this.carriedNotes.add(note);
     if (this.session.tensorsMade === this.tensorsAtCollection) return;
     spendOperations(COLLECTION_COST);
     this.collect([value]);
@@ -212,7 +199,7 @@ export class Recorder implements ScriptHost {
     // A script that has used up its memory must still be shown.
     setMemoryLimit(Infinity);
     const before = new Map(this.shown.map(({ name, tensor }) => [name, tensor]));
-    const named = namedTensors(session, scope);
+    const named = namedTensors(scope);
     const results = resultsOf(statement, value, this.printed).filter(
       ({ tensor }) =>
         !named.some(
@@ -238,8 +225,8 @@ export class Recorder implements ScriptHost {
       shown.map(({ name, role, tensor }) => ({
         name,
         role,
-        tensor: this.listener?.original?.(tensor.handle) ?? tensor.handle,
-        byteStrides: !tensor.isTorch,
+        tensor: tensor.handle,
+        byteStrides: tensor.library === "numpy",
       })),
       {
         made: made.map(({ name }) => name),
@@ -263,13 +250,12 @@ export class Recorder implements ScriptHost {
       blockEnd: outermost.statement.blockEnd,
       topLevel: statement.topLevel,
       liveBytes: session.liveBytes,
-      notes: [...new Set([...this.carriedNotes, ...session.effects.notes])],
+      ...session.takeRemarks(),
       failure,
       value: shownValue,
       outputLength: this.output.length,
     });
     this.unrecorded = null;
-    this.carriedNotes.clear();
   }
 }
 

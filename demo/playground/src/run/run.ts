@@ -1,19 +1,12 @@
 import * as stridewise from "stridewise";
-import { readNpy } from "stridewise/io";
+import { libraries, openSession } from "../libraries/index.ts";
 import { builtins } from "../python/builtins.ts";
 import type { Environment } from "../python/environment.ts";
 import { attribute } from "../python/members.ts";
 import { standardModules } from "../python/modules/index.ts";
 import { execute } from "../python/script.ts";
-import { contentsOf } from "../python/streams.ts";
 import { isConsoleSession } from "../python/tidy.ts";
 import type { Value } from "../python/values.ts";
-import { stridewiseModule } from "../tensors/extras.ts";
-import { numpyModule } from "../tensors/numpy.ts";
-import { numpyLibrary } from "../tensors/numpy-array.ts";
-import { type Core, Session } from "../tensors/session.ts";
-import { torchModule } from "../tensors/torch.ts";
-import { torchLibrary } from "../tensors/torch-tensor.ts";
 import type { Run } from "./model.ts";
 import { type Listener, Recorder } from "./recorder.ts";
 
@@ -32,28 +25,20 @@ const USUAL_IMPORTS = {
 
 export interface RunOptions {
   files?: Files;
-  core?: Core;
   listener?: Listener;
 }
 
 /** Runs a script within the limits, and frees all that it made. */
 export function runScript(source: string, options: RunOptions = {}): Run {
-  const { core = stridewise, listener } = options;
+  const { listener } = options;
   const files = new Map(options.files);
-  const libraries = { torch: torchLibrary, numpy: numpyLibrary };
-  const session = new Session(core, libraries, (name) => readNpy(contentsOf(files, name)));
+  const session = openSession(files);
   const environment: Environment = {
     print: (values, text) => recorder.print(values, text),
     note: (text) => session.note(text),
     files,
   };
-  const [torch, np, sw] = [torchModule, numpyModule, stridewiseModule].map((make) => make(session));
-  const modules: Record<string, Value> = {
-    ...standardModules(environment),
-    torch,
-    numpy: np,
-    stridewise: sw,
-  };
+  const modules: Record<string, Value> = { ...standardModules(environment), ...libraries };
   const usesLastValue = isConsoleSession(source) && /\b_\b/.test(source);
   const recorder = new Recorder(session, new Map(Object.entries(modules)), usesLastValue, listener);
 
@@ -63,8 +48,6 @@ export function runScript(source: string, options: RunOptions = {}): Run {
     if (root in modules) preset[name] = path.reduce(attribute, modules[root]);
   }
 
-  session.capMemory();
-  stridewise.manualSeed(0);
   try {
     const failure = stridewise.scope(() => recorder.failureOf(execute(source, recorder, preset)));
     const { steps, output } = recorder;
@@ -72,7 +55,6 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   } finally {
     stridewise.setMemoryLimit(Infinity);
     recorder.finish();
-    for (const { handle } of session.live) handle.dispose();
-    for (const disposable of session.disposables) disposable.dispose();
+    session.close();
   }
 }

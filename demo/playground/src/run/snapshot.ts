@@ -1,10 +1,10 @@
 // Finds the tensors that a step shows, and frees those that the script can no longer reach.
 import type { Shown } from "stridewise/draw";
+import type { Session } from "../libraries/common/session.ts";
+import { PyTensor } from "../libraries/common/tensor.ts";
+import { partsOf } from "../libraries/torch/nn.ts";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
-import { partsOf } from "../tensors/layers.ts";
-import type { Session } from "../tensors/session.ts";
-import { PyTensor } from "../tensors/tensor.ts";
 
 const MAX_SHOWN = 40;
 const MAX_ITEMS = 8;
@@ -34,18 +34,14 @@ export function namedIn(
 }
 
 /** The tensors that have a name in `scope`, and their gradients. */
-export function namedTensors(session: Session, scope: Scope): Named[] {
+export function namedTensors(scope: Scope): Named[] {
   const variables = new Map(scope.chain.slice(1).flatMap(({ variables }) => [...variables]));
   // Inside a method, `self` would show its tensors a second time.
   const seen = new Set<Value>();
   const named = [...variables].flatMap(([name, value]) => namedIn(name, value, "variable", seen));
   return named.slice(-MAX_SHOWN).flatMap((entry): Named[] => {
-    const grad = entry.tensor.handle.requiresGrad && entry.tensor.handle.grad;
-    if (!grad) return [entry];
-    return [
-      entry,
-      { name: `${entry.name}.grad`, tensor: session.adopt(grad, "torch"), role: "part" },
-    ];
+    const tensor = entry.tensor.shownGradient?.();
+    return tensor ? [entry, { name: `${entry.name}.grad`, tensor, role: "part" }] : [entry];
   });
 }
 
@@ -59,8 +55,6 @@ export function freeUnreachable(session: Session, roots: Value[], firstSerial: n
     }
   }
   for (const tensor of session.live) {
-    if (tensor.serial < firstSerial || reached.has(tensor)) continue;
-    tensor.handle.dispose();
-    session.live.delete(tensor);
+    if (tensor.serial >= firstSerial && !reached.has(tensor)) session.release(tensor);
   }
 }

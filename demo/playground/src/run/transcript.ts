@@ -1,9 +1,9 @@
 // A script as stridewise JavaScript: the calls that it made, so loops and functions come unrolled.
+import { PyTensor } from "../libraries/common/tensor.ts";
 import { Halt } from "../python/errors.ts";
 import { str } from "../python/format.ts";
 import type { Site } from "../python/syntax/tree.ts";
 import { isReal, sequenceOf, type Value } from "../python/values.ts";
-import { PyTensor } from "../tensors/tensor.ts";
 import { type Call, CallLog, type Code, commaSeparated } from "./calls.ts";
 import type { Listener } from "./recorder.ts";
 import { type Files, runScript } from "./run.ts";
@@ -14,7 +14,7 @@ const READS =
   /^\.(shape|strides|offset|version|isContiguous|isLeaf|requiresGrad|item|toArray|overlaps)$/;
 
 const RESERVED =
-  /^(sw|assert|console|readFileSync|readNpy|undefined|NaN|Infinity|Int32Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
+  /^(sw|assert|console|readFileSync|readNpy|readNpz|readTorch|undefined|NaN|Infinity|Uint8Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
 
 /** Nobody reads more, and a training loop would go on for megabytes. */
 const MOST_STATEMENTS = 300;
@@ -41,8 +41,6 @@ class Transcript implements Listener {
     if (refused)
       this.entries.push({ code: ["assert.throws(() => ", ...refused, ")"], effect: true });
   }
-
-  original = this.log.originalOf;
 
   begin({ text }: Site): void {
     this.statementCount++;
@@ -139,13 +137,14 @@ class Transcript implements Listener {
 export function toJavaScript(source: string, files: Files = new Map()): string {
   const transcript = new Transcript();
   const { log } = transcript;
-  const { failure } = runScript(source, { core: log.core, files, listener: transcript });
+  const { failure } = log.during(() => runScript(source, { files, listener: transcript }));
   if (failure && !transcript.isCutShort) transcript.addRefusedCall();
   const body = transcript.lines().join("\n");
   const header = ['import * as sw from "stridewise";'];
-  if (/^(?!\/\/).*readNpy\(readFileSync/m.test(body)) {
+  const readers = new Set(body.replace(/^\/\/.*/gm, "").match(/\w+(?=\(readFileSync)/g));
+  if (readers.size > 0) {
     header.push(
-      'import { readNpy } from "stridewise/io";',
+      `import { ${[...readers].join(", ")} } from "stridewise/io";`,
       'import { readFileSync } from "node:fs";',
     );
   }

@@ -53,6 +53,8 @@ function lineWidgets(
   const widgets = [...new Set(visits.flatMap(({ notes }) => notes))].map((note) =>
     below("note", "Note", note),
   );
+  const explanation = visits.findLast((visit) => visit.explanation)?.explanation;
+  if (explanation) widgets.unshift(below("value", "Shape", explanation));
   const value = visits.findLast((visit) => visit.value !== null)?.value;
   if (value) widgets.unshift(below("value", "", value));
   const failure = visits.findLast((visit) => visit.failure)?.failure;

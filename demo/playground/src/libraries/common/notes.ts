@@ -1,0 +1,26 @@
+/** What the page says at a line where the real library would behave otherwise. */
+export const notes = {
+  overlap:
+    "The source overlaps the destination, and PyTorch may silently smear values. stridewise is stricter: as in NumPy, the source is read first.",
+  selfOverlap:
+    "Several elements of the destination share a slot. The real library may write anyway, with a result that depends on its loop order. stridewise is stricter, and refuses.",
+  uncheckedBounds:
+    "The real library does not check these bounds, and would reach beyond the buffer. stridewise is stricter, and refuses.",
+  random: "The random values differ from the real library's. Shapes and strides do not.",
+  empty: "The real library leaves old bytes in an empty tensor. Here they are zeros.",
+  device: "There is no GPU here, so the tensor stays where it is. A real move to a GPU copies.",
+  conjugate: "PyTorch's conj is a view with a flag. Here it is a copy.",
+  nonLeafGrad:
+    "Only leaves collect a gradient, so this one is None; retain_grad() would keep it. PyTorch warns about it too.",
+  shapesOnly:
+    "This is too large for the page, so it goes on with shapes and strides alone, on meta tensors. What depends on it has no values.",
+  wording: "The real library raises the same kind of error, in other words.",
+  ties: "The real library does not promise this order. Here it is sorted, and ties keep their order.",
+  anomaly: "The playground always traces an in-place error to its cause. It does not look for NaN.",
+  resized:
+    "The real library resizes the storage itself, so its other views follow. Here they keep the old one.",
+  bridgeOffset:
+    "PyTorch sees a storage that starts at the array's first element, and so an offset of 0. Here the storage is the whole buffer.",
+  fileBytes:
+    "The file holds the same tensors as the real library's would, but its size can differ by some bytes.",
+};

@@ -1,0 +1,125 @@
+// einops, for tensors and arrays alike. The core reads the patterns.
+import { Dict } from "../python/containers.ts";
+import { PyError, runtimeError } from "../python/errors.ts";
+import { errorOf, exceptionClass } from "../python/exceptions.ts";
+import { call, Module, Native } from "../python/natives.ts";
+import { int, type Keywords, sequenceOf, text, type Value } from "../python/values.ts";
+import { current, type Library, type Result } from "./common/call.ts";
+import * as sw from "./common/core.ts";
+import { isInexact } from "./common/dtypes.ts";
+import { choice, inPython, refuseIf, reworded } from "./common/errors.ts";
+import { READERS } from "./common/signature.ts";
+import { plain, Table } from "./common/table.ts";
+import { PyTensor } from "./common/tensor.ts";
+import { arranged } from "./formulas/layout.ts";
+import { numpy } from "./numpy/library.ts";
+import { numpyModule } from "./numpy/module.ts";
+import { torch } from "./torch/library.ts";
+import { torchModule } from "./torch/module.ts";
+
+type Tensor = sw.Tensor;
+
+const EINOPS_ERROR = exceptionClass("einops.EinopsError", "RuntimeError");
+const einopsError = (message: string) => reworded(errorOf(EINOPS_ERROR, message));
+
+const sizesOf = (lengths: Dict) =>
+  Object.fromEntries(lengths.pairs().map(([name, size]) => [text(name), int(size)]));
+
+/** The names of the axes on each side of a pattern. */
+const axesOf = (pattern: string) =>
+  pattern
+    .split("->")
+    .map((side): string[] => side.match(/[^\s().,]+/g)?.filter((name) => name !== "1") ?? []);
+
+function rearrange(x: Tensor, pattern: string, lengths: Dict): Tensor {
+  const [left, right = []] = axesOf(pattern);
+  const added = right.filter((name) => !left.includes(name));
+  if (added.length > 0)
+    throw einopsError(
+      `Identifiers only on one side of expression (should be on both): ${added.join(", ")}`,
+    );
+  return x.rearrange(pattern, sizesOf(lengths));
+}
+
+/** With NumPy, einops repeats by `np.tile`, which copies. With PyTorch it expands. */
+function repeat(x: Tensor, pattern: string, lengths: Dict): Tensor {
+  const repeated = x.rearrange(pattern, sizesOf(lengths));
+  return current.library.name === "numpy" && repeated.numel > x.numel
+    ? arranged(repeated)
+    : repeated;
+}
+
+function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): Result {
+  const how = choice("reduction", reduction, ["min", "max", "sum", "mean", "prod", "any", "all"]);
+  if (how === "mean" && !isInexact(x.dtype))
+    throw new PyError(
+      "NotImplementedError",
+      "reduce_mean is not available for non-floating tensors",
+    );
+  const reduced = x.reduce(pattern, how, sizesOf(lengths));
+  return reduced.ndim === 0 ? current.library.present(reduced) : reduced;
+}
+
+/** Gives each named axis a letter. */
+function contract(args: Value[]): Result {
+  const pattern = text(args.at(-1) ?? null);
+  refuseIf(pattern.includes("("), "einsum() with parentheses");
+  const names = [...new Set(axesOf(pattern).flat())];
+  const spec = pattern.replace(/\w+/g, (name) => String.fromCharCode(97 + names.indexOf(name)));
+  const owner = current.library.name === "numpy" ? numpyModule : torchModule;
+  return call(owner.attribute("einsum"), [spec, ...args.slice(0, -1)]);
+}
+
+function parseShape(x: Tensor, pattern: string): Dict {
+  const names = pattern.trim().split(/\s+/);
+  refuseIf(names.includes("..."), "parse_shape() with an ellipsis");
+  if (names.length !== x.ndim)
+    throw reworded(
+      runtimeError(`Can't parse shape with different number of dimensions: ${pattern}`),
+    );
+  return new Dict(
+    names.flatMap((name, dim) => (name === "_" ? [] : [[name, BigInt(x.shape[dim])] as const])),
+  );
+}
+
+const rows = plain({
+  "rearrange(tensor: Tensor, pattern: str, **axes_lengths)": rearrange,
+  "repeat(tensor: Tensor, pattern: str, **axes_lengths)": repeat,
+  "reduce(tensor: Tensor, pattern: str, reduction: str, **axes_lengths)": reduce,
+  "einsum(*tensors_and_pattern)": contract,
+  "parse_shape(x: Tensor, pattern: str)": parseShape,
+});
+
+/** A library as einops uses it: a list of tensors is stacked, and a bad pattern is its own error. */
+const backend = (library: Library): Library => ({
+  ...library,
+  readTensor: (value) => {
+    const tensors = sequenceOf(value) && READERS.Tensors(value);
+    return tensors ? sw.stack(tensors) : undefined;
+  },
+  translate: (error, running) =>
+    ["SHAPE", "ARGUMENT"].includes(error.code)
+      ? einopsError(inPython(error))
+      : library.translate(error, running),
+});
+
+const tables = {
+  torch: new Table(backend(torch), "einops", rows),
+  numpy: new Table(backend(numpy), "einops", rows),
+};
+
+function dispatch(name: string, args: Value[], keywords: Keywords): Value {
+  const first = args[0] ?? keywords.get("tensor") ?? null;
+  const tensor = sequenceOf(first)?.[0] ?? first;
+  return tables[tensor instanceof PyTensor ? tensor.library : "torch"].call(name, args, keywords);
+}
+
+export const einopsModule = new Module("einops", {
+  ...Object.fromEntries(
+    tables.torch.names.map((name) => [
+      name,
+      new Native(name, (...given) => dispatch(name, ...given)),
+    ]),
+  ),
+  EinopsError: EINOPS_ERROR,
+});

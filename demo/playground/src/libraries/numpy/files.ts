@@ -1,0 +1,62 @@
+// `np.save` and `np.load`, on the files of the page.
+
+import type * as sw from "stridewise";
+import { readNpy, readNpz, writeNpy, writeNpz } from "stridewise/io";
+import { Dict } from "../../python/containers.ts";
+import { str } from "../../python/format.ts";
+import { Native } from "../../python/natives.ts";
+import { BytesIO } from "../../python/streams.ts";
+import type { Value } from "../../python/values.ts";
+import { toValue } from "../common/call.ts";
+import { calling } from "../common/core.ts";
+import { refuseIf } from "../common/errors.ts";
+import { readFile, sourceOf, writeFile } from "../common/files.ts";
+import { READERS } from "../common/signature.ts";
+import { plain, type Row, row } from "../common/table.ts";
+
+class NpzFile extends Dict {
+  override attribute(name: string): Value | undefined {
+    if (name === "files") return this.pairs().map(([key]) => key);
+    return name === "close" ? new Native(name, () => null) : undefined;
+  }
+  override enter = () => this;
+  override exit = () => false;
+}
+
+function load(file: Value): Value | sw.Tensor {
+  const bytes = readFile(file);
+  const isZip = bytes[0] === "P".charCodeAt(0);
+  if (!isZip) return calling(`readNpy(${sourceOf(file)})`, null, () => readNpy(bytes));
+  const archive = readNpz(bytes);
+  return new NpzFile(
+    archive.names.map((name) => [
+      name,
+      toValue(calling(`readNpz(${sourceOf(file)}).get`, [name], () => archive.get(name))),
+    ]),
+    "numpy.lib.npyio.NpzFile",
+  );
+}
+
+const withExtension = (file: Value, extension: string) =>
+  file instanceof BytesIO || str(file).endsWith(extension) ? file : str(file) + extension;
+
+function arrayIn(value: Value): sw.Tensor {
+  const array = READERS.Tensor(value);
+  refuseIf(!array, "a file of pickled objects");
+  return array as sw.Tensor;
+}
+
+export const files: Row[] = [
+  ...plain({
+    "load(file, *, allow_pickle: bool=False)": load,
+    "save(file, arr, allow_pickle: bool=True)": (file, value) =>
+      void writeFile(withExtension(file, ".npy"), writeNpy(arrayIn(value))),
+  }),
+  ...["savez", "savez_compressed"].map((name) =>
+    row("plain", `${name}(file, *args, **kwds)`, (file, unnamed, named) => {
+      const entries = [...named.pairs(), ...unnamed.map((value, at) => [`arr_${at}`, value])];
+      const arrays = new Map(entries.map(([key, value]) => [String(key), arrayIn(value)]));
+      writeFile(withExtension(file, ".npz"), writeNpz(arrays, { compress: name !== "savez" }));
+    }),
+  ),
+];

@@ -1,0 +1,102 @@
+// How a call is made in NumPy.
+
+import type * as sw from "stridewise";
+import { typeError, unsupported, valueError } from "../../python/errors.ts";
+import { toInt } from "../../python/numbers.ts";
+import { sequenceOf, Tuple, type Value } from "../../python/values.ts";
+import { current, handleOf, type Library, own, type Result } from "../common/call.ts";
+import {
+  fromData,
+  isHandle,
+  isNumber,
+  itemOf,
+  itemsOf,
+  type Operand,
+  readData,
+  TypedNumber,
+  toCore,
+} from "../common/convert.ts";
+import { isComplex, Kind, kindOf } from "../common/dtypes.ts";
+import { reworded } from "../common/errors.ts";
+import { PyTensor } from "../common/tensor.ts";
+import { write } from "../common/write.ts";
+import { sameInts } from "../formulas/layout.ts";
+import { toNumpy } from "../torch/bridge.ts";
+import { checkFits, defaultDType, promote, readDType } from "./dtypes.ts";
+import { dimError, translate } from "./errors.ts";
+import { Scalar } from "./scalar.ts";
+
+/** A new array of a number or of nested sequences. */
+export function arrayOfData(value: Value, dtype: sw.DType | null): sw.Tensor {
+  const data = readData(value);
+  const isHuge = (integer: bigint) => integer !== BigInt.asIntN(64, integer);
+  if (!dtype && data.integers.some(isHuge))
+    throw unsupported("integers beyond int64 without a dtype");
+  const natural = data.dtypes.length > 0 ? data.dtypes.reduce(promote) : "float64";
+  for (const integer of data.integers) checkFits(integer, dtype ?? natural);
+  if (dtype && isComplex(natural) && !isComplex(dtype) && dtype !== "bool") {
+    throw reworded(typeError("float() argument must be a string or a real number, not 'complex'"));
+  }
+  return fromData(data, natural, dtype ?? natural);
+}
+
+/** Whatever NumPy takes for an array. */
+function readTensor(value: Value): sw.Tensor | undefined {
+  if (value instanceof PyTensor)
+    return handleOf(value.library === "torch" ? toNumpy(value) : value);
+  if (!(isNumber(value) || value instanceof TypedNumber || itemsOf(value))) return undefined;
+  const made = arrayOfData(value, null);
+  // A view of it needs a base.
+  return current.effect === "plain" ? handleOf(own(made)) : made;
+}
+
+/** An operand as it is assigned to an array of `dtype`. */
+export function stored(value: Operand, dtype: sw.DType): sw.Operand {
+  if (isHandle(value)) return value;
+  const number = toCore(value);
+  if (typeof number === "object" && !isComplex(dtype)) {
+    throw reworded(typeError("float() argument must be a string or a real number, not 'complex'"));
+  }
+  if (dtype === "bool") return number !== 0 && number !== false;
+  if (typeof value === "number" && kindOf(dtype) === Kind.Integer) {
+    if (Number.isNaN(value)) throw valueError("cannot convert float NaN to integer");
+    return stored(toInt(value), dtype);
+  }
+  checkFits(value, dtype);
+  return number;
+}
+
+export function arrayOf(value: Value, what: string): PyTensor {
+  if (value instanceof PyTensor && value.library === "numpy") return value;
+  throw reworded(typeError(`${what} must be a numpy.ndarray`));
+}
+
+function writeOut(out: Value, result: Result): Value {
+  const target = arrayOf(out instanceof Tuple ? (sequenceOf(out)?.[0] ?? null) : out, "out");
+  const made = isHandle(result) ? result : readTensor(result as Value);
+  if (!made || !sameInts(made.shape, target.handle.shape)) {
+    throw reworded(valueError("the output array has the wrong shape"));
+  }
+  write(target, () => target.handle.copy_(made));
+  return target;
+}
+
+export const numpy: Library = {
+  name: "numpy",
+  aliases: {},
+  defaultDType,
+  readTensor,
+  readDType,
+  present: (handle) =>
+    handle.ndim === 0 && handle.device !== "meta"
+      ? new Scalar(itemOf(handle), handle.dtype)
+      : own(handle),
+  writeOut,
+  afterWrite: () => null,
+  translate,
+  dimError,
+};
+
+/** NumPy makes some results as a view of a new array that has no name, which is then their `base`. */
+export const viewOfNew = (made: sw.Tensor, view = (x: sw.Tensor) => x.slice("...")) =>
+  own(view(own(made).handle));

@@ -1,0 +1,101 @@
+// The module `numpy` and the class `ndarray`, put together from their tables.
+import { Module, Native } from "../../python/natives.ts";
+import { PyType } from "../../python/types.ts";
+import { perform } from "../common/call.ts";
+import { LibraryModule, Table } from "../common/table.ts";
+import { NDARRAY } from "./array.ts";
+import { array, creation } from "./creation.ts";
+import {
+  ABSTRACT_TYPES,
+  NumpyDType,
+  OTHER_NAMES,
+  SCALAR_TYPES,
+  scalarConstructor,
+} from "./dtypes.ts";
+import { elementwise, elementwiseFunctions } from "./elementwise.ts";
+import { AXIS_ERROR } from "./errors.ts";
+import { files } from "./files.ts";
+import { INDEX_TRICKS } from "./index-tricks.ts";
+import { indexing, indexingFunctions, indexingMethods, item, setItem } from "./indexing.ts";
+import { iterators } from "./iterators.ts";
+import { joinFunctions, joins } from "./joining.ts";
+import { numpy } from "./library.ts";
+import { members } from "./operators.ts";
+import { linalg, productMethods, productRows } from "./products.ts";
+import { flagMethods, properties, setters } from "./properties.ts";
+import { randomModule } from "./random.ts";
+import { reductions } from "./reductions.ts";
+import { Scalar } from "./scalar.ts";
+import { settings } from "./settings.ts";
+import { sorting, sortingFunctions, sortingMethods } from "./sorting.ts";
+import { statistics } from "./statistics.ts";
+import { testingModule } from "./testing.ts";
+import { UFUNCS } from "./ufunc.ts";
+import { strideTricks, viewFunctions, viewMethods, views } from "./views.ts";
+
+const shared = [...elementwise, ...indexing, ...joins, ...reductions, ...sorting, ...views];
+
+const functions = new Table(numpy, "numpy", [
+  ...[
+    ...shared,
+    ...creation,
+    ...elementwiseFunctions,
+    ...files,
+    ...indexingFunctions,
+    ...iterators,
+  ],
+  ...[
+    ...joinFunctions,
+    ...productRows,
+    ...settings,
+    ...sortingFunctions,
+    ...statistics,
+    ...viewFunctions,
+  ],
+]);
+
+const methods = new Table(numpy, "numpy.ndarray", [
+  ...[
+    ...shared,
+    ...flagMethods,
+    ...indexingMethods,
+    ...productMethods,
+    ...sortingMethods,
+    ...viewMethods,
+  ],
+]);
+
+Object.assign(members, { functions, methods, properties, setters, item, setItem });
+
+scalarConstructor.make = (value, dtype) =>
+  perform(numpy, dtype, "plain", () => numpy.present(array(value, dtype, null, null)));
+
+export const numpyModule = new LibraryModule(functions, {
+  ...UFUNCS,
+  ...INDEX_TRICKS,
+  ...ABSTRACT_TYPES,
+  ...SCALAR_TYPES,
+  ...Object.fromEntries(
+    Object.entries(OTHER_NAMES).map(([name, dtype]) => [name, SCALAR_TYPES[dtype]]),
+  ),
+  ...{ pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN, newaxis: null },
+  True_: new Scalar(true, "bool"),
+  False_: new Scalar(false, "bool"),
+  __version__: "2.5.0",
+  ndarray: NDARRAY,
+  dtype: new PyType(
+    "numpy.dtype",
+    new Native("dtype", (...given) => functions.call("dtype", ...given)),
+    {
+      accepts: (value) => value instanceof NumpyDType,
+    },
+  ),
+  random: randomModule,
+  testing: testingModule,
+  linalg: new LibraryModule(new Table(numpy, "numpy.linalg", linalg)),
+  exceptions: new Module("numpy.exceptions", { AxisError: AXIS_ERROR }),
+  typing: new Module("numpy.typing", { NDArray: NDARRAY, ArrayLike: NDARRAY }),
+  lib: new Module("numpy.lib", {
+    stride_tricks: new LibraryModule(new Table(numpy, "numpy.lib.stride_tricks", strideTricks)),
+  }),
+});

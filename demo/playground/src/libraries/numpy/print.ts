@@ -1,0 +1,67 @@
+// Arrays and scalars as NumPy prints them. The package's own printer lays out the values.
+import type { Complex as CoreComplex, DType, Tensor } from "stridewise";
+import { formatFloats } from "../../../../../web/print/floats.js";
+import { formatValues } from "../../../../../web/print/values.js";
+import { floatRepr, scientific } from "../../python/floats.ts";
+import { repr } from "../../python/format.ts";
+import { checkLength } from "../../python/limits.ts";
+import { Complex } from "../../python/values.ts";
+import { itemOf } from "../common/convert.ts";
+import { type PyNumber, realOf } from "../common/dtypes.ts";
+import { session } from "../common/session.ts";
+import { shapeText } from "../formulas/layout.ts";
+
+/** What `set_printoptions` changes. */
+export class PrintOptions {
+  precision = 8;
+  threshold = 1000;
+  edgeItems = 3;
+  lineWidth = 75;
+  suppress = false;
+}
+
+/** The float64 with the fewest digits that `dtype` rounds to the same value. */
+const shortest = (value: number, dtype: DType) =>
+  Number.isFinite(value) && dtype !== "float64"
+    ? Number(formatFloats([value], dtype, { precision: 20 })[0])
+    : value;
+
+const SCIENTIFIC_FROM: Partial<Record<DType, number>> = { float16: 1e3, float32: 1e6 };
+
+export function scalarText(value: PyNumber, dtype: DType): string {
+  if (value instanceof Complex) {
+    return repr(new Complex(shortest(value.re, realOf(dtype)), shortest(value.im, realOf(dtype))));
+  }
+  if (typeof value !== "number") return repr(value);
+  const short = shortest(value, dtype);
+  const isLarge = Number.isFinite(value) && Math.abs(value) >= (SCIENTIFIC_FROM[dtype] ?? Infinity);
+  return isLarge ? (value < 0 ? "-" : "") + scientific(Math.abs(short)) : floatRepr(short);
+}
+
+function values(x: Tensor, prefix: string, suffix: string, separator: string): string {
+  const options = session.state(PrintOptions);
+  if (x.device === "meta") return `${prefix}...${suffix}`;
+  if (x.numel <= options.threshold) checkLength(x.numel);
+  const read = (index: number[]) => x.get<number | CoreComplex>(...index);
+  return formatValues(x.shape, x.dtype, read, { ...options, prefix, suffix, separator });
+}
+
+export const arrayStr = (x: Tensor) =>
+  x.ndim === 0 && x.device !== "meta" ? scalarText(itemOf(x), x.dtype) : values(x, "", "", " ");
+
+const IMPLIED: DType[] = ["bool", "int64", "float64", "complex128"];
+const OPENING = "array(";
+
+export function arrayRepr(x: Tensor): string {
+  const { threshold, lineWidth } = session.state(PrintOptions);
+  const showsShape = x.numel > threshold || x.device === "meta" || (x.numel === 0 && x.ndim !== 1);
+  const extras = [
+    ...(showsShape ? [`shape=${shapeText(x.shape)}`] : []),
+    ...(x.numel === 0 || !IMPLIED.includes(x.dtype) ? [`dtype=${x.dtype}`] : []),
+  ];
+  if (extras.length === 0) return values(x, OPENING, ")", ", ");
+  const text = values(x, OPENING, ",", ", ");
+  const ending = `${extras.join(", ")})`;
+  const fits = text.length - text.lastIndexOf("\n") + ending.length <= lineWidth;
+  return text + (fits ? " " : `\n${" ".repeat(OPENING.length)}`) + ending;
+}

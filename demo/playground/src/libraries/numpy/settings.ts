@@ -1,0 +1,124 @@
+// NumPy's calls that take no array: questions about dtypes, and print options.
+import { valueError } from "../../python/errors.ts";
+import { isSubclass, PyType } from "../../python/types.ts";
+import { PyObject, type Value } from "../../python/values.ts";
+import { isNumber, type Operand, TypedNumber } from "../common/convert.ts";
+import * as sw from "../common/core.ts";
+import {
+  bitsOf,
+  floatLimits,
+  integerRange,
+  isInexact,
+  Kind,
+  kindOf,
+  realOf,
+} from "../common/dtypes.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
+import { Facts } from "../common/facts.ts";
+import { session } from "../common/session.ts";
+import { READERS } from "../common/signature.ts";
+import { plain, type Row, row } from "../common/table.ts";
+import { ABSTRACT_TYPES, canCast, DTYPES, promote, resultType, SCALAR_TYPES } from "./dtypes.ts";
+import { PrintOptions } from "./print.ts";
+import { Scalar } from "./scalar.ts";
+
+function finfo(given: sw.DType): Facts {
+  if (!isInexact(given)) throw reworded(valueError(`data type ${given} not compatible with finfo`));
+  const dtype = realOf(given);
+  const limits = floatLimits(dtype);
+  const scalars = Object.entries({ ...limits, smallest_normal: limits.tiny }).map(
+    ([name, value]) => [name, new Scalar(value, dtype)],
+  );
+  const precision = BigInt(Math.round(-Math.log10(limits.resolution)));
+  return new Facts("numpy.finfo", {
+    ...Object.fromEntries(scalars),
+    precision,
+    bits: BigInt(bitsOf(dtype)),
+    dtype: DTYPES[dtype],
+  });
+}
+
+function iinfo(dtype: sw.DType): Facts {
+  if (kindOf(dtype) !== Kind.Integer)
+    throw reworded(valueError(`Invalid integer data type ${dtype}.`));
+  const [min, max] = integerRange(dtype);
+  return new Facts("numpy.iinfo", { min, max, bits: BigInt(bitsOf(dtype)), dtype: DTYPES[dtype] });
+}
+
+function classOf(value: Value): PyType {
+  if (value instanceof PyType && Object.values(ABSTRACT_TYPES).includes(value)) return value;
+  const dtype = READERS.dtype(value);
+  refuseIf(!dtype, "dtypes that hold no numbers");
+  return SCALAR_TYPES[dtype as sw.DType];
+}
+
+function operandOf(value: Value): Operand {
+  const dtype = READERS.dtype(value);
+  const operand = dtype ? sw.empty([0], { dtype }) : READERS.Operand(value);
+  refuseIf(operand === undefined, "dtypes that hold no numbers");
+  return operand as Operand;
+}
+
+/** A `with` block that runs `open` at its start, and what that gives at its end. */
+class Block extends PyObject {
+  private close = () => {};
+  constructor(
+    readonly typeName: string,
+    private readonly open = () => () => {},
+  ) {
+    super();
+  }
+  override enter(): Value {
+    this.close = this.open();
+    return null;
+  }
+  override exit(): boolean {
+    this.close();
+    return false;
+  }
+}
+
+const OPTIONS =
+  "precision: int=None, threshold: float=None, edgeitems: int=None, linewidth: float=None, suppress: bool=None";
+type Given = [number | null, number | null, number | null, number | null, boolean | null];
+
+/** Gives what undoes the change. */
+function setPrintOptions(
+  ...[precision, threshold, edgeItems, lineWidth, suppress]: Given
+): () => void {
+  const options = session.state(PrintOptions);
+  const before = { ...options };
+  const given = Object.entries({ precision, threshold, edgeItems, lineWidth, suppress });
+  Object.assign(options, Object.fromEntries(given.filter(([, value]) => value !== null)));
+  return () => Object.assign(options, before);
+}
+
+/** The playground gives no warnings, so only a request for an exception would change a result. */
+function checkErrorState(actions: Value[]): void {
+  refuseIf(actions.includes("raise"), "floating-point errors that raise");
+}
+
+export const settings: Row[] = [
+  row("plain", `set_printoptions(${OPTIONS})`, (...given) => void setPrintOptions(...given)),
+  row(
+    "plain",
+    `printoptions(${OPTIONS})`,
+    (...given) => new Block("numpy.printoptions", () => setPrintOptions(...given)),
+  ),
+  ...plain({
+    "errstate(**actions)": (actions) => {
+      checkErrorState(actions.pairs().flat());
+      return new Block("numpy.errstate");
+    },
+    "seterr(**actions)": (actions) => void checkErrorState(actions.pairs().flat()),
+    "dtype(dtype: dtype)": (dtype) => DTYPES[dtype],
+    "finfo(dtype: dtype)": finfo,
+    "iinfo(int_type: dtype)": iinfo,
+    "result_type(*arrays_and_dtypes)": (values) => DTYPES[resultType(...values.map(operandOf))],
+    "promote_types(type1: dtype, type2: dtype)": (a, b) => DTYPES[promote(a, b)],
+    "can_cast(from_: dtype, to: dtype, casting: str='safe')": canCast,
+    "issubdtype(arg1, arg2)": (a, b) => isSubclass(classOf(a), classOf(b)),
+    "isscalar(element)": (value) =>
+      isNumber(value) || value instanceof TypedNumber || typeof value === "string",
+  }),
+];

@@ -1,0 +1,293 @@
+// PyTorch's calls that make a tensor.
+
+import { runtimeError, typeError } from "../../python/errors.ts";
+import { Native } from "../../python/natives.ts";
+import { PyType } from "../../python/types.ts";
+import type { Value } from "../../python/values.ts";
+import { device, handleOf, perform } from "../common/call.ts";
+import { cast, fromData, itemsOf, readData, toCore } from "../common/convert.ts";
+import * as sw from "../common/core.ts";
+import { Kind, kindOf, kindOfNumber, type PyNumber, promote } from "../common/dtypes.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
+import { READERS } from "../common/signature.ts";
+import { plain, type Row, row } from "../common/table.ts";
+import { PyTensor } from "../common/tensor.ts";
+import { lowerMask, upperMask } from "../formulas/joining.ts";
+import { madeInOrder, orderOf, positions, range } from "../formulas/layout.ts";
+import { drawFrom } from "../formulas/random.ts";
+import { checkStrides, fromNumpy, toNumpy } from "./bridge.ts";
+import {
+  defaultDType,
+  formatOrder,
+  isMeta,
+  SHORT_NAMES,
+  STRIDED,
+  scalarTypeName,
+} from "./dtypes.ts";
+import { stored } from "./indexing.ts";
+import { torch, withOut } from "./library.ts";
+import { Size } from "./size.ts";
+import { objectOf, TorchTensor } from "./tensor.ts";
+
+type Tensor = sw.Tensor;
+
+/** The keywords that every call which makes a tensor takes. */
+export const OPTIONS = "dtype: dtype=None, device=None, requires_grad: bool=False, layout=None";
+export type Options = [dtype: sw.DType | null, device: Value, requiresGrad: boolean, layout: Value];
+export type Made = { dtype: sw.DType; device: "meta" | undefined };
+
+/** Makes a tensor whose dtype, unless one is asked for, is `usual` or the default of that kind. */
+export function make(
+  usual: Kind | sw.DType,
+  options: Options,
+  build: (made: Made) => Tensor,
+): Tensor {
+  const [wanted, place, requiresGrad, layout] = options;
+  refuseIf(layout !== null && layout !== STRIDED, "sparse tensors");
+  const dtype = wanted ?? (typeof usual === "string" ? usual : defaultDType(usual));
+  const target = isMeta(place) ? "meta" : device();
+  let made = cast(build({ dtype, device: target }), dtype);
+  if (target === "meta" && made.device !== "meta") made = made.to("meta");
+  if (!requiresGrad) return made;
+  if (kindOf(dtype) >= Kind.Float) return made.requiresGrad_();
+  throw runtimeError("Only Tensors of floating point and complex dtype can require gradients");
+}
+
+/** A tensor like `x`, on its device and in its dim order unless others are asked for. */
+export function makeLike(
+  x: Tensor,
+  format: Value,
+  [dtype, place, ...rest]: Options,
+  build: Filler,
+): Tensor {
+  const onMeta = x.device === "meta" && !objectOf(x).standsIn;
+  return make(x.dtype, [dtype, place ?? (onMeta ? "meta" : null), ...rest], (made) => {
+    const order = formatOrder(format, x.ndim) ?? orderOf(sw.emptyLike(x, { device: "meta" }));
+    return madeInOrder(x.shape, order, (shape) => build(shape, made));
+  });
+}
+
+export type Filler = (shape: number[], made: Made) => Tensor;
+
+const noting =
+  (note: string, fill: Filler): Filler =>
+  (shape, made) => {
+    if (made.device !== "meta" && !shape.includes(0)) session.note(note);
+    return fill(shape, made);
+  };
+
+/** `empty` gives zeros, so that a script shows the same values each time. */
+export const FILLERS = {
+  zeros: sw.zeros as Filler,
+  ones: sw.ones as Filler,
+  empty: noting(notes.empty, sw.zeros),
+  rand: noting(notes.random, sw.rand),
+  randn: noting(notes.random, sw.randn),
+};
+
+const filling =
+  (value: PyNumber): Filler =>
+  (shape, made) =>
+    sw.full(shape, stored(value, made.dtype) as sw.Scalar, made);
+
+/** A new tensor with the values of a tensor, an array, a number or nested lists. */
+function copyOf(data: Value, options: Options): Tensor {
+  if (data instanceof PyTensor) {
+    checkStrides(data);
+    const source = handleOf(data).detach();
+    return make(source.dtype, options, ({ dtype }) =>
+      dtype === source.dtype ? source.clone() : source,
+    );
+  }
+  if (data === null) throw runtimeError("Could not infer dtype of NoneType");
+  const read = readData(data);
+  const natural = read.dtypes.length > 0 ? read.dtypes.reduce(promote) : defaultDType(Kind.Float);
+  return make(natural, options, ({ dtype }) => fromData(read, natural, dtype));
+}
+
+function asTensor(data: Value, dtype: sw.DType | null, place: Value): Tensor {
+  if (!(data instanceof PyTensor)) return copyOf(data, [dtype, place, false, null]);
+  const handle = cast(handleOf(data.library === "numpy" ? fromNumpy(data) : data), dtype);
+  return isMeta(place) ? handle.to("meta") : handle;
+}
+
+function arange(start: PyNumber, end: PyNumber, step: PyNumber, options: Options): Tensor {
+  const kind = Math.max(Kind.Integer, ...[start, end, step].map(kindOfNumber));
+  const [first, last, stride] = [start, end, step].map((bound) => toCore(bound) as number);
+  return make(kind, options, (made) =>
+    first === 0 && stride === 1 ? sw.arange(last, made) : sw.arange(first, last, stride, made),
+  );
+}
+
+const linspace = (start: number, end: number, steps: number, made: Made) =>
+  sw.linspace(
+    start,
+    end,
+    steps,
+    kindOf(made.dtype) === Kind.Float ? made : { ...made, dtype: "float64" },
+  );
+
+function emptyStrided(shape: number[], strides: number[], made: Made): Tensor {
+  const last = shape.reduce((sum, size, dim) => sum + (size - 1) * strides[dim], 0);
+  return FILLERS.empty([shape.includes(0) ? 0 : last + 1], made)
+    .asStrided(shape, strides)
+    .detach();
+}
+
+const filled = Object.entries(FILLERS).flatMap(([name, fill]) => [
+  row(
+    "plain",
+    `${name}(*size: ints, memory_format=None, generator=None, ${OPTIONS})`,
+    (shape, format, generator, ...options) =>
+      make(Kind.Float, options, (made) => {
+        drawFrom(generator);
+        return madeInOrder(
+          shape,
+          formatOrder(format, shape.length) ?? range(shape.length),
+          (sizes) => fill(sizes, made),
+        );
+      }),
+  ),
+  row(
+    "plain",
+    `${name}_like(input: Tensor, *, memory_format=None, ${OPTIONS})`,
+    (x, format, ...options) => makeLike(x, format, options, fill),
+  ),
+  row("plain", `new_${name}(input: Tensor, *size: ints, ${OPTIONS})`, (x, shape, ...options) =>
+    make(x.dtype, options, (made) => fill(shape, made)),
+  ),
+]);
+
+const triangles = Object.entries({ tril_indices: lowerMask, triu_indices: upperMask }).map(
+  ([name, mask]) =>
+    row(
+      "computes",
+      `${name}(row: int, col: int, offset: int=0, *, ${OPTIONS})`,
+      (rows, columns, offset, ...options) =>
+        make(Kind.Integer, options, () => mask(rows, columns, offset).nonzero().T),
+    ),
+);
+
+export const creation: Row[] = [
+  ...withOut([
+    ...filled,
+    ...triangles,
+    row("plain", `arange(end: Number, *, step: Number=1, ${OPTIONS})`, (end, step, ...options) =>
+      arange(0n, end, step, options),
+    ),
+    row(
+      "plain",
+      `arange(start: Number, end: Number, step: Number=1, *, ${OPTIONS})`,
+      (start, end, step, ...options) => arange(start, end, step, options),
+    ),
+    row(
+      "plain",
+      `range(start: float, end: float, step: float=1, *, ${OPTIONS})`,
+      (start, end, step, ...options) =>
+        make(Kind.Float, options, () =>
+          positions(Math.floor((end - start) / step) + 1)
+            .to("float64")
+            .mul(step)
+            .add(start),
+        ),
+    ),
+    row(
+      "plain",
+      `linspace(start: float, end: float, steps: int, *, ${OPTIONS})`,
+      (start, end, steps, ...options) =>
+        make(Kind.Float, options, (made) => linspace(start, end, steps, made)),
+    ),
+    row(
+      "plain",
+      `logspace(start: float, end: float, steps: int, base: float=10, *, ${OPTIONS})`,
+      (start, end, steps, base, ...options) =>
+        make(Kind.Float, options, () =>
+          sw
+            .tensor(base, { dtype: "float64" })
+            .pow(sw.linspace(start, end, steps, { dtype: "float64" })),
+        ),
+    ),
+    row("plain", `eye(n: int, m: int=None, *, ${OPTIONS})`, (rows, columns, ...options) =>
+      make(Kind.Float, options, (made) => sw.eye(rows, columns ?? rows, made)),
+    ),
+    row(
+      "plain",
+      `full(size: ints, fill_value: Number, *, ${OPTIONS})`,
+      (shape, value, ...options) =>
+        make(kindOfNumber(value), options, (made) => filling(value)(shape, made)),
+    ),
+  ]),
+  row(
+    "plain",
+    `full_like(input: Tensor, fill_value: Number, *, memory_format=None, ${OPTIONS})`,
+    (x, value, format, ...options) => makeLike(x, format, options, filling(value)),
+  ),
+  row(
+    "plain",
+    `new_full(input: Tensor, size: ints, fill_value: Number, *, ${OPTIONS})`,
+    (x, shape, value, ...options) => make(x.dtype, options, (made) => filling(value)(shape, made)),
+  ),
+  row(
+    "plain",
+    `empty_strided(size: ints, stride: ints, *, ${OPTIONS})`,
+    (shape, strides, ...options) =>
+      make(Kind.Float, options, (made) => emptyStrided(shape, strides, made)),
+  ),
+  row(
+    "plain",
+    `empty_permuted(size: ints, physical_layout: ints, *, ${OPTIONS})`,
+    (shape, order, ...options) =>
+      make(Kind.Float, options, (made) =>
+        madeInOrder(shape, order, (sizes) => FILLERS.empty(sizes, made)),
+      ),
+  ),
+  row("plain", `tensor(data, *, ${OPTIONS})`, (data, ...options) => copyOf(data, options)),
+  row("plain", `new_tensor(input: Tensor, data, *, ${OPTIONS})`, (x, data, dtype, ...rest) =>
+    copyOf(data, [dtype ?? x.dtype, ...rest]),
+  ),
+  ...plain({
+    "new(input: Tensor, *args)": (x, args) => legacy(x.dtype, args),
+    "as_tensor(data, dtype: dtype=None, device=None)": asTensor,
+    "asarray(obj, *, dtype: dtype=None, device=None, copy: bool=False)": (
+      data,
+      dtype,
+      place,
+      copy,
+    ) => (copy ? asTensor(data, dtype, place).clone() : asTensor(data, dtype, place)),
+    "from_numpy(ndarray)": fromNumpy,
+    "numpy(input: Tensor, *, force: bool=False)": (x, force) => toNumpy(objectOf(x), force),
+  }),
+];
+
+/** `torch.Tensor(2, 3)` takes sizes, and `torch.Tensor([2, 3])` values. */
+function legacy(dtype: sw.DType, args: Value[]): Tensor {
+  const [first] = args;
+  if (first instanceof TorchTensor) return handleOf(first).slice("...");
+  if (first instanceof PyTensor) return asTensor(first, dtype, null);
+  if (args.length === 1 && itemsOf(first) && !(first instanceof Size)) {
+    return copyOf(first, [dtype, null, false, null]);
+  }
+  const shape = READERS.ints(first instanceof Size ? first : args);
+  if (!shape) throw reworded(typeError("new(): data must be a sequence, or the sizes integers"));
+  return FILLERS.empty(args.length > 0 ? shape : [0], { dtype, device: device() });
+}
+
+/** The constructor of `torch.Tensor`, or with a dtype, that of a class such as `torch.LongTensor`. */
+export const legacyConstructor = (dtype?: sw.DType) =>
+  new Native("Tensor", (args, keywords) => {
+    refuseIf(keywords.size > 0, "torch.Tensor() with keywords");
+    return perform(torch, "alias", "plain", () => legacy(dtype ?? defaultDType(Kind.Float), args));
+  });
+
+export const legacyClasses = Object.fromEntries(
+  Object.values(SHORT_NAMES)
+    .filter((dtype) => kindOf(dtype) !== Kind.Complex)
+    .map((dtype) => {
+      const name = `${scalarTypeName(dtype)}Tensor`;
+      const accepts = (value: Value) =>
+        value instanceof TorchTensor && value.handle.dtype === dtype;
+      return [name, new PyType(`torch.${name}`, legacyConstructor(dtype), { accepts })];
+    }),
+);

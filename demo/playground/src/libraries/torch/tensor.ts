@@ -1,0 +1,256 @@
+// A `torch.Tensor`: what it remembers beside its handle, and Python's protocols on it.
+import type * as sw from "stridewise";
+import {
+  attributeError,
+  runtimeError,
+  typeError,
+  unsupported,
+  valueError,
+} from "../../python/errors.ts";
+import { format } from "../../python/format.ts";
+import type { PyType } from "../../python/types.ts";
+import { truth, typeName, type Value } from "../../python/values.ts";
+import { ask, type Call, perform, type Result } from "../common/call.ts";
+import { isNumber, itemOf, TypedNumber } from "../common/convert.ts";
+import { isInexact } from "../common/dtypes.ts";
+import { reworded } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
+import type { Table } from "../common/table.ts";
+import { PyTensor } from "../common/tensor.ts";
+import { samePlace } from "../common/write.ts";
+import { isDense, orderOf } from "../formulas/layout.ts";
+import { backwardName } from "./backward-names.ts";
+import { torch } from "./library.ts";
+import { printTensor } from "./print.ts";
+
+/** The members of the class, which are written in terms of it and so are given to it later. */
+export interface Members {
+  methods: Table;
+  properties: Record<string, (tensor: TorchTensor) => Result>;
+  setters: Record<string, (tensor: TorchTensor, value: Value) => void>;
+  types: { tensor: PyType; parameter: PyType };
+  item(tensor: TorchTensor, key: Value): Value;
+  setItem(tensor: TorchTensor, key: Value, value: Value): void;
+  /** Applies the method of a binary operator. Either operand may be a number. */
+  operate(name: string, a: Value, b: Value): Value;
+  deepCopy(tensor: TorchTensor, deep: (part: Value) => Value): Value;
+}
+
+const OPERATORS: Record<string, string> = {
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "div",
+  "//": "floor_divide",
+  "%": "remainder",
+  "**": "pow",
+  "@": "matmul",
+  "&": "bitwise_and",
+  "|": "bitwise_or",
+  "^": "bitwise_xor",
+  "<<": "bitwise_left_shift",
+  ">>": "bitwise_right_shift",
+  "==": "eq",
+  "!=": "ne",
+  "<": "lt",
+  "<=": "le",
+  ">": "gt",
+  ">=": "ge",
+};
+
+const UNARY: Record<string, string> = {
+  "+": "positive",
+  "-": "neg",
+  "~": "bitwise_not",
+  abs: "abs",
+};
+
+const FROM_NUMPY: Record<string, string> = {
+  strides: "strides is NumPy's name; a PyTorch tensor has stride()",
+  astype: "astype is NumPy's name; a PyTorch tensor has to()",
+  copy: "copy is NumPy's name; a PyTorch tensor has clone()",
+};
+
+const isPacked = (x: sw.Tensor) => isDense(x, orderOf(x));
+
+export class TorchTensor extends PyTensor {
+  static members: Members;
+
+  readonly library = "torch";
+  override type = TorchTensor.members.types.tensor;
+  /** Whether it is, or is a view of, one of the several views that one op made. */
+  isPiece = false;
+  /** PyTorch's name for its `grad_fn`. */
+  madeBy: string | null = null;
+  /** The object that `grad` last gave. For a tensor that is no leaf, it is what was retained. */
+  grad: TorchTensor | null = null;
+  /** What a script has attached to it, and the functions of its hooks. */
+  readonly attached = new Map<unknown, Value>();
+
+  get typeName(): string {
+    return this.type.name;
+  }
+
+  /** Whether a module that holds it lists it in `parameters()`. */
+  get isParameter(): boolean {
+    return this.type === TorchTensor.members.types.parameter;
+  }
+  set isParameter(on: boolean) {
+    this.type = TorchTensor.members.types[on ? "parameter" : "tensor"];
+  }
+
+  override becomeViewOf(source: PyTensor): void {
+    super.becomeViewOf(source);
+    this.isPiece = source instanceof TorchTensor && source.isPiece;
+  }
+
+  /** Takes note of its part in a call that autograd recorded. */
+  follow(call: Call, role: "input" | "result" | "written"): void {
+    if (role === "result") this.madeBy ??= backwardName(call);
+    else if (role === "written") {
+      this.madeBy = this.base ? "AsStridedBackward0" : backwardName(call);
+      if (this.base instanceof TorchTensor) this.base.madeBy = "CopySlices";
+    }
+  }
+
+  override checkWrite(part: sw.Tensor, sources: sw.Tensor[]): void {
+    const tracked = [this.handle, ...sources].some(({ requiresGrad }) => requiresGrad);
+    if (this.isPiece && tracked && session.gradEnabled) {
+      throw reworded(
+        runtimeError(
+          `Output 0 of ${this.madeBy ?? "an op"} is a view and is being modified inplace. This view is the output of a function that returns multiple views. Such functions do not allow the output views to be modified inplace. You should replace the inplace operation by an out-of-place one.`,
+        ),
+      );
+    }
+    for (const source of sources) {
+      if (!source.overlaps(part) || samePlace(source, part)) continue;
+      // PyTorch can tell that two tensors overlap only if neither has gaps.
+      if (!isPacked(source) || !isPacked(part)) session.note(notes.overlap);
+      else {
+        throw runtimeError(
+          "unsupported operation: some elements of the input tensor and the written-to tensor refer to a single memory location. Please clone() the tensor before performing the operation.",
+        );
+      }
+    }
+  }
+
+  /** Calls one of its methods. */
+  do(name: string, ...args: Value[]): Value {
+    return TorchTensor.members.methods.call(name, [this, ...args]);
+  }
+
+  override attribute(name: string): Value {
+    const { properties, methods } = TorchTensor.members;
+    if (Object.hasOwn(properties, name))
+      return perform(torch, name, "plain", () => properties[name](this));
+    const member = this.attached.has(name) ? this.attached.get(name) : methods.method(this, name);
+    if (member !== undefined) return member;
+    throw methods.missing(
+      name,
+      Object.keys(properties),
+      Object.hasOwn(FROM_NUMPY, name) ? FROM_NUMPY[name] : undefined,
+    );
+  }
+
+  override setAttribute(name: string, value: Value): void {
+    const { setters, properties } = TorchTensor.members;
+    if (Object.hasOwn(setters, name)) ask(torch, () => setters[name](this, value));
+    else if (!Object.hasOwn(properties, name)) this.attached.set(name, value);
+    else
+      throw attributeError(`attribute '${name}' of 'torch._C.TensorBase' objects is not writable`);
+  }
+
+  override item(key: Value): Value {
+    return TorchTensor.members.item(this, key);
+  }
+
+  override setItem(key: Value, value: Value): void {
+    TorchTensor.members.setItem(this, key, value);
+  }
+
+  override *iterate(): Iterable<Value> {
+    if (this.handle.ndim === 0) throw typeError("iteration over a 0-d tensor");
+    for (let at = 0; at < this.length(); at++) {
+      const row = this.do("select", 0n, BigInt(at)) as TorchTensor;
+      yield Object.assign(row, { isPiece: true, madeBy: "UnbindBackward0" });
+    }
+  }
+
+  override contains(item: Value): boolean {
+    return truth((this.do("eq", item) as TorchTensor).do("any"));
+  }
+
+  override unary(operator: string): Value {
+    return this.do(UNARY[operator]);
+  }
+
+  override binary(operator: string, other: Value, reflected: boolean): Value | undefined {
+    if (other instanceof PyTensor && other.library === "numpy") {
+      throw unsupported("an operator between a tensor and a NumPy array", "Convert one of them.");
+    }
+    const usable = isNumber(other) || other instanceof TypedNumber || other instanceof TorchTensor;
+    if (!usable || !Object.hasOwn(OPERATORS, operator)) return undefined;
+    const [a, b] = reflected ? [other, this] : [this, other];
+    return TorchTensor.members.operate(OPERATORS[operator], a, b);
+  }
+
+  override update(operator: string, other: Value): Value | undefined {
+    const usable = isNumber(other) || other instanceof TypedNumber || other instanceof TorchTensor;
+    return usable && operator !== "@" ? this.do(`${OPERATORS[operator]}_`, other) : undefined;
+  }
+
+  override scalar(): Value {
+    if (this.handle.numel === 1) return this.do("item");
+    throw valueError("only one element tensors can be converted to Python scalars");
+  }
+
+  override index(): Value {
+    if (this.handle.numel === 1 && !isInexact(this.handle.dtype)) return this.do("item");
+    throw typeError("only integer tensors of a single element can be converted to an index");
+  }
+
+  override truth(): boolean {
+    const { numel } = this.handle;
+    if (numel === 1) return truth(this.do("item"));
+    const count = numel === 0 ? "no values" : "more than one value";
+    throw runtimeError(`Boolean value of Tensor with ${count} is ambiguous`);
+  }
+
+  override copy(deep: ((part: Value) => Value) | null): Value {
+    return deep ? TorchTensor.members.deepCopy(this, deep) : this.do("detach");
+  }
+
+  override shownGradient(): PyTensor | null {
+    const { handle } = this;
+    const shows = !handle.disposed && handle.requiresGrad && handle.isLeaf;
+    return shows ? (this.attribute("grad") as PyTensor | null) : null;
+  }
+
+  override children(): Value[] {
+    return [this.base, this.grad, ...this.attached.values()];
+  }
+
+  override repr(): string {
+    const text = ask(torch, () => printTensor(this));
+    return this.isParameter ? `Parameter containing:\n${text}` : text;
+  }
+
+  override format(spec: string): string {
+    const { handle } = this;
+    if (handle.ndim === 0 && handle.device !== "meta" && !this.isParameter) {
+      return format(itemOf(handle), spec);
+    }
+    if (spec === "") return this.repr();
+    if (this.standsIn) this.do("item");
+    throw typeError("unsupported format string passed to Tensor.__format__");
+  }
+}
+
+/** The Python object of a handle that a call was given. */
+export const objectOf = (handle: sw.Tensor) => session.adopt(handle, "torch") as TorchTensor;
+
+export function torchTensorOf(value: Value): TorchTensor {
+  if (value instanceof TorchTensor) return value;
+  throw typeError(`expected a torch.Tensor, not '${typeName(value)}'`);
+}
