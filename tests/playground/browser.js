@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { BROWSERS } from "../package/support/browser.js";
+import { OFFLINE } from "./offline.js";
 
-export const OFFLINE = new URL("../../build/site/offline.html", import.meta.url).href;
+export { OFFLINE };
 
 const browser = await chromium.launch({ executablePath: BROWSERS.Chromium.program });
 after(() => browser.close());
@@ -48,6 +49,40 @@ export const textsOf = (page, selector) => page.locator(selector).allTextContent
 
 export const cell = (page, tensor, index) =>
   page.locator(`[data-tensor="${tensor}"] [data-index="${index}"]`);
+
+/** The editor's text, which must be short enough for all of it to be drawn. */
+const scriptOf = () =>
+  Array.from(document.querySelectorAll(".cm-line"), (line) => {
+    const text = line.cloneNode(true);
+    for (const widget of text.querySelectorAll("[contenteditable=false]")) widget.remove();
+    return text.textContent;
+  }).join("\n");
+
+/** Waits until the editor holds exactly this script. */
+export async function holds(page, script) {
+  for (let tries = 0; tries < 200 && (await page.evaluate(scriptOf)) !== script; tries++)
+    await page.waitForTimeout(50);
+  assert.equal(await page.evaluate(scriptOf), script);
+}
+
+/** Drops a file on the page. `content` is text or bytes. */
+export function drop(page, name, content) {
+  return page.evaluate(
+    ([name, bytes]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    },
+    [name, [...Buffer.from(content)]],
+  );
+}
+
+/** Another tab of the same browser. */
+export async function openTab(page, fragment = "") {
+  const tab = await page.context().newPage();
+  await tab.goto(OFFLINE + fragment);
+  return tab;
+}
 
 export async function replaceScript(page, script) {
   await page.getByRole("textbox", { name: "Python script" }).focus();

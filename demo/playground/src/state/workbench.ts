@@ -27,6 +27,7 @@ export const colours = computed(() => {
 export const colourOf = (name: string) => colours.value.get(name) ?? "hue-none";
 
 export function goToStep(index: number): void {
+  if (run.value.steps.length === 0) return;
   chosenStep.value = index >= run.value.steps.length - 1 ? null : Math.max(0, index);
 }
 
