@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { lessonFiles } from "../../demo/playground/bundle.js";
 import { lessons, playground, runScript } from "./support.js";
 
-const { given, grade, parseLesson } = playground;
+const { given, grade, parseLesson, solved } = playground;
 
 function verdictOn(id, lines) {
   const lesson = lessons.find((each) => each.id === id);
@@ -11,10 +11,57 @@ function verdictOn(id, lines) {
   return grade(attempt, runScript(attempt), lesson.check);
 }
 
-test("any spelling of the right addresses passes", () => {
-  for (const line of ["answer = x.view(-1)[1::2]", "answer = x.as_strided((6,), (2,), 1)"]) {
-    assert.equal(verdictOn("when-view-works", line).right, true, line);
+test("each solution passes, and no starter does", () => {
+  for (const lesson of lessons) {
+    const [starter, solution] = [lesson.starter, solved(lesson)].map((script) =>
+      grade(script, runScript(script), lesson.check),
+    );
+    assert.deepEqual(
+      [starter.right, solution.right],
+      [false, true],
+      `${lesson.id}: ${solution.message}`,
+    );
+    assert.doesNotMatch(starter.message, /same library/, lesson.id);
   }
+});
+
+test("any way to do what the task says passes", () => {
+  for (const [id, lines] of [
+    ["when-view-works", "answer = x.view(-1)[1::2]"],
+    ["when-view-works", "answer = x.as_strided((6,), (2,), 1)"],
+    ["flat-memory", "answer = line.view(2, 6)[:, :4]"],
+    ["slices", "answer = big[500:503].clone()\ndel big"],
+    ["what-backward-saves", "e = e.clone()\ne += 1\ne.sum().backward()"],
+    ["shared-counters", "loss.backward()\nopt.step()\nanswer = w.detach().clone()"],
+    ["copy-rebind-share", "a[:] = src"],
+    ["repeated-indices", "for i, n in zip(owners, amounts):\n  answer[i] += n"],
+    ["repeated-indices", "answer = answer.scatter_add(0, owners, amounts)"],
+    ["chained-indexing", "answer[:, 2][late] = 0"],
+    ["rearrange", "answer = image.unfold(0, 2, 2).unfold(1, 2, 2).reshape(4, 4)"],
+  ]) {
+    const { right, message } = verdictOn(id, lines);
+    assert.ok(right, `${lines}: ${message}`);
+  }
+});
+
+test("a way around the task does not pass", () => {
+  for (const [id, lines, message] of [
+    ["slices", "answer = big[500:].clone()[:3]", /500 slots alive/],
+    ["what-backward-saves", "e.sum().backward()\nanswer = w.grad", /plus 1/],
+    ["copy-rebind-share", "a = src\nanswer = a[2:]", /keep its own storage/],
+    ["shared-counters", "loss.backward()\nanswer = w / 2", /one step should take it/],
+    ["flat-memory", "answer = 5", /should be a tensor/],
+  ]) {
+    const verdict = verdictOn(id, lines);
+    assert.equal(verdict.right, false, lines);
+    assert.match(verdict.message, message);
+  }
+});
+
+test("the exercise on shared counters starts with the error that it describes", () => {
+  const { starter, reveal } = lessons.find(({ id }) => id === "shared-counters");
+  assert.equal(runScript(starter).steps.at(-1).refusal.kind, "version");
+  assert.match(reveal, /PyTorch.*belongs to the tensor and its views, not to the storage/);
 });
 
 test("a wrong answer is told what is wrong", () => {
