@@ -52,6 +52,7 @@ const sw_parameter *sw_find_parameter(const sw_parameter *parameters, const char
 }
 
 const char *sw_choice_at(const sw_parameter *parameter, int64_t index, size_t *length) {
+  if (index < 0) return NULL;
   for (const char *word = parameter->choices; *word; word += *length + (word[*length] == ' ')) {
     *length = strcspn(word, " ");
     if (index-- == 0) return word;
