@@ -8,14 +8,16 @@ static const double nudge = 0x1p-20;
 
 // None is refused for a nudged value, so every run takes the same steps.
 static const char *const names[] = {
-    "slice",         "select",     "narrow",   "permute", "T",         "view",
-    "expand",        "flip",       "diagonal", "unfold",  "asStrided", "unsqueeze",
-    "viewAsComplex", "viewAsReal", "real",     "imag",    "reshape",   "flatten",
-    "contiguous",    "clone",      "cat",      "stack",   "repeat",    "indexSelect",
-    "maskedSelect",  "where",      "copy_",    "set",     "fill_",     "zero_",
-    "maskedFill_",   "add_",       "sub_",     "mul_",    "neg_",      "add",
-    "sub",           "mul",        "conj",     "sum",     "cumsum",    "matmul",
-    "inplaceAssign"};
+    "slice",         "select",     "narrow",   "permute",     "T",          "view",
+    "expand",        "flip",       "diagonal", "unfold",      "asStrided",  "unsqueeze",
+    "viewAsComplex", "viewAsReal", "real",     "imag",        "reshape",    "flatten",
+    "contiguous",    "clone",      "cat",      "stack",       "repeat",     "indexSelect",
+    "maskedSelect",  "where",      "copy_",    "set",         "fill_",      "zero_",
+    "maskedFill_",   "add_",       "sub_",     "mul_",        "neg_",       "add",
+    "sub",           "mul",        "conj",     "sum",         "cumsum",     "matmul",
+    "inplaceAssign", "gather",     "scatter_", "scatterAdd_", "indexCopy_", "indexAdd_",
+    "indexFill_",    "roll",       "tril",     "triu_",       "pad",        "square",
+    "cumprod"};
 
 // A small whole number for each element of each tensor, the same in every run.
 static double pattern(int tensor, int64_t position) {

@@ -11,7 +11,9 @@ static const char *const names[] = {
     "clone",       "cat",       "repeat", "where",         "copy_",  "set",     "fill_",
     "maskedFill_", "add_",      "mul_",   "relu_",         "add",    "sub",     "mul",
     "div",         "pow",       "neg",    "abs",           "tanh",   "maximum", "clamp",
-    "lt",          "sum",       "amax",   "softmax",       "matmul"};
+    "lt",          "sum",       "amax",   "softmax",       "matmul", "square_", "gelu",
+    "silu_",       "atan2",     "roll",   "triu_",         "pad",    "argsort", "var",
+    "logsumexp",   "cumprod",   "linear"};
 
 // The inputs, then the outputs.
 typedef struct {
@@ -90,6 +92,21 @@ static void check_replay(sw_program *program, const uint8_t *data, size_t size,
   release_outcome(&replayed);
 }
 
+static void check_saved(sw_program *program, const uint8_t *data, size_t size,
+                        const outcome *plain) {
+  sw_bytes file = {0};
+  if (sw_program_save(program, NULL, file, &file) != SW_OK) {
+    // A call that was refused as out of bounds has told the sequence of a storage's size.
+    REQUIRE(strstr(sw_last_error(), "looks at the storage"));
+    return;
+  }
+  sw_program *loaded;
+  REQUIRE(sw_program_load(file.data, file.size, &loaded) == SW_OK);
+  check_replay(loaded, data, size, plain);
+  sw_program_release(loaded);
+  sw_release_bytes(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   outcome plain;
   chooser c = begin(data, size, &plain);
@@ -97,15 +114,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   memcpy(plain.tensors + POOL_SIZE, c.pool, sizeof c.pool);
 
   sw_program *program = record(data, size);
-  sw_bytes file = {0};
   for (int run = 0; run < 2; run++) check_replay(program, data, size, &plain);
-  REQUIRE(sw_program_save(program, NULL, file, &file) == SW_OK);
-  sw_program_release(program);
-  REQUIRE(sw_program_load(file.data, file.size, &program) == SW_OK);
-  check_replay(program, data, size, &plain);
+  check_saved(program, data, size, &plain);
 
   sw_program_release(program);
-  sw_release_bytes(file);
   release_outcome(&plain);
   REQUIRE(sw_heap_live_blocks() == 0);
   return 0;

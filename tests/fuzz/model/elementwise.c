@@ -52,10 +52,14 @@ static sw_scalar on_integers(const chosen_call *call, sw_scalar a, sw_scalar b) 
   if (is(call, "add")) return bits(a.u + b.u);
   if (is(call, "sub")) return bits(a.u - b.u);
   if (is(call, "mul")) return bits(a.u * b.u);
+  if (is(call, "square")) return bits(a.u * a.u);
+  if (is(call, "bitwiseAnd")) return bits(a.u & b.u);
+  if (is(call, "bitwiseOr")) return bits(a.u | b.u);
+  if (is(call, "bitwiseXor")) return bits(a.u ^ b.u);
   if (is(call, "neg") || (is(call, "abs") && real_of(a) < 0)) return bits(0 - a.u);
   if (is(call, "floorDivide")) return bits(floored_quotient(a, b));
   if (is(call, "remainder")) return bits(a.u - floored_quotient(a, b) * b.u);
-  return is_among(call->op->name, "abs floor ceil round conj") ? a : (sw_scalar){0};
+  return is_among(call->op->name, "abs floor ceil round trunc conj") ? a : (sw_scalar){0};
 }
 
 static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
@@ -66,9 +70,12 @@ static sw_scalar on_floats(const chosen_call *call, double a, double b, int *ulp
     const char *name;
     double (*function)(double);
     int ulps;
-  } unary[] = {{"abs", fabs, 0},  {"floor", floor, 0},     {"ceil", ceil, 0}, {"round", rint, 0},
-               {"sqrt", sqrt, 0}, {"exp", exp, 8},         {"log", log, 8},   {"sin", sin, 8},
-               {"cos", cos, 8},   {"sigmoid", sigmoid, 8}, {"tanh", tanh, 8}};
+  } unary[] = {{"abs", fabs, 0},    {"floor", floor, 0},     {"ceil", ceil, 0}, {"round", rint, 0},
+               {"sqrt", sqrt, 0},   {"exp", exp, 8},         {"log", log, 8},   {"sin", sin, 8},
+               {"cos", cos, 8},     {"sigmoid", sigmoid, 8}, {"tanh", tanh, 8}, {"trunc", trunc, 0},
+               {"tan", tan, 8},     {"asin", asin, 8},       {"acos", acos, 8}, {"atan", atan, 8},
+               {"sinh", sinh, 8},   {"cosh", cosh, 8},       {"log2", log2, 8}, {"log10", log10, 8},
+               {"log1p", log1p, 8}, {"expm1", expm1, 8},     {"erf", erf, 8}};
   for (size_t i = 0; i < sizeof unary / sizeof *unary; i++) {
     if (!is(call, unary[i].name)) continue;
     *ulps = unary[i].ulps;
@@ -76,6 +83,8 @@ static sw_scalar on_floats(const chosen_call *call, double a, double b, int *ulp
   }
   if (is(call, "mul")) return SW_FLOAT(a * b);
   if (is(call, "div")) return SW_FLOAT(a / b);
+  if (is(call, "square")) return SW_FLOAT(a * a);
+  if (is(call, "reciprocal")) return SW_FLOAT(1 / a);
   return (sw_scalar){0};
 }
 
@@ -110,6 +119,8 @@ bool model_elementwise(const chosen_call *call, const snapshot *operands, const 
   for (int i = 0; i < call->count; i++) {
     in[i] = broadcast_element(&operands[i], index, result->layout.ndim);
     if (is_missing(in[i]) || (i == 0 && is(call, "where"))) continue;
+    // Integers compare by their true values, even if one does not fit the other's dtype.
+    if (!sw_is_inexact(common) && is_among(call->op->name, "eq ne lt le gt ge")) continue;
     in[i] = converted(in[i], computed);
     // Arithmetic on a half type takes a single value at full precision.
     if (operands[i].array.layout.ndim > 0 || (call->op->flags & SW_COMPARES)) {
