@@ -93,12 +93,18 @@ static measurement measure(const uint8_t *data, size_t size, double shift) {
   return m;
 }
 
+static double central_difference(const uint8_t *data, size_t size, double step) {
+  return (measure(data, size, step).loss - measure(data, size, -step).loss) / (2 * step);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   measurement here = measure(data, size, 0);
   // Every gradient is a whole number, so a wrong one is off by far more than rounding could be.
   if (here.has_slope && here.magnitude < 1e5) {
-    double rise = measure(data, size, nudge).loss - measure(data, size, -nudge).loss;
-    REQUIRE(fabs(rise / (2 * nudge) - here.slope) < 0.01 + 1e-6 * here.magnitude);
+    double slope = central_difference(data, size, nudge);
+    double excess = fabs(slope - here.slope) - (0.01 + 1e-6 * here.magnitude);
+    // A high power bends so fast that the difference is itself off, and more so over a longer step.
+    REQUIRE(excess < 0 || excess < fabs(central_difference(data, size, 2 * nudge) - slope));
   }
   REQUIRE(sw_heap_live_blocks() == 0);
   return 0;
