@@ -6,6 +6,7 @@
 /** @import { Inspection } from "./usage.js" */
 import { itemSizes } from "../index.js";
 import { countOf } from "../io/layouts.js";
+import { brief } from "../print/brief.js";
 import { withInput } from "./input.js";
 import { preview } from "./preview.js";
 import { storageLines, storageUses } from "./storages.js";
@@ -14,6 +15,7 @@ import { arraysText, messageOf, printable, printableJson, sizeText } from "./tex
 /** @typedef {{name: string, preview: Scalar[] | null, note?: string | undefined} & MemberInfo} Readable */
 /** @typedef {Readable | {name: string, error: string}} Member */
 
+const PREVIEW_DIGITS = 5;
 const LONGEST_METADATA = 200;
 const MOST_METADATA_LINES = 30;
 /** A longer cell does not widen its column. */
@@ -40,24 +42,14 @@ function describe(input, name) {
   }
 }
 
-/**
- * @param {Scalar} value
- * @param {boolean} exact whether it is an integer, which is never rounded
- * @returns {string}
- */
-function valueText(value, exact) {
-  if (typeof value !== "object") {
-    return String(typeof value === "number" && !exact ? Number(value.toPrecision(5)) : value);
-  }
-  return `${valueText(value.re, false)}${value.im < 0 ? "" : "+"}${valueText(value.im, false)}j`;
-}
-
 /** @param {number[]} values */
 const listText = (values) => `[${values.join(", ")}]`;
 
 /** @param {Readable} member */
 function valuesText({ dtype, shape, preview, note = "unsupported dtype" }) {
-  const values = preview?.map((value) => valueText(value, /int/.test(dtype ?? "")));
+  const values = preview?.map((value) =>
+    dtype === "bool" ? String(value) : brief(value, dtype ?? "float32", PREVIEW_DIGITS),
+  );
   if (values && values.length < countOf(shape)) values.push("...");
   return values?.join(", ") ?? `(${note})`;
 }

@@ -18,6 +18,9 @@ function fail(message, isUsage = false) {
   process.exitCode = isUsage ? WRONG_USAGE : FAILED;
 }
 
+/** @param {string} message */
+const warn = (message) => console.error(`stridewise: warning: ${printable(message)}`);
+
 /**
  * `console.log` would hide a failure, and Node's stream hides a write to a file that stops short.
  * @param {string} text
@@ -38,13 +41,18 @@ async function main(args) {
     print(HELP.trimEnd());
   } else if (options.command === "version") {
     print(JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version);
+  } else if (options.command === "inspect" && options.svg) {
+    const { listing, warnings, errors } = (await import("./draw.js")).draw(options);
+    print(listing);
+    warnings.forEach(warn);
+    for (const error of errors) fail(error);
   } else if (options.command === "inspect") {
     const { listing, errors } = inspect(options);
     print(listing);
     for (const error of errors) fail(error);
   } else {
     const { summary = [], warnings = [], error, isUsage } = await superviseConversion(options);
-    for (const warning of warnings) console.error(`stridewise: warning: ${printable(warning)}`);
+    warnings.forEach(warn);
     if (error) fail(error, isUsage);
     else if (!options.quiet) for (const line of summary) print(printable(line));
   }

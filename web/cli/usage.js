@@ -22,6 +22,7 @@ Options of both:
 
 Options of inspect:
   --json              print JSON
+  --svg               print a picture of the tensors in memory, to redirect to a file
 
 Options of convert (the slice, the permutation and the cast apply in this order):
   --slice INDEX       NumPy's basic indexing, as in "10:200, ::-1"
@@ -47,7 +48,7 @@ export class UsageError extends Error {}
  * @property {string[]} skipped
  * @property {DType | undefined} rawDtype
  */
-/** @typedef {Selection & {command: "inspect", json: boolean}} Inspection */
+/** @typedef {Selection & {command: "inspect", json: boolean, svg: boolean}} Inspection */
 /**
  * @typedef {Selection & {command: "convert", output: string, format: Format, compress: boolean,
  *   quiet: boolean, slice?: string, permute?: number[], dtype?: DType,
@@ -61,6 +62,7 @@ const OPTIONS = /** @type {const} */ ({
   skip: { type: "string", multiple: true },
   "raw-dtype": { type: "string" },
   json: { type: "boolean" },
+  svg: { type: "boolean" },
   slice: { type: "string" },
   permute: { type: "string" },
   dtype: { type: "string" },
@@ -70,7 +72,7 @@ const OPTIONS = /** @type {const} */ ({
 });
 
 const COMMANDS = {
-  inspect: { files: ["FILE"], options: ["name", "skip", "raw-dtype", "json"] },
+  inspect: { files: ["FILE"], options: ["name", "skip", "raw-dtype", "json", "svg"] },
   convert: {
     files: ["IN", "OUT"],
     options: [
@@ -158,8 +160,9 @@ export function parseCommand(args) {
     skipped: values.skip ?? [],
     rawDtype: dtypeIn("--raw-dtype", values["raw-dtype"]),
   };
-  const { json = false, compress = false, quiet = false, slice } = values;
-  if (command === "inspect") return { command, ...selection, json };
+  const { json = false, svg = false, compress = false, quiet = false, slice } = values;
+  if (json && svg) throw new UsageError("give --json or --svg, not both");
+  if (command === "inspect") return { command, ...selection, json, svg };
   const format = formatNamedBy(output);
   if (!format) throw new UsageError(`OUT must end in ${EXTENSIONS_TEXT}, but is "${output}"`);
   if (compress && format !== "npz") throw new UsageError("--compress needs a .npz file as OUT");

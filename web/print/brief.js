@@ -1,6 +1,9 @@
 // One value in a few characters, for a cell of a picture or a column of a listing.
 /** @import { DType, Scalar } from "../index.js" */
 
+/** A cell is narrow, so at this precision a leading "0." or an exponent takes the place of a digit. */
+const CELL_DIGITS = 3;
+
 /**
  * @param {number} value
  * @param {number} digits
@@ -8,15 +11,12 @@
 function briefFloat(value, digits) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
   const size = Math.abs(value);
+  const belowOne = digits === CELL_DIGITS ? digits - 1 : digits;
   if (size >= 10 ** (digits + 2) || (size > 0 && size < 10 ** -digits)) {
-    return value.toExponential(digits - 2).replace(/(\.0*)?e\+?/, "e");
+    return value.toExponential(belowOne - 1).replace(/(\.0*|(?<=\.\d+?)0+)?e\+?/, "e");
   }
   const wholeDigits = Math.ceil(Math.log10(size));
-  const rounded =
-    size >= 1
-      ? value.toPrecision(Math.max(digits, wholeDigits))
-      : value.toFixed(digits - 1 + Number(size < 0.1));
-  return String(Number(rounded));
+  return String(Number(value.toPrecision(size >= 1 ? Math.max(digits, wholeDigits) : belowOne)));
 }
 
 /**
@@ -24,7 +24,7 @@ function briefFloat(value, digits) {
  * @param {Scalar} value
  * @param {DType} dtype
  */
-export function brief(value, dtype, digits = 3) {
+export function brief(value, dtype, digits = CELL_DIGITS) {
   if (typeof value === "object") {
     const sign = value.im < 0 ? "" : "+";
     return `${briefFloat(value.re, digits)}${sign}${briefFloat(value.im, digits)}j`;
