@@ -85,6 +85,11 @@ uintptr_t SW_EXPORT(unbind)(sw_tensor *tensor, double dim) {
 }
 
 uintptr_t SW_EXPORT(meshgrid)(sw_tensor *const *vectors, int count, bool xy) {
+  // They lie in the scratch bytes, which an observer overwrites. A count beyond any rank is
+  // refused.
+  sw_tensor *taken[SW_MAX_RANK];
+  for (int i = 0; i < count && i < SW_MAX_RANK; i++) taken[i] = vectors[i];
   sw_tensor_list grids;
-  return sw_answer_list(sw_meshgrid(vectors, count, xy, &grids), &grids);
+  return sw_answer_list(sw_meshgrid(count <= SW_MAX_RANK ? taken : vectors, count, xy, &grids),
+                        &grids);
 }

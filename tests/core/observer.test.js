@@ -152,6 +152,28 @@ scopedTest("what backward will need is reported by the op that saves it", () => 
   assert.deepEqual(lastOf(() => w.add(1)).saved, []);
 });
 
+scopedTest("a call that runs several ops keeps its arguments past the listener", () => {
+  const [a, b] = [counting(3), counting(2)];
+  const pair = sw.trace((x, y) => [x.add(1), y.mul(2)]);
+  const calls = [
+    () => sw.meshgrid([a, b]),
+    () => a.chunk(3),
+    () => a.split([1, 2]),
+    () => [sw.cat([a, b]), sw.einsum("i,j->ij", a, b)],
+    () => sw.recompute((x, y) => [x.add(1), y.mul(2)], a, b),
+    () => pair(a, b),
+  ];
+  const valuesOf = (call) => call().map((tensor) => tensor.toArray());
+  const wanted = calls.map(valuesOf);
+  const stop = sw.observe(() => void sw.cat([b, b]).toString());
+  try {
+    assert.deepEqual(calls.map(valuesOf), wanted);
+  } finally {
+    stop();
+    pair.dispose();
+  }
+});
+
 scopedTest("a traced function is reported as it replays, each time", () => {
   const x = sw.zeros([3]);
   const bump = sw.trace((t) => void t.slice("1:").add_(1).mul_(2));
