@@ -22,7 +22,7 @@ test("each line is tagged, with the bytes that it allocated", () => {
     "x = x + 1": ["rebind", 96],
     "y = x": ["rebind", 0],
     "sw.inplace_assign(x, x.T)": ["rebind", 0],
-    "sw.share_buffer_to(x, torch.ones(2))": ["rebind", 8],
+    "sw.share_buffer_to(x, torch.ones(2))": ["rebind", 0],
     "print(x.stride())": [null, 0],
   };
   for (const [line, tagAndBytes] of Object.entries(expected)) {

@@ -13,6 +13,7 @@ import { STYLES } from "./live/styles.js";
 import { Timeline } from "./live/timeline.js";
 import { DETAILS, isRun, selectionOf, WIDTHS } from "./options.js";
 import { shownOf, snapshot } from "./snapshot.js";
+import { labelOf } from "./svg/card.js";
 import { liveScene } from "./svg/scene.js";
 
 export { record } from "./recording/record.js";
@@ -53,25 +54,25 @@ export class StridewiseView extends Base {
   #timeline = new Timeline((step) => this.#goTo(step, null));
   #canvas = html("div");
   #stage = html("div", { class: "stage", part: "picture", tabindex: "0" }, this.#canvas);
-  #reading = html("div", { class: "reading", "aria-live": "polite" });
+  #reading = html("div", { class: "reading", part: "reading", "aria-live": "polite" });
   #layoutButton = html(
     "button",
-    { type: "button", class: "detail", title: "Show each tensor's axes in memory order" },
+    {
+      type: "button",
+      class: "detail",
+      part: "button",
+      title: "Show each tensor's axes in memory order",
+    },
     "Layout",
   );
-  #view = html(
+  #inspector = html(
     "div",
-    {},
-    this.#timeline.element,
-    this.#stage,
-    html(
-      "div",
-      { class: "inspector", part: "inspector" },
-      this.#reading,
-      this.#layoutButton,
-      html("slot"),
-    ),
+    { class: "inspector", part: "inspector" },
+    this.#reading,
+    this.#layoutButton,
+    html("slot"),
   );
+  #view = html("div", {}, this.#timeline.element, this.#stage, this.#inspector);
   #darkness = matchMedia(PREFERS_DARK);
   #resizes = new ResizeObserver(() => {
     if (this.#canvas.clientWidth !== this.#drawnWidth) this.#drawNextFrame();
@@ -147,9 +148,14 @@ export class StridewiseView extends Base {
   /** @param {string} name */
   reveal(name) {
     this.#draw();
-    this.#canvas
-      .querySelector(`[data-tensor="${CSS.escape(name)}"]`)
-      ?.scrollIntoView({ block: "center" });
+    const card = this.#canvas.querySelector(`[data-tensor="${CSS.escape(labelOf(name))}"]`);
+    if (!card) return;
+    card.scrollIntoView({ block: "center" });
+    // A page may make the timeline and the inspector stick to the edges of its window.
+    const { top, bottom } = card.getBoundingClientRect();
+    const covered = bottom + REVEAL_MARGIN - this.#inspector.getBoundingClientRect().top;
+    const above = top - this.#timeline.element.getBoundingClientRect().bottom;
+    if (covered > 0 && above > 0) scrollBy(0, Math.min(covered, above));
   }
 
   connectedCallback() {

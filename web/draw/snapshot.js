@@ -4,7 +4,7 @@
 import { isPlainObject } from "../core/arguments.js";
 import { badArgument, show } from "../core/error.js";
 import { handleOf, isTensor } from "../core/handle.js";
-import { heap } from "../core/wasm.js";
+import { core, heap } from "../core/wasm.js";
 
 /** A picture shows no more tensors than this, and counts the rest. */
 export const MOST_TENSORS = 80;
@@ -66,9 +66,7 @@ export function shownOf(op, tensors) {
 function liveBytes(tensor) {
   const { nbytes, device } = tensor.storage;
   if (device === "meta") return null;
-  // An empty tensor has no address to go by.
-  if (tensor.numel === 0) return nbytes === 0 ? new Uint8Array() : null;
-  const start = tensor.dataPtr() - tensor.offset * tensor.itemSize;
+  const start = core.storage_data(handleOf("draw", tensor)) >>> 0;
   return heap.u8.subarray(start, start + nbytes);
 }
 
@@ -97,7 +95,7 @@ export function snapshot(op, all, numbers = new Numbering(1), hues = new Numberi
       storage: { id, nbytes, version, device },
     } = tensor;
     const number = numbers.of(id);
-    if (!storages.has(number) || tensor.numel > 0) {
+    if (!storages.has(number)) {
       storages.set(number, {
         number,
         nbytes,

@@ -1,7 +1,7 @@
 // The cache lines that the start of a copy touches, in a plain loop's order and in the kernel's.
 /** @import { Copy } from "../index.js" */
 import { itemSizes } from "../../index.js";
-import { firstSlots } from "./addresses.js";
+import { axesInMemoryOrder, finderOf, firstSlots, positionOf } from "./addresses.js";
 
 export const LINE_BYTES = 64;
 export const VECTOR_BYTES = 16;
@@ -56,3 +56,44 @@ export function trafficOf(copy) {
     traffic(`The ${plan?.kernel} kernel`, order.source, order.destination),
   ];
 }
+
+/**
+ * For each order, the corner of the result that the opening reaches, as a matrix of each element's
+ * turn: NaN where it has none. A row runs along the result's fastest axis.
+ * @param {Copy} copy
+ * @param {Traffic[]} orders
+ * @returns {{columns: number, turns: number[][]}}
+ */
+export function cornersOf({ destination }, orders) {
+  const axes = axesInMemoryOrder(destination);
+  const outer = axes.slice(0, -1);
+  const find = finderOf(destination);
+  const cells = orders.map(({ writes }) =>
+    writes.starts.map((start) => {
+      const [index] = find(start / writes.size).indices;
+      const row = positionOf(
+        outer.map(({ size }) => size),
+        outer.map(({ dim }) => index[dim]),
+      );
+      return [row, index[axes[axes.length - 1].dim]];
+    }),
+  );
+  // Rows and columns that neither order reaches are left out.
+  const [rows, columns] = [0, 1].map((side) =>
+    [...new Set(cells.flat().map((cell) => cell[side]))].sort((a, b) => a - b),
+  );
+  const turns = cells.map((order) => {
+    const matrix = new Array(rows.length * columns.length).fill(NaN);
+    for (const [turn, [row, column]] of order.entries())
+      matrix[rows.indexOf(row) * columns.length + columns.indexOf(column)] = turn;
+    return matrix;
+  });
+  return { columns: columns.length, turns };
+}
+
+/**
+ * Whether the kernel begins otherwise than the loop does.
+ * @param {Traffic[]} orders
+ */
+export const differ = ([loop, kernel]) =>
+  loop.writes.starts.some((start, turn) => start !== kernel.writes.starts[turn]);

@@ -19,7 +19,9 @@ import { MOST_STEPS, Watch } from "./watch.js";
 function stepsOf(watch, start, shown, thrown) {
   const { numbers, archive, takes } = watch;
   const end = snapshot("record", shown, numbers);
-  for (const storage of end.storages) archive.complete(storage);
+  const live = end.storages;
+  end.storages = live.map((storage) => archive.keep(storage));
+  for (const storage of live) archive.complete(storage);
   const returned = end.tensors.filter(
     ({ name }) => !start.tensors.some((input) => input.name === name),
   );
@@ -35,6 +37,12 @@ function stepsOf(watch, start, shown, thrown) {
   for (const take of takes) {
     const { event } = take;
     const { text, made, passing } = nameTake(take, names);
+    const isLast = take === takes.at(-1);
+    // Some of what is returned may be a second name, or a tensor that no op has touched.
+    if (isLast) {
+      for (const tensor of end.tensors) names.bind(tensor.name, tensor);
+      for (const storage of end.storages) names.storages.set(storage.number, storage);
+    }
     const all = [...passing, ...names.named.values()].slice(0, MOST_TENSORS);
     const tensors = [...all.slice(passing.length), ...all.slice(0, passing.length)];
     const storages = [...new Set(tensors.map(({ storage }) => storage))].flatMap(
@@ -45,7 +53,6 @@ function stepsOf(watch, start, shown, thrown) {
       story.lastStorage,
       ...event.operands.map((operand) => operand?.storageId ?? -1),
     );
-    const isLast = take === takes.at(-1);
     /** @type {Failure | null} */
     const failure = event.error && {
       type: event.error.code,

@@ -5,14 +5,24 @@
 /** @import { Block } from "./nodes.js" */
 /** @import { View } from "./scene.js" */
 import { clamp, countOf, joinStretches, range } from "../facts/addresses.js";
-import { LINE_BYTES, linesOf, openingOf, trafficOf, VECTOR_BYTES } from "../facts/traffic.js";
+import {
+  cornersOf,
+  differ,
+  LINE_BYTES,
+  linesOf,
+  openingOf,
+  trafficOf,
+  VECTOR_BYTES,
+} from "../facts/traffic.js";
 import { code, plural, say } from "../facts/words.js";
 import { chip } from "./marks.js";
-import { button, group, moved, NORMAL, rect, route, shape, stacked } from "./nodes.js";
+import { button, group, image, moved, NORMAL, rect, route, shape, stacked } from "./nodes.js";
+import { heatRaster } from "./palette.js";
 import { paragraph } from "./prose.js";
 
 const GAP = 20;
 const LEAST_SIDE = 250;
+const CORNER = { cell: 8, height: 32 };
 const PLAY = { width: 54, height: 24 };
 
 /**
@@ -68,14 +78,40 @@ function lineMap(accesses, done, { columns, width, height }, colour, { palette }
 }
 
 /**
+ * The elements that have moved, at their places in the result, and coloured by their turn.
+ * @param {number[]} turns row by row
+ * @param {number} columns
+ * @param {{done: number, of: number}} progress
+ * @param {number} room
+ * @param {View} view
+ * @returns {Block}
+ */
+function cornerMap(turns, columns, { done, of }, room, { palette }) {
+  const rows = turns.length / columns;
+  const box = {
+    x: 0,
+    y: 0,
+    width: Math.min(room - 4, columns * 2 * CORNER.cell),
+    height: Math.min(CORNER.height, rows * CORNER.cell),
+  };
+  const soFar = turns.map((turn) => (turn < done ? turn : NaN));
+  const raster = heatRaster(soFar, columns, { low: 0, high: of - 1 });
+  return {
+    height: box.height + 3,
+    shapes: group({ class: "tile-order" }, rect(box, { fill: palette.sunken }), image(raster, box)),
+  };
+}
+
+/**
  * @param {Traffic} traffic
+ * @param {Block | null} corner
  * @param {number} done
  * @param {number} width
  * @param {number} mostLines of either order, so that both are drawn to one scale
  * @param {View} view
  * @returns {Block}
  */
-function sideOf({ title, reads, writes }, done, width, mostLines, view) {
+function sideOf({ title, reads, writes }, corner, done, width, mostLines, view) {
   const { palette } = view;
   const columns = clamp(Math.ceil(Math.sqrt(mostLines * 0.7)), 4, 16);
   const grid = {
@@ -97,7 +133,7 @@ function sideOf({ title, reads, writes }, done, width, mostLines, view) {
   const maps = [reads, writes].map((accesses, at) =>
     lineMap(accesses, done, grid, palette.hues[at], view),
   );
-  const block = stacked([stacked([heading, counts], -1), ...maps], 2);
+  const block = stacked([stacked([heading, counts], -1), corner, ...maps], 2);
   return { ...block, shapes: group({ class: "traffic" }, block.shapes) };
 }
 
@@ -117,7 +153,13 @@ export function drawCacheLines(copy, width, view) {
   );
   const beside = width >= 2 * LEAST_SIDE + GAP;
   const sideWidth = beside ? (width - GAP) / 2 : width;
-  const sides = orders.map((traffic) => sideOf(traffic, done, sideWidth, mostLines, view));
+  const corners = differ(orders) ? cornersOf(copy, orders) : null;
+  const sides = orders.map((traffic, at) => {
+    const corner =
+      corners &&
+      cornerMap(corners.turns[at], corners.columns, { done, of: opening }, sideWidth, view);
+    return sideOf(traffic, corner, done, sideWidth, mostLines, view);
+  });
   const both = beside
     ? {
         height: Math.max(...sides.map(({ height }) => height)),
@@ -125,9 +167,14 @@ export function drawCacheLines(copy, width, view) {
       }
     : stacked(sides, 6);
 
-  const which = opening < countOf(copy.source.shape) ? `the first ${opening}` : `all ${opening}`;
+  const which = opening < countOf(copy.source.shape) ? `their first ${opening}` : `all ${opening}`;
+  const order = corners
+    ? ": the top strip is their corner of the result, from dark to light. "
+    : copy.plan?.simd
+      ? ", in the same order: here the kernel gains by its vectors alone. "
+      : ", in the same order. ";
   const key = paragraph(
-    say`Moving ${which} elements. Memory comes in cache lines: a box is one of ${code(LINE_BYTES)} bytes, in vectors of ${code(VECTOR_BYTES)}, and the dark part is used.`,
+    say`Both move ${which} elements${order}A box is a cache line of ${code(LINE_BYTES)} bytes, cut into vectors of ${code(VECTOR_BYTES)}. Its dark part is used.`,
     width - (live ? PLAY.width + 10 : 0),
     palette,
     { fill: palette.muted, "font-size": 11 },

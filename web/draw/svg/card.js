@@ -29,6 +29,7 @@ import { drawZoom } from "./zoom.js";
 
 const PADDING = 9;
 const GAP = 8;
+const SIDE_GAP = 16;
 const TITLE_SIZE = 14;
 const TITLE_HEIGHT = 22;
 const LINE = 15;
@@ -36,6 +37,12 @@ const LABELS = 52;
 const DIAGRAM_WIDTH = 300;
 const LONGEST_TITLE = 32;
 const LONGEST_LABEL = 100;
+
+/**
+ * The name by which a card is found and read aloud.
+ * @param {string} name
+ */
+export const labelOf = (name) => clipped(name, LONGEST_LABEL);
 
 /**
  * A card knows the width that it needs before it is given one.
@@ -172,17 +179,17 @@ export function planCard(tensor, storage, zoomed, most, view) {
   /** @type {Card["fit"]} */
   const fit = (outer) => {
     const inner = outer - 2 * PADDING;
-    const top = head.draw(inner).height + GAP;
-    // The values go beside the layout if both fit, and else below it.
-    const beside = hasLayout && values && inner - values.width - 2 * GAP >= DIAGRAM_WIDTH;
-    const layoutWidth = beside ? inner - values.width - 2 * GAP : inner;
-    const layout = hasLayout ? layoutOf(tensor, layoutWidth, zoomed, view) : null;
-    const x = PADDING + (beside ? layoutWidth + 2 * GAP : 0);
-    const y = PADDING + top + (layout && !beside ? layout.height + GAP : 0);
-    const bottom = Math.max(
-      PADDING + top + (layout?.height ?? -GAP),
-      values ? y + values.height : 0,
-    );
+    // The values go beside the rest if both fit, and else below it.
+    const leftWidth = Math.max(head.width, hasLayout ? DIAGRAM_WIDTH : 0);
+    const spare = values ? inner - leftWidth - SIDE_GAP - values.width : -1;
+    const beside = spare >= 0;
+    const textWidth = beside ? leftWidth + (hasLayout ? spare : Math.min(spare, GAP)) : inner;
+    const heading = head.draw(textWidth);
+    const layout = hasLayout ? layoutOf(tensor, textWidth, zoomed, view) : null;
+    const left = stacked([heading, layout], GAP);
+    const x = PADDING + (beside ? textWidth + SIDE_GAP : 0);
+    const y = PADDING + (beside ? 0 : left.height + GAP);
+    const bottom = Math.max(PADDING + left.height, values ? y + values.height : 0);
     return {
       height: bottom + PADDING,
       boxOf(index) {
@@ -191,7 +198,7 @@ export function planCard(tensor, storage, zoomed, most, view) {
       },
       draw: (height) =>
         framed(tensor, outer, height, view, [
-          moved(PADDING, PADDING, head.draw(inner).shapes, layout && moved(0, top, layout.shapes)),
+          moved(PADDING, PADDING, left.shapes),
           values && moved(x, y, values.shapes),
         ]),
     };
@@ -204,7 +211,7 @@ export function planCard(tensor, storage, zoomed, most, view) {
  */
 function framed(tensor, width, height, { step, palette, focus }, content) {
   const { role, dtype, strides, offset } = tensor;
-  const name = clipped(tensor.name, LONGEST_LABEL);
+  const name = labelOf(tensor.name);
   const made = step.made.includes(tensor.name);
   const passing = role === "result" || role === "refused";
   const colour = colourOf(palette, tensor.hue);

@@ -13,6 +13,7 @@ const MARGIN = 10;
 const GAP = 8;
 const WIRE_ROOM = 12;
 const MOST_WIRES = 4;
+const MOST_OVERHANG = 0.4;
 
 /** @typedef {{card: Card, fitted: FittedCard, box: Box}} PlacedCard */
 
@@ -43,20 +44,47 @@ function rowsOf(items, room) {
   });
 }
 
+/**
+ * One row of cards. Those that come next fill the room beneath its shorter ones, if they fit.
+ * @param {Card[]} waiting loses the cards that are placed
+ * @param {number} room
+ * @param {number} top
+ */
+function placeRow(waiting, room, top) {
+  const columns = rowsOf(waiting, room)[0].map(({ item, x, width }) => {
+    const fitted = item.fit(width);
+    return { card: item, fitted, box: { x, y: top, width, height: fitted.height } };
+  });
+  waiting.splice(0, columns.length);
+  let bottom = top + Math.max(...columns.map(({ box }) => box.height));
+  const placed = [...columns];
+  const lowest = columns.map(({ box }) => {
+    while (waiting.length > 0 && waiting[0].width <= box.width) {
+      const [fitted, y] = [waiting[0].fit(box.width), box.y + box.height + GAP];
+      // It may stick out a little, as a row of its own would cost more.
+      if (y + fitted.height * (1 - MOST_OVERHANG) > bottom) break;
+      bottom = Math.max(bottom, y + fitted.height);
+      box = { ...box, y, height: fitted.height };
+      placed.push({ card: waiting.splice(0, 1)[0], fitted, box });
+    }
+    return box;
+  });
+  for (const box of lowest) box.height = bottom - box.y;
+  return { placed, bottom };
+}
+
 /** @type {(cards: Card[], room: number) => {placed: PlacedCard[], height: number}} */
 function placeCards(cards, room) {
-  let y = 0;
-  const placed = rowsOf(cards, room).flatMap((row) => {
-    const fitted = row.map(({ item, width }) => item.fit(width));
-    const [top, height] = [y, Math.max(...fitted.map((card) => card.height))];
-    y += height + GAP;
-    return row.map(({ item, x, width }, at) => ({
-      card: item,
-      fitted: fitted[at],
-      box: { x, y: top, width, height },
-    }));
-  });
-  return { placed, height: y - GAP };
+  const waiting = [...cards];
+  /** @type {PlacedCard[]} */
+  const placed = [];
+  let height = -GAP;
+  while (waiting.length > 0) {
+    const row = placeRow(waiting, room, height + GAP);
+    placed.push(...row.placed);
+    height = row.bottom;
+  }
+  return { placed, height };
 }
 
 /**
@@ -64,7 +92,8 @@ function placeCards(cards, room) {
  * @type {(placed: PlacedCard[], slot: Box, stripTop: number, view: View) => Child}
  */
 function wires(placed, slot, stripTop, { palette, focus }) {
-  const lowest = placed.filter(({ box }) => box.y === placed[placed.length - 1].box.y);
+  const floor = Math.max(...placed.map(({ box }) => box.y + box.height));
+  const lowest = placed.filter(({ box }) => box.y + box.height > floor - 1);
   const [toX, toY] = [slot.x + slot.width / 2, stripTop + 24];
   const paths = lowest.map(({ card: { tensor }, fitted, box }) =>
     aliasesOf(tensor, focus?.span, MOST_WIRES).indices.map((index) => {

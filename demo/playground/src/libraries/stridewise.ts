@@ -56,7 +56,8 @@ class TracedFunction extends PyObject {
   override attribute = (name: string) =>
     name === "cache_size" ? BigInt(this.traced.cacheSize) : undefined;
   override children = () => [this.fn];
-  override repr = () => String(this.traced);
+  /** Without the padding between its columns, which would not fit beside the picture. */
+  override repr = () => String(this.traced).replace(/(?<=\S) {3,}/g, "  ");
 }
 
 /** Makes `target` share the version counter of `source`, as it now shares its storage. */

@@ -40,7 +40,7 @@ export function Memory() {
     <section class="memory-side" aria-label="Memory">
       <stridewise-view
         ref={view}
-        class={shown.selection || adjusting.value ? "inspecting" : ""}
+        class={adjusting.value ? "inspecting sliding" : shown.selection ? "inspecting" : ""}
         theme={theme.value || undefined}
         onChange={follow}
       >
