@@ -37,6 +37,17 @@ for (const [name, kind] of Object.entries(BROWSERS)) {
       assert.deepEqual(await browser.visit("/worker.html", STRICT), WORKER_JOB);
     });
 
+    test("<stridewise-view> with no import map, under a strict CSP", async () => {
+      assert.deepEqual(await browser.visit("/view.html", STRICT), {
+        names: ["x", "<i>t", "large"],
+        written: ["7", "7"],
+        isStyled: true,
+        isPainted: true,
+        ticks: ["view", "copy"],
+        violations: [],
+      });
+    });
+
     test("every browser entry through an import map", async () => {
       assert.deepEqual(await browser.visit("/import-map.html"), BOTH_JOBS);
     });

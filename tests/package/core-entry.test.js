@@ -33,6 +33,7 @@ test("the core entry imports only its own files, and all of them statically", ()
   assert.ok(imports.length > 0);
   for (const { path, kind } of imports.filter(({ path }) => path !== "<runtime>")) {
     assert.match(path, /^web\/.*\.js$/);
+    assert.doesNotMatch(path, /^web\/(draw|io)\//);
     assert.equal(kind, "import-statement");
   }
 });

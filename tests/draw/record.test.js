@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import * as sw from "stridewise";
+import { elementsOf, Recorder, record, toSvg, toText } from "stridewise/draw";
+import { counting, forAll, scopedTest, throwsCode } from "../support/index.js";
+import { functionOf, programs, SIDE } from "../support/random-programs.js";
+
+const valuesAt = (step, name) =>
+  elementsOf(
+    step,
+    step.tensors.find((tensor) => tensor.name === name),
+  ).map(({ value }) => value);
+
+scopedTest("each op is a step, named by the inputs and by what is returned", () => {
+  const run = record(
+    ({ x }) => {
+      const column = x.select(1, 1);
+      column.fill_(9);
+      return { column, copy: x.T.contiguous() };
+    },
+    { x: counting(2, 2) },
+  );
+  assert.deepEqual(
+    run.steps.map(({ text, tag }) => [text, tag]),
+    [
+      ["column = x.select(1, 1)", "view"],
+      ["column.fill_(9)", "write"],
+      ["x.T", "view"],
+      ["copy = x.T.contiguous()", "copy"],
+    ],
+  );
+  assert.deepEqual(valuesAt(run.steps[0], "x"), [0, 1, 2, 3]);
+  assert.deepEqual(valuesAt(run.steps[1], "x"), [0, 9, 2, 9]);
+});
+
+scopedTest("a run outlives its tensors, and survives structuredClone", () => {
+  let run;
+  sw.scope(() => {
+    run = record(() => ({ y: counting(3, 3).T.contiguous() }));
+  });
+  assert.equal(toSvg(structuredClone(run)), toSvg(run));
+  assert.deepEqual(valuesAt(run.steps.at(-1), "y"), [0, 3, 6, 1, 4, 7, 2, 5, 8]);
+});
+
+scopedTest("a refused backward ends the run, with the wrong gradient beside the right one", () => {
+  const w = sw.zeros([1], { requiresGrad: true });
+  const run = record(() => void w.exp().add_(1).sum().backward(), { w });
+  assert.match(
+    toText(run),
+    /Saved here: w\.exp\(\).*Overwritten here: .*add_\(1\).*w\.grad would silently get \[2\.\] instead of \[1\.\]/s,
+  );
+  assert.equal(w.grad, null);
+});
+
+scopedTest("the function's own error passes through, and the recording stops", () => {
+  const x = counting(2);
+  assert.throws(() => record(() => x.add_(1).nothing(), { x }), TypeError);
+  throwsCode(() => record(async () => ({ x })), "ARGUMENT");
+  throwsCode(() => record(() => x), "ARGUMENT", /named/);
+});
+
+scopedTest("every step of a random program can be drawn, and the last is true", () => {
+  const check = (program) => {
+    const a = sw.rand([SIDE, SIDE], { dtype: "float64" });
+    let last;
+    const run = record(
+      () => {
+        last = functionOf(program)(a).at(-1);
+        return { last };
+      },
+      { a },
+    );
+    for (const step of run.steps.keys()) assert.doesNotMatch(toText(run, { step }), /undefined/);
+    assert.doesNotMatch(toSvg(run), /undefined|NaN/);
+    const end = run.steps.at(-1);
+    if (!end || end.failure) return;
+    assert.deepEqual(valuesAt(end, "a"), a.toArray().flat());
+    assert.deepEqual(valuesAt(end, "last"), last.toArray().flat());
+  };
+  forAll([programs], check, 100);
+});
+
+scopedTest("a Recorder groups ops into statements, and owns up to a write that had none", () => {
+  const x = counting(4);
+  const recorder = new Recorder();
+  recorder.begin({ line: 1, text: "two writes" });
+  x.set("0", 7).set("3", 7);
+  const { writes } = recorder.end({ x });
+  x.add_(1);
+  recorder.begin({ line: 2, text: "nothing" });
+  recorder.end({ x });
+  const run = recorder.finish();
+  assert.deepEqual(
+    writes.map(({ offset }) => offset),
+    [0, 3],
+  );
+  assert.match(toText(run), /may be seen by x.*Which slots changed is not known/);
+  throwsCode(() => recorder.end({ x }), "ARGUMENT", /call begin\(\) first/);
+});
