@@ -223,6 +223,10 @@ static void add_kernel(sw_fused_loop *loop, const sw_elementwise_plan *plan, sw_
 static bool add_copying_call(sw_fused_loop *loop, const sw_call *call, const sw_outcome *outcome,
                              sw_array out) {
   const sw_array *source = &last_operand(call)->tensor->array;
+  // Moving bytes that the loop has not made would gain nothing from it, and could spoil its order.
+  if (loop->chain.stage_count > 0 && source->dtype == out.dtype &&
+      !sw_fused_loop_writes(loop, source->storage))
+    return false;
   // A reshape fills its result in the row-major order of its source.
   if (outcome->effect == SW_EFFECT_FRESH &&
       !sw_same_ints(sw_shape_of(&source->layout), sw_shape_of(&out.layout))) {

@@ -199,6 +199,16 @@ static void prepare_loaded(void) {
   given.program = reloaded(given.program);
 }
 
+// Large enough for a replay to fuse, with a broadcast, a cast, a transpose and two results.
+static void prepare_fused(void) {
+  prepare_plain();
+  sw_tensor *wide = MADE(sw_expand, begin_trace(given.x, false), SW_INTS(2501, 2, 2));
+  sw_tensor *squares = product_of(cast(wide, SW_FLOAT32), wide);
+  sw_tensor *turned = MADE(sw_transpose, product_of(squares, squares), 0, 2);
+  sw_tensor *planes = MADE(sw_contiguous, product_of(turned, turned));
+  given.program = end_trace(product_of(sum_of(planes), sum_of(squares)));
+}
+
 static void prepare_npy(void) {
   prepare_plain();
   OK(sw_npy_write(given.x, &given.file));
@@ -240,6 +250,7 @@ static sw_status recompute_once(void) {
   X(trace_begin, graph, begin_and_cancel())                                                 \
   X(trace, program, record(&got.program))                                                   \
   X(run, program, run_program(given.program, given.x, &got.tensor))                         \
+  X(run_fused, fused, run_program(given.program, given.x, &got.tensor))                     \
   X(describe, program, sw_program_describe(given.program, &got.bytes))                      \
   X(save, program, save_program(given.program, &got.bytes))                                 \
   X(load, program, sw_program_load(given.file.data, given.file.size, &got.program))         \

@@ -24,6 +24,7 @@ const UNARY =
     " ",
   );
 const BINARY = "add sub mul div maximum pow gt eq logicalAnd bitwiseXor".split(" ");
+const CHEAP = "add sub mul div maximum minimum".split(" ");
 const IN_PLACE = "add_ mul_ sub_ minimum_ copy_".split(" ");
 
 const from = (list, n) => list[n % list.length];
@@ -35,6 +36,10 @@ const STEPS = {
   unary: (a, _, n) => a[from(UNARY, n)](),
   binary: (a, b, n) => a[from(BINARY, n)](like(b, a)),
   number: (a, _, n) => a[from([...BINARY, "remainder"], n)](from([2, 3, 0.1], n >> 4)),
+  cheapUnary: (a, _, n) => a[from(["neg", "abs", "relu", "square", "sqrt", "clone"], n)](),
+  cheapBinary: (a, b, n) => a[from(CHEAP, n)](like(b, a)),
+  cheapMirrored: (a, b, n) => like(b, a)[from(CHEAP, n)](a),
+  cheapNumber: (a, _, n) => a[from(CHEAP, n)](1.7),
   constant: (a, _, n) => a.sub(sw.tensor(n % 7)),
   broadcast: (a, b, n) => a.mul(like(b, a).narrow(n % a.ndim, 0, 1)),
   where: (a, b) => sw.where(a.gt(1), a, like(b, a)),
@@ -56,13 +61,35 @@ const input = fc.record({
   dtype: fc.constantFrom("float32", "float32", "float32", ...DTYPES),
   layout: fc.constantFrom("dense", "dense", ...LAYOUTS),
 });
-const scenes = fc.record({
+const SCENE = {
   shape: fc.constantFrom(...SHAPES),
   inputs: fc.tuple(input, input),
   aliasing: fc.constantFrom("none", "none", "handle", "flipped"),
   steps: fc.array(step, { minLength: 2, maxLength: 40, size: "medium" }),
   returned: fc.array(small, { maxLength: 2 }),
+};
+// Long stretches of cheap arithmetic on one float dtype run in registers.
+const float = fc.record({
+  dtype: fc.constantFrom("float32", "float64"),
+  layout: fc.constantFrom("dense", "shifted", "transposed"),
 });
+const cheapStep = fc.tuple(
+  fc.constantFrom("cheapUnary", "cheapBinary", "cheapMirrored", "cheapNumber", "inPlace"),
+  small,
+  small,
+  small,
+);
+const scenes = fc.oneof(
+  { weight: 2, arbitrary: fc.record(SCENE) },
+  {
+    weight: 1,
+    arbitrary: fc.record({
+      ...SCENE,
+      inputs: float.map((one) => [one, one]),
+      steps: fc.array(cheapStep, { minLength: 2, maxLength: 20 }),
+    }),
+  },
+);
 
 /** Most steps go on from the latest value. One that is refused is left out. */
 function functionOf({ steps, returned }) {
