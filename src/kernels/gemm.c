@@ -72,35 +72,48 @@ SW_TEMPLATE sw_vector load_splat(const void *from, size_t width) {
     }                                                                                              \
   }
 
-#define DOT_KERNEL(T)                                                               \
-  SW_TEMPLATE T dot_##T(const T *x, const T *y, size_t count) {                     \
-    T##_vec sums = {0};                                                             \
-    size_t i = 0;                                                                   \
-    for (; i + 2 * LANES(T) <= count; i += 2 * LANES(T)) {                          \
-      sums += load_##T(x + i) * load_##T(y + i) +                                   \
-              load_##T(x + i + LANES(T)) * load_##T(y + i + LANES(T));              \
-    }                                                                               \
-    T sum = 0;                                                                      \
-    SW_UNROLLED for (size_t lane = 0; lane < LANES(T); lane++) sum += sums[lane];   \
-    for (; i < count; i++) sum += x[i] * y[i];                                      \
-    return sum;                                                                     \
-  }                                                                                 \
-  SW_TEMPLATE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) {  \
-    size_t i = 0;                                                                   \
-    for (; i + LANES(T) <= count; i += LANES(T)) {                                  \
-      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);           \
-    }                                                                               \
-    for (; i < count; i++) sums[i] += x[i] * factor;                                \
-  }                                                                                 \
-  static void dot_lines_##T(void *sums, const sw_tile *block, const void *vector) { \
-    for (size_t row = 0; row < block->rows; row++) {                                \
-      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;     \
-      if (block->lines_are_rows) {                                                  \
-        ((T *)sums)[row] += dot_##T(x, vector, block->columns);                     \
-      } else {                                                                      \
-        add_multiple_##T(sums, x, ((const T *)vector)[row], block->columns);        \
-      }                                                                             \
-    }                                                                               \
+// Rows go through dot_rows several at a time, so that they share each load of the vector and their
+// additions do not wait for each other. A row's sum is the same in any company.
+#define DOT_KERNEL(T)                                                                            \
+  SW_TEMPLATE void dot_rows_##T(T *sums, const T *x, ptrdiff_t row_stride, const T *y,           \
+                                size_t count, size_t rows) {                                     \
+    T##_vec lanes[PATCH_ROWS] = {0};                                                             \
+    size_t whole = count & -(2 * LANES(T));                                                      \
+    for (size_t i = 0; i < whole; i += 2 * LANES(T)) {                                           \
+      const T *factors = (const T *)sw_opaque((const char *)(y + i));                            \
+      SW_EACH(row, rows) {                                                                       \
+        const T *at = (const T *)sw_opaque((const char *)(x + (ptrdiff_t)row * row_stride + i)); \
+        lanes[row] += load_##T(at) * load_##T(factors) +                                         \
+                      load_##T(at + LANES(T)) * load_##T(factors + LANES(T));                    \
+      }                                                                                          \
+    }                                                                                            \
+    SW_EACH(row, rows) {                                                                         \
+      T sum = 0;                                                                                 \
+      SW_UNROLLED for (size_t lane = 0; lane < LANES(T); lane++) sum += lanes[row][lane];        \
+      const T *line = x + (ptrdiff_t)row * row_stride;                                           \
+      for (size_t i = whole; i < count; i++) sum += line[i] * y[i];                              \
+      sums[row] += sum;                                                                          \
+    }                                                                                            \
+  }                                                                                              \
+  SW_TEMPLATE void add_multiple_##T(T *sums, const T *x, T factor, size_t count) {               \
+    size_t i = 0;                                                                                \
+    for (; i + LANES(T) <= count; i += LANES(T)) {                                               \
+      store_##T(sums + i, load_##T(sums + i) + load_##T(x + i) * factor);                        \
+    }                                                                                            \
+    for (; i < count; i++) sums[i] += x[i] * factor;                                             \
+  }                                                                                              \
+  static void dot_lines_##T(void *sums, const sw_tile *block, const void *vector) {              \
+    for (size_t row = 0; row < block->rows; row++) {                                             \
+      const T *x = (const T *)block->data + (ptrdiff_t)row * block->row_stride;                  \
+      if (!block->lines_are_rows) {                                                              \
+        add_multiple_##T(sums, x, ((const T *)vector)[row], block->columns);                     \
+      } else if (row + PATCH_ROWS <= block->rows) {                                              \
+        dot_rows_##T((T *)sums + row, x, block->row_stride, vector, block->columns, PATCH_ROWS); \
+        row += PATCH_ROWS - 1;                                                                   \
+      } else {                                                                                   \
+        dot_rows_##T((T *)sums + row, x, 0, vector, block->columns, 1);                          \
+      }                                                                                          \
+    }                                                                                            \
   }
 
 #define CARRY_KERNEL(T)                                             \

@@ -15,6 +15,9 @@ enum { SMALL_COPY = 256 };
 // A float sum loses bits with every addition to a growing value. So products are added up a block
 // at a time, and after this many blocks the sums are carried into float64 totals.
 enum { BLOCKS_PER_CARRY = 32, CARRY_DEPTH = BLOCKS_PER_CARRY * BLOCK_DEPTH };
+// A few vectors take turns on a band of a matrix, small enough to stay in the second-level cache.
+// Packing the matrix pays only for more vectors, or for rows too short to make good dot products.
+enum { FEW_VECTORS = 4, BAND_BYTES = 1 << 17, LONG_ROW = 64 };
 enum { STAGED_BYTES = STAGED_ROWS * BLOCK_ROW_BYTES };
 
 // The kernels of one product, and its share of the workspace.
@@ -251,20 +254,63 @@ static void dot_group(const gemm *g, sw_tiling *tiling, matrix vector) {
   }
 }
 
-// c = m times the one row of `vector`. Each element of m is used once, so it is read as a reduction
-// reads it: in memory order, and not packed.
+// The one column of c = m times the one row of `vector`. Each element of m is used once, so it is
+// read as a reduction reads it: in memory order, and not packed.
 static void multiply_by_vector(const gemm *g, matrix c, matrix m, matrix vector) {
   _Static_assert((int)PACKED_A_BYTES >= (int)SW_TILE_BYTES,
                  "a tile's depth of the vector must fit");
   sw_workspace workspace = g->rest;
   sw_tiling tiling;
-  sw_layout results = {2, 0, {(int64_t)m.rows, 1}, {1, 1}};
+  sw_layout results = {2, 0, {(int64_t)m.rows, 1}, {c.row_stride, 1}};
   sw_layout lines = {2, 0, {(int64_t)m.rows, (int64_t)m.columns}, {m.row_stride, m.column_stride}};
   sw_tiling_start(&tiling, (sw_span){c.data, c.dtype, &results}, (sw_span){m.data, m.dtype, &lines},
                   (sw_tiling_request){1U << 1, g->kernels->dtype, SW_MAX_LINES, true}, &workspace);
   do {
     dot_group(g, &tiling, vector);
   } while (sw_tiling_next_group(&tiling));
+}
+
+static bool suits_dot_products(matrix m, size_t vectors) {
+  if (vectors == 1) return (uint64_t)m.rows * m.columns > 32;
+  return vectors <= FEW_VECTORS && m.rows > FEW_VECTORS && m.column_stride == 1 &&
+         m.columns >= LONG_ROW;
+}
+
+// Each column of c = m times a row of `vectors`.
+static void multiply_by_vectors(const gemm *g, matrix c, matrix m, matrix vectors) {
+  size_t band =
+      vectors.rows == 1 ? m.rows : BAND_BYTES / (size_t)sw_item_size(m.dtype) / m.columns + 1;
+  for (size_t row = 0; row < m.rows; row += band) {
+    for (size_t v = 0; v < vectors.rows; v++) {
+      multiply_by_vector(g, block_of(c, row, v, band, 1), block_of(m, row, 0, band, m.columns),
+                         block_of(vectors, v, 0, 1, m.columns));
+    }
+  }
+}
+
+static void multiply(const gemm *g, matrix c, matrix a, matrix b) {
+  if (c.columns <= c.rows && suits_dot_products(a, c.columns)) {
+    multiply_by_vectors(g, c, a, transposed(b));
+  } else if (suits_dot_products(transposed(b), c.rows)) {
+    multiply_by_vectors(g, transposed(c), transposed(b), a);
+  } else {
+    multiply_matrices(g, c, a, b);
+  }
+}
+
+// Matrices that lie evenly one below another, and meet the same right operand, are one tall matrix.
+// Makes `left` that, and returns how many it took in.
+static size_t pile_up(matrix *left, const sw_layout *a, const sw_layout *b) {
+  size_t piled = 1;
+  for (int d = a->ndim - 3; d >= 0; d--) {
+    if (a->shape[d] == 1) continue;
+    bool is_even = left->rows == 1 || a->strides[d] == (int64_t)left->rows * left->row_stride;
+    if (b->strides[d] != 0 || !is_even) break;
+    if (left->rows == 1) left->row_stride = (ptrdiff_t)a->strides[d];
+    left->rows *= (size_t)a->shape[d];
+    piled *= (size_t)a->shape[d];
+  }
+  return piled;
 }
 
 // The address of the matrix at `batch`, counted row-major over the batch dims.
@@ -290,18 +336,13 @@ void sw_kernel_matmul(sw_span out, sw_span a, sw_span b, sw_workspace workspace)
     return;
   }
   gemm g = gemm_for(out.dtype, workspace);
-  bool has_vector =
-      (c.rows == 1 || c.columns == 1) && (uint64_t)c.rows * c.columns * left.columns > 32;
-  for (size_t batch = 0, done = 0; done < count; batch++, done += c.rows * c.columns) {
+  size_t piled = pile_up(&left, a.layout, b.layout);
+  c.rows = left.rows;
+  c.row_stride = (ptrdiff_t)c.columns;
+  for (size_t batch = 0, done = 0; done < count; batch += piled, done += c.rows * c.columns) {
     c.data = out.data + done * size;
     left.data = matrix_at(a, batch);
     right.data = matrix_at(b, batch);
-    if (has_vector) {
-      bool is_column = c.columns == 1;
-      multiply_by_vector(&g, c, is_column ? left : transposed(right),
-                         is_column ? transposed(right) : left);
-    } else {
-      multiply_matrices(&g, c, left, right);
-    }
+    multiply(&g, c, left, right);
   }
 }
