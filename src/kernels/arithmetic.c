@@ -3,11 +3,12 @@
 
 // Only float32 is common enough to be worth the code of a longer step.
 #define STEP_VECTORS(T) _Generic((T)0, f32 : MAX_STEP_VECTORS, default : 1)
-#define RING_KERNELS(T)                           \
-  UNARY(neg, T, -x)                               \
-  UNROLLED_BINARY(add, T, STEP_VECTORS(T), x + y) \
-  UNROLLED_BINARY(sub, T, STEP_VECTORS(T), x - y) \
-  UNROLLED_BINARY(mul, T, STEP_VECTORS(T), (x * y))
+#define RING_KERNELS(T)                             \
+  UNARY(neg, T, -x)                                 \
+  UNROLLED_BINARY(add, T, STEP_VECTORS(T), x + y)   \
+  UNROLLED_BINARY(sub, T, STEP_VECTORS(T), x - y)   \
+  UNROLLED_BINARY(mul, T, STEP_VECTORS(T), (x * y)) \
+  UNARY(cube, T, (x * x * x))
 EACH_UNSIGNED(RING_KERNELS)
 EACH_FLOAT(RING_KERNELS)
 
@@ -74,6 +75,7 @@ const sw_kernel_set sw_kernels_add = {WRAPPING(add), FLOATS(add), COMPLEXES(add)
 const sw_kernel_set sw_kernels_sub = {WRAPPING(sub), FLOATS(sub), COMPLEXES(sub)};
 const sw_kernel_set sw_kernels_mul = {WRAPPING(mul), FLOATS(mul), COMPLEXES(mul)};
 const sw_kernel_set sw_kernels_square = {WRAPPING(square), FLOATS(square), COMPLEXES(square)};
+const sw_kernel_set sw_kernels_cube = {WRAPPING(cube), FLOATS(cube)};
 const sw_kernel_set sw_kernels_abs = {SIGNED(abs), UNSIGNED(copy), FLOATS(abs), COMPLEXES(abs)};
 const sw_kernel_set sw_kernels_conj = {
     WRAPPING(copy), [SW_FLOAT32] = copy_u32_kernel, [SW_FLOAT64] = copy_u64_kernel,

@@ -20,8 +20,30 @@ OUT_OF_LINE static u64 floored_quotient(i64 x, i64 y) {
   SCALAR_BINARY(remainder, T, T, (T)(y ? (u64)x - (u64)y * floored_quotient(x, y) : 0))
 EACH_SIGNED(SIGNED_KERNELS)
 
-OUT_OF_LINE static f64_vec truncated_remainder_f64(f64_vec x, f64_vec y) {
+OUT_OF_LINE static f64_vec remainder_by_lane(f64_vec x, f64_vec y) {
   return (f64_vec){fmod(x[0], y[0]), fmod(x[1], y[1])};
+}
+
+// Exact for 0 <= x < 2^26 y, since a quotient of 26 bits times either half of y is. The quotient
+// may have rounded up to the next whole number.
+SW_TEMPLATE f64_vec rest_of_short_quotient(f64_vec x, f64_vec y) {
+  f64_vec quotient = floor_f64(x / y);
+  f64_vec head = leading_half_f64(y);
+  f64_vec rest = (x - quotient * head) - quotient * (y - head);
+  return select_f64(rest < 0, rest + y, rest);
+}
+
+// A long division, with digits of 26 bits. The C library takes a step for each bit.
+SW_TEMPLATE f64_vec truncated_remainder_f64(f64_vec x, f64_vec y) {
+  f64_vec rest = abs_f64(x);
+  f64_vec divisor = abs_f64(y);
+  f64_vec digit = divisor * 0x1p26;
+  if (!LIKELY(ALL_LANES((rest < digit) & (digit < INFINITY)))) {
+    f64_vec limit = digit * 0x1p26;
+    if (!ALL_LANES((rest < limit) & (limit < INFINITY))) return remainder_by_lane(x, y);
+    rest = rest_of_short_quotient(rest, digit);
+  }
+  return (f64_vec)((f64_mask)rest_of_short_quotient(rest, divisor) | sign_bit_f64(x));
 }
 
 SW_TEMPLATE f64_vec rest_of_quotient(f64_vec x, f64_vec y) { return x - floor_f64(x / y) * y; }
@@ -32,8 +54,8 @@ OUT_OF_LINE static f32_vec truncated_remainder_f32(f32_vec x, f32_vec y) {
   f32_vec dividend = abs_f32(x);
   f32_vec divisor = abs_f32(y);
   if (!ALL_LANES((dividend < divisor * 0x1p29F) & (divisor < INFINITY))) {
-    return narrow(truncated_remainder_f64(widen_low(x), widen_low(y)),
-                  truncated_remainder_f64(widen_high(x), widen_high(y)));
+    return narrow(remainder_by_lane(widen_low(x), widen_low(y)),
+                  remainder_by_lane(widen_high(x), widen_high(y)));
   }
   f32_vec rest = narrow(rest_of_quotient(widen_low(dividend), widen_low(divisor)),
                         rest_of_quotient(widen_high(dividend), widen_high(divisor)));

@@ -26,7 +26,7 @@ extern const sw_kernel_set sw_kernels_tanh_gelu;
 // Integers and floats. Round takes ties to even. Clamp reads value, min and max; max wins.
 extern const sw_kernel_set sw_kernels_sign, sw_kernels_relu, sw_kernels_floor, sw_kernels_ceil,
     sw_kernels_round, sw_kernels_trunc, sw_kernels_maximum, sw_kernels_minimum, sw_kernels_clamp,
-    sw_kernels_pow;
+    sw_kernels_pow, sw_kernels_cube;
 // Integers and floats. An integer divisor of 0 gives 0: callers refuse it first.
 extern const sw_kernel_set sw_kernels_floor_divide, sw_kernels_remainder;
 // The result is bool. Integers and floats; eq and ne take complex too.

@@ -24,7 +24,7 @@ OUT_OF_LINE static u64 signed_power(i64 base, i64 exponent) {
 EACH_UNSIGNED(UNSIGNED_KERNEL)
 EACH_SIGNED(SIGNED_KERNEL)
 
-// ---- Floats ----
+// ---- float64, in pairs of doubles ----
 
 // An unevaluated sum, with about twice the precision of a double.
 typedef struct {
@@ -96,12 +96,38 @@ SW_TEMPLATE f64_vec positive_power_f64(f64_vec x, f64_vec y) {
   return exp_of_pair(exponent);
 }
 
-// Plain doubles have all the spare precision that float32 needs.
-OUT_OF_LINE static f64_vec plain_power(f64_vec x, f64_vec y) { return exp_f64(y * log_f64(x)); }
+// ---- float32, in doubles ----
+
+// Plain doubles have all the spare precision that float32 needs, so their series can be short: the
+// logarithm is within 2^-39, relatively, and the exponential within 2^-32. Both are Taylor's.
+#define ATANH_TERM(n) (2 / LN2 / (n))
+LOADED f64 log2_series[] = {ATANH_TERM(1), ATANH_TERM(3),  ATANH_TERM(5), ATANH_TERM(7),
+                            ATANH_TERM(9), ATANH_TERM(11), ATANH_TERM(13)};
+LOADED f64 short_exp_series[] = {1,         1,         1.0 / 2,    1.0 / 6,    1.0 / 24,
+                                 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320};
+// Past 2 to this power, in either direction, a float32 is infinite or 0.
+enum { FARTHEST_EXPONENT = 200 };
+
+// (2^n (1 + f))^y, as split_exponent gives n and f.
+SW_TEMPLATE f64_vec plain_power(f64_vec n, f64_vec f, f64_vec y) {
+  f64_vec s = f / (f + 2);
+  f64_vec exponent = y * (n + s * POLYNOMIAL(f64, log2_series, s * s));
+  exponent = at_least_f64(at_most_f64(exponent, splat_f64(FARTHEST_EXPONENT)),
+                          splat_f64(-FARTHEST_EXPONENT));
+  f64_vec rounded = exponent + 1.5 / DBL_EPSILON;
+  f64_vec rest = (exponent - (rounded - 1.5 / DBL_EPSILON)) * LN2;
+  return POLYNOMIAL(f64, short_exp_series, rest) * scale_f64(splat_f64(1), rounded);
+}
 
 SW_TEMPLATE f32_vec positive_power_f32(f32_vec x, f32_vec y) {
-  return narrow(plain_power(widen_low(x), widen_low(y)), plain_power(widen_high(x), widen_high(y)));
+  f32_vec n;
+  f32_vec f = split_exponent_f32(x, &n);
+  n = extend_log_f32(n, x);
+  return narrow(plain_power(widen_low(n), widen_low(f), widen_low(y)),
+                plain_power(widen_high(n), widen_high(f), widen_high(y)));
 }
+
+// ---- The float kernels ----
 
 // The commonest exponents take a product, a root or a quotient, as in PyTorch. Each lane chooses
 // for itself, so that a result does not depend on its neighbours.

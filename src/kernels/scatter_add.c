@@ -117,3 +117,35 @@ void sw_kernel_scatter_add(char *base, sw_dtype dtype, const sw_selection *selec
     }
   }
 }
+
+// ---- With a total for every element, no pick has to be looked up ----
+
+// `scale` turns an offset in the tensor into one among the totals.
+// NOLINTBEGIN(bugprone-macro-parentheses): these are types
+#define DIRECT_ADDER(name, Total, Addend)                                               \
+  static void name(char *totals, sw_offsets picks, ptrdiff_t scale, const char *values, \
+                   size_t step) {                                                       \
+    for (size_t p = 0; p < picks.count; p++, values += step) {                          \
+      *(Total *)(totals + picks.items[p] * scale) += *(const Addend *)values;           \
+    }                                                                                   \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+DIRECT_ADDER(add_integers_directly, uint64_t, uint64_t)
+DIRECT_ADDER(add_floats_directly, double, float)
+DIRECT_ADDER(add_doubles_directly, double, double)
+
+void sw_kernel_scatter_add_densely(sw_span out, const char *base, const sw_selection *selection,
+                                   sw_values values, char *memory) {
+  size_t count = (size_t)sw_layout_numel(out.layout);
+  sw_dtype wide = sw_is_inexact(out.dtype) ? SW_FLOAT64 : SW_INT64;
+  ptrdiff_t scale = TOTAL_BYTES / sw_item_size(out.dtype);
+  size_t step = values.repeats ? 0 : (size_t)sw_item_size(sw_addend_dtype(out.dtype));
+  sw_engine_cast(memory, wide, out.data, out.dtype, count);
+  for (size_t o = 0; o < selection->outer.count; o++) {
+    char *totals = memory + (base + selection->outer.items[o] - out.data) * scale;
+    (wide == SW_INT64 ? add_integers_directly
+                      : (out.dtype == SW_FLOAT64 ? add_doubles_directly : add_floats_directly))(
+        totals, selection->picks, scale, values.data + o * selection->picks.count * step, step);
+  }
+  sw_engine_cast(out.data, out.dtype, memory, wide, count);
+}

@@ -1,6 +1,29 @@
 #include "kernels/selection.h"
 
 #include "engine/move.h"
+#include "kernels/lanes.h"
+
+typedef size_t four_offsets __attribute__((vector_size(4 * sizeof(size_t))));
+
+size_t sw_add_short_indices(ptrdiff_t *offsets, const int64_t *indices, size_t count,
+                            uint64_t length, uint64_t from_end, size_t step) {
+  if (length > INT32_MAX) return 0;
+  size_t done = 0;
+  for (; done + LANES(i32) <= count; done += LANES(i32)) {
+    i64_vec first = load_i64(indices + done);
+    i64_vec second = load_i64(indices + done + LANES(i64));
+    i32_vec low = (i32_vec)SW_SHUFFLE(sw_u32x4, first, second, 0, 2, 4, 6);
+    i32_vec high = (i32_vec)SW_SHUFFLE(sw_u32x4, first, second, 1, 3, 5, 7);
+    i32_vec is_negative = low >> 31;
+    i32_vec index = low + (is_negative & (i32)from_end);
+    if (!ALL_LANES((high == is_negative) & (index >= 0) & (index < (i32)length))) break;
+    four_offsets sums;
+    memcpy(&sums, offsets + done, sizeof sums);
+    sums += __builtin_convertvector(index, four_offsets) * step;
+    memcpy(offsets + done, &sums, sizeof sums);
+  }
+  return done;
+}
 
 // Two of a selection's tables, and the dense side of the move.
 typedef struct {

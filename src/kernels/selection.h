@@ -2,7 +2,7 @@
 #ifndef SW_KERNELS_SELECTION_H
 #define SW_KERNELS_SELECTION_H
 
-#include "base/dtype.h"
+#include "engine/span.h"
 
 // Distances in bytes.
 typedef struct {
@@ -24,6 +24,12 @@ typedef struct {
   bool repeats;
 } sw_values;
 
+// Adds `step` times each index to its offset, where a negative index first gains `from_end`. It
+// takes whole vectors of indices for as long as they are below `length` and fit 32 bits, and
+// returns how many it took.
+size_t sw_add_short_indices(ptrdiff_t *offsets, const int64_t *indices, size_t count,
+                            uint64_t length, uint64_t from_end, size_t step);
+
 void sw_kernel_gather(char *out, const char *base, const sw_selection *selection);
 // Of picks that are equal, the last wins.
 void sw_kernel_scatter(char *base, const sw_selection *selection, sw_values values);
@@ -38,5 +44,9 @@ uint64_t sw_scatter_add_bytes(const sw_selection *selection, sw_dtype dtype, siz
 // All that meets in one element adds up in 64 bits, and is rounded once.
 void sw_kernel_scatter_add(char *base, sw_dtype dtype, const sw_selection *selection,
                            sw_values values, size_t distinct, char *memory);
+// The same for a row-major `out` of a real dtype that has no more elements than there are picks,
+// each of one element. `distinct` is then its count.
+void sw_kernel_scatter_add_densely(sw_span out, const char *base, const sw_selection *selection,
+                                   sw_values values, char *memory);
 
 #endif

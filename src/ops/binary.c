@@ -65,14 +65,16 @@ static sw_status infer_pow(const sw_call *call, sw_outcome *outcome) {
                  sw_dtype_name(outcome->common), &exponent->number);
 }
 
-// A square is common, and a product gives the same result far sooner.
+// The commonest exponents have kernels that give the same results far sooner.
 static const sw_map_kernel *pow_kernels(const sw_call *call, const sw_outcome *outcome,
                                         unsigned *unread) {
   (void)outcome;
-  const sw_operand *exponent = &call->operands[1];
-  if (exponent->tensor || sw_scalar_real(&exponent->number) != 2) return sw_kernels_pow;
+  if (call->operands[1].tensor) return sw_kernels_pow;
+  double exponent = sw_scalar_real(&call->operands[1].number);
+  if (exponent != 2 && exponent != 3 && exponent != -1) return sw_kernels_pow;
   *unread = 1U << 1;
-  return sw_kernels_square;
+  return exponent == 2 ? sw_kernels_square
+                       : (exponent == 3 ? sw_kernels_cube : sw_kernels_reciprocal);
 }
 
 static sw_tensor *in_dtype_of_grad(sw_builder *b, sw_tensor *x) {

@@ -90,7 +90,8 @@ static sw_status add_dense_indices(const sw_index_term *term, const char *dense,
       indices = widened;
     }
     ptrdiff_t *offsets = picks.items + done;
-    for (size_t i = 0; i < count; i++) {
+    size_t i = sw_add_short_indices(offsets, indices, count, length, from_end, step);
+    for (; i < count; i++) {
       uint64_t index = (uint64_t)indices[i];
       if (index >= length && (index += from_end) >= length)
         return refuse_index(term, indices, count);

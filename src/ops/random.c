@@ -1,42 +1,57 @@
 // Random tensors.
+#include <float.h>
 #include <math.h>
 
 #include "base/error.h"
 #include "base/random.h"
+#include "engine/cast.h"
 #include "kernels/elementwise.h"
 #include "ops/create.h"
 #include "ops/rules.h"
 #include "ops/table.h"
 
-// On [0, 1), with no more bits than the dtype holds: more could round up to 1.
-static double uniform(int bits) {
-  return (double)(sw_random_bits() >> (64 - bits)) / (double)(UINT64_C(1) << bits);
+// Numbers are drawn as doubles, this many at a time. It is even.
+enum { BATCH = 256 };
+
+typedef void batch_drawer(double *out, size_t count, sw_dtype dtype);
+
+// With no more bits than the dtype holds: more could round up to 1.
+static void draw_uniform(double *out, size_t count, sw_dtype dtype) {
+  sw_random_fractions(out, count, sw_significand_bits(sw_real_dtype(dtype)));
 }
 
-static double next_uniform(void *context, int64_t index) {
-  (void)index;
-  return uniform(sw_significand_bits(*(sw_dtype *)context));
+// Points inside the unit circle, and their squared distances from its centre. No round draws more
+// than are still wanted, so the generator ends where it would if they were drawn one at a time.
+static void draw_points(double *points, double *squares, size_t count) {
+  for (size_t found = 0; found < count;) {
+    double *candidates = points + 2 * found;
+    size_t wanted = count - found;
+    sw_random_fractions(candidates, 2 * wanted, DBL_MANT_DIG);
+    for (size_t i = 0; i < wanted; i++) {
+      double x = 2 * candidates[2 * i] - 1;
+      double y = 2 * candidates[2 * i + 1] - 1;
+      double square = x * x + y * y;
+      points[2 * found] = x;
+      points[2 * found + 1] = y;
+      squares[found] = square;
+      found += (square < 1) & (square > 0);
+    }
+  }
 }
 
-typedef struct {
-  double variance, spare;
-} normal_source;
-
-// Marsaglia's polar method, which gives two values at a time.
-static double next_normal(void *context, int64_t index) {
-  normal_source *source = context;
-  if (index % 2 == 1) return source->spare;
-  for (;;) {
-    double x = 2 * uniform(53) - 1;
-    double y = 2 * uniform(53) - 1;
-    double square = x * x + y * y;
-    if (square >= 1 || square == 0) continue;
-    // The kernel rounds alike on every platform, and the C library's log() has 4 kB of tables.
-    double logarithm;
-    sw_kernels_log[SW_FLOAT64](&logarithm, (const void *[]){&square}, 1, NULL);
-    double scale = sqrt(-2 * source->variance * logarithm / square);
-    source->spare = y * scale;
-    return x * scale;
+// Marsaglia's polar method, which gives two values at a time. `out` has room for an even count.
+static void draw_normal(double *out, size_t count, sw_dtype dtype) {
+  double variance = sw_is_complex(dtype) ? 0.5 : 1;
+  size_t pairs = (count + 1) / 2;
+  double squares[BATCH / 2];
+  double logarithms[BATCH / 2];
+  draw_points(out, squares, pairs);
+  // The kernel rounds alike on every platform, which the C library's log() need not.
+  sw_kernels_log[SW_FLOAT64](logarithms, (const void *[]){squares}, pairs, NULL);
+  for (size_t i = 0; i < pairs; i++) {
+    double scale = sqrt(-2 * variance * logarithms[i] / squares[i]);
+    out[2 * i] *= scale;
+    out[2 * i + 1] *= scale;
   }
 }
 
@@ -47,20 +62,25 @@ static sw_status infer_random(const sw_call *call, sw_outcome *outcome) {
                  sw_dtype_name(outcome->dtype));
 }
 
-static void generate_parts(sw_span out, double (*next)(void *, int64_t), void *context) {
-  sw_layout parts = {.ndim = 1, .shape = {sw_layout_numel(out.layout) << sw_is_complex(out.dtype)}};
-  sw_generate((sw_span){out.data, sw_real_dtype(out.dtype), &parts}, next, context);
+static void fill_in_batches(sw_span out, batch_drawer *draw) {
+  sw_dtype part = sw_real_dtype(out.dtype);
+  size_t total = (size_t)sw_layout_numel(out.layout) << sw_is_complex(out.dtype);
+  double batch[BATCH];
+  for (size_t done = 0; done < total; done += BATCH) {
+    size_t count = total - done < BATCH ? total - done : BATCH;
+    draw(batch, count, out.dtype);
+    sw_engine_cast(out.data + done * sw_item_size(part), part, batch, SW_FLOAT64, count);
+  }
 }
 
 static void run_rand(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   (void)call, (void)outcome;
-  generate_parts(out, next_uniform, &(sw_dtype){sw_real_dtype(out.dtype)});
+  fill_in_batches(out, draw_uniform);
 }
 
 static void run_randn(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   (void)call, (void)outcome;
-  generate_parts(out, next_normal,
-                 &(normal_source){.variance = sw_is_complex(out.dtype) ? 0.5 : 1});
+  fill_in_batches(out, draw_normal);
 }
 
 static sw_status seed(const sw_call *call, sw_tensor **out) {

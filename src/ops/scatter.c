@@ -150,6 +150,13 @@ static sw_status prepare_scatter(const sw_call *call, const sw_outcome *outcome,
   return SW_OK;
 }
 
+static bool is_like_histogram(const sw_selection *selection, sw_span out) {
+  return (int64_t)selection->picks.count >= sw_layout_numel(out.layout) &&
+         selection->runs.count == 1 &&
+         selection->run_bytes == (size_t)sw_item_size(sw_real_dtype(out.dtype)) &&
+         sw_layout_is_contiguous(out.layout);
+}
+
 static void run_scatter(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   const prepared_scatter *prepared = call->prepared;
   if (!call->in_place) sw_engine_copy(out, sw_array_span(sw_input(call, 0)));
@@ -157,7 +164,9 @@ static void run_scatter(const sw_call *call, const sw_outcome *outcome, sw_span 
   sw_values values = prepared->values;
   if (!values.data) values.data = sw_array_span(sw_input(call, values_at(call->op))).data;
   char *base = out.data + prepared->offset * sw_item_size(outcome->dtype);
-  if (adds(call)) {
+  if (adds(call) && is_like_histogram(&prepared->selection, out)) {
+    sw_kernel_scatter_add_densely(out, base, &prepared->selection, values, prepared->memory);
+  } else if (adds(call)) {
     sw_kernel_scatter_add(base, out.dtype, &prepared->selection, values, prepared->distinct,
                           prepared->memory);
   } else {

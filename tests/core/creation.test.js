@@ -198,6 +198,16 @@ scopedTest("a seed fixes the random numbers", () => {
   assert.notDeepEqual(draw(7)[0], draw(7)[2]);
 });
 
+scopedTest("a seed gives the numbers that it gave in the first release", () => {
+  sw.manualSeed(7);
+  assert.deepEqual(
+    sw.randn([301]).slice("-2:").toArray(),
+    [0.5836361646652222, 0.09405887871980667],
+  );
+  assert.deepEqual(sw.rand([2]).toArray(), [0.13678205013275146, 0.6028919816017151]);
+  assert.equal(sw.randn([], { dtype: "float64" }).item(), -1.0000900914895554);
+});
+
 scopedTest("rand stays in [0, 1) and randn is standard, at every float dtype", () => {
   const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
   sw.manualSeed(1);

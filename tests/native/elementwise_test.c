@@ -211,6 +211,19 @@ static void floored_float_division_is_pythons(void) {
   }
 }
 
+// Quotients of one digit, of two and of more, and dividends on and beside a multiple.
+static void float64_remainders_are_exact(void) {
+  for (int round = 0; round < 200000; round++) {
+    double y = ldexp(random_between(-2, 2),
+                     round % 4 ? (int)random_below(40) - 20 : (int)random_below(2090) - 1070);
+    double x = y * floor(ldexp(random_between(-1, 1), (int)random_below(60)));
+    if (round % 3 == 1) x = nextafter(x, random_between(-1, 1) * INFINITY);
+    if (round % 3 == 2) x += y * random_between(-1, 1);
+    CHECK(is(apply(sw_kernels_remainder, SW_FLOAT64, (number){x, 0}, (number){y, 0}),
+             floored_remainder(x, y), 0));
+  }
+}
+
 static void complex_kernels_follow_the_algebra(void) {
   number x = {3, 4};
   number y = {1, -2};
@@ -260,6 +273,7 @@ static void where_moves_whole_complex_numbers(void) {
 int main(void) {
   RUN(real_kernels_match_scalar_code_at_every_length);
   RUN(floored_float_division_is_pythons);
+  RUN(float64_remainders_are_exact);
   RUN(complex_kernels_follow_the_algebra);
   RUN(complex_kernels_do_not_overflow_on_the_way);
   RUN(where_moves_whole_complex_numbers);
