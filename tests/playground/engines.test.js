@@ -11,7 +11,11 @@ function find(selector) {
     .flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])])
     .map((element) => {
       const { x, y, width, height } = element.getBoundingClientRect();
-      return { text: element.textContent, middle: [x + width / 2, y + height / 2].map(Math.round) };
+      return {
+        height,
+        text: element.textContent,
+        middle: [x + width / 2, y + height / 2].map(Math.round),
+      };
     });
 }
 
@@ -51,6 +55,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
     await sees(".arithmetic", "slot 5");
     await click('[aria-label="Previous step"]');
     await sees(".version", "version 0");
+    await sees(".arithmetic", "slot 5");
 
     await write("while n := 1: x = torch.randn(999, 999)");
     await sees(".status, .remark.failure", "loop at line 1");
@@ -76,5 +81,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
     await sees(".javascript", "view([2, 6])");
     await click("button", "Share");
     await sees(".caveat", "a file on your computer");
+    const [dialog] = await window.evaluate(find, "dialog[open]");
+    assert.ok(dialog.height < 600, `the dialog is ${dialog.height} pixels high`);
   });
 }

@@ -6,8 +6,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { PNG } from "pngjs";
-import { writeNpy } from "stridewise/io";
-import { codeLink, replaceScript, sees, textsOf, visit } from "./browser.js";
+import { writeNpy, writeNpz } from "stridewise/io";
+import { codeLink, drop, replaceScript, sees, textsOf, visit } from "./browser.js";
 import { lessons, playground, sw } from "./support.js";
 
 const inPlayground = (path) =>
@@ -44,7 +44,7 @@ test("each lesson can be finished by keyboard", async (t) => {
 
 test("the picture lab takes a picture or a .npy, and refuses other files", async (t) => {
   const page = await visit(t, "#picture");
-  const drop = (name, bytes) =>
+  const choose = (name, bytes) =>
     page
       .locator("[type=file]")
       .setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
@@ -55,7 +55,7 @@ test("the picture lab takes a picture or a .npy, and refuses other files", async
   }
   const png = new PNG({ width: 2, height: 2 });
   png.data.set([10, 20, 30, 255]);
-  await drop("<b>a\n.png", PNG.sync.write(png));
+  await choose("<b>a\n.png", PNG.sync.write(png));
   await sees(page, ".cm-line", "# <b>a .png as RGB");
   await sees(page, '[data-tensor="a"]', "(2, 2, 3)");
   assert.deepEqual((await textsOf(page, '[data-tensor="a"] .cell')).slice(0, 3), [
@@ -65,13 +65,33 @@ test("the picture lab takes a picture or a .npy, and refuses other files", async
   ]);
 
   const npy = writeNpy(sw.arange(6, { shape: [2, 3] }));
-  await drop('it\'s "x".npy', npy);
+  await choose('it\'s "x".npy', npy);
   await sees(page, '[data-tensor="t"]', "(3, 2)");
-  await drop("cut.npy", npy.subarray(0, -1));
+  await choose("cut.npy", npy.subarray(0, -1));
   await sees(page, ".notice", "cut.npy was not opened");
-  await drop("notes.txt", "hello");
+  await choose("notes.txt", "hello");
   await sees(page, ".notice", "it is no picture that this browser can decode");
   await sees(page, '[data-tensor="t"]', "(3, 2)");
+});
+
+test("a saved slice shows its whole storage, and comes back as a dropped checkpoint", async (t) => {
+  const script = `x = torch.arange(1000)
+torch.save({"epoch": 3, "model": {"fc.bias": x[:2]}}, "slice.pt")
+torch.save(x[:2].clone(), "clone.pt")`;
+  const page = await visit(t, codeLink(script));
+  await sees(page, ".written button", /slice\.pt [89]\.\d+ KiB/);
+  await sees(page, ".written button", /clone\.pt (\d+ B|1\.\d+ KiB)/);
+  const saving = page.waitForEvent("download");
+  await page.getByRole("button", { name: "slice.pt" }).click();
+  const checkpoint = readFileSync(await (await saving).path());
+
+  await drop(page, "mine.pt", checkpoint);
+  await sees(page, ".card", /fc\.bias.*\(2,\)/);
+  await sees(page, ".storage-heading", "7.81 KiB");
+  await drop(page, "cut.pt", checkpoint.subarray(0, 99));
+  await sees(page, ".notice", "cut.pt was not opened");
+  await drop(page, "arrays.npz", writeNpz({ left: sw.zeros([3]) }));
+  await sees(page, ".card", /saved\['left'\].*\(3,\)/);
 });
 
 test("the race runs in workers, and both copies agree", async (t) => {

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { scope } from "stridewise";
 import { fromImageData } from "stridewise/interop";
-import { readNpy, writeNpy } from "stridewise/io";
+import { readNpy, readNpz, readTorch, writeNpy } from "stridewise/io";
 import { files } from "../state/outcome.ts";
 import { open, resume, source } from "../state/script.ts";
 import { drawSample } from "./sample.ts";
@@ -15,7 +15,7 @@ export interface LabFile {
   name: string;
   /** The name that it was dropped with. */
   origin: string;
-  kind: "picture" | "array" | "checkpoint";
+  kind: "picture" | "array" | "archive" | "checkpoint";
   comment: string;
 }
 
@@ -42,7 +42,7 @@ const ARRAY_RECIPES: Record<string, string> = {
   "Make dense": "dense = np.ascontiguousarray(a.T)",
 };
 
-const RECIPES = { picture: PICTURE_RECIPES, array: ARRAY_RECIPES, checkpoint: { Load: "" } };
+const RECIPES = { picture: PICTURE_RECIPES, array: ARRAY_RECIPES, archive: {}, checkpoint: {} };
 
 export const droppedFiles = signal<LabFile[]>([]);
 export const labFiles = computed(() => [SAMPLE, ...droppedFiles.value]);
@@ -59,6 +59,8 @@ export function scriptFor(file: LabFile, recipe = Object.values(recipesFor(file)
   const [name, comment] = [JSON.stringify(file.name), `# ${file.comment}`];
   if (file.kind === "checkpoint")
     return `import torch\n\n${comment}\nsaved = torch.load(${name})\n`;
+  if (file.kind === "archive")
+    return `import numpy as np\n\n${comment}\nsaved = np.load(${name})\n`;
   const sizes = file.kind === "picture" ? "h, w, _ = a.shape\n" : "";
   return `import numpy as np\n\n${comment}\na = np.load(${name})\n${sizes}${recipe}\n`;
 }
@@ -100,12 +102,16 @@ async function decode(file: File): Promise<[LabFile, Uint8Array]> {
     readNpy(content).dispose();
     return [{ name: origin, origin, kind: "array", comment: "your array" }, content];
   }
-  if (/\.(pt|pth|bin|ckpt|tar)$/i.test(origin)) {
-    return [{ name: origin, origin, kind: "checkpoint", comment: "your checkpoint" }, content];
+  if (/\.(npz|pt|pth|bin|ckpt|tar)$/i.test(origin)) {
+    const kind = /\.npz$/i.test(origin) ? "archive" : "checkpoint";
+    // Each reads the list of contents alone, and throws if the file is not of its kind.
+    (kind === "archive" ? readNpz : readTorch)(content);
+    const comment = "The first tensors are drawn. To see another, name it: t = saved[...]";
+    return [{ name: origin, origin, kind, comment }, content];
   }
   const image = await createImageBitmap(file).catch(() => {
     throw new Error(
-      "it is no picture that this browser can decode, .npy file, PyTorch checkpoint or .py script",
+      "it is no picture that this browser can decode, NumPy file, PyTorch checkpoint or .py script",
     );
   });
   const scale = Math.min(1, MAX_SIDE / Math.max(image.width, image.height));

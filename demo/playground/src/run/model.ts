@@ -28,6 +28,8 @@ export interface Step extends draw.Step {
 export interface Run extends draw.Run {
   steps: Step[];
   output: string;
+  /** The bytes of each file that the script wrote, by name. */
+  written: Map<string, Uint8Array>;
   /** The error that the last statement to run ended in. */
   failure: Failure | null;
 }

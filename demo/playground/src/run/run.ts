@@ -51,7 +51,10 @@ export function runScript(source: string, options: RunOptions = {}): Run {
   try {
     const failure = stridewise.scope(() => recorder.failureOf(execute(source, recorder, preset)));
     const { steps, output } = recorder;
-    return { steps, output, failure };
+    const written = new Map(
+      [...files].filter(([name, bytes]) => bytes !== options.files?.get(name)),
+    );
+    return { steps, output, written, failure };
   } finally {
     stridewise.setMemoryLimit(Infinity);
     recorder.finish();

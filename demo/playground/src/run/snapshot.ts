@@ -3,11 +3,15 @@ import type { Shown } from "stridewise/draw";
 import type { Session } from "../libraries/common/session.ts";
 import { PyTensor } from "../libraries/common/tensor.ts";
 import { partsOf } from "../libraries/torch/nn.ts";
+import { Dict } from "../python/containers.ts";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
 
 const MAX_SHOWN = 40;
 const MAX_ITEMS = 8;
+const MAX_ENTRIES = 16;
+/** How many of a dict's entries are looked at, those of the dicts inside it included. */
+const MAX_SEARCHED = 200;
 
 export interface Named {
   name: string;
@@ -15,7 +19,26 @@ export interface Named {
   role: NonNullable<Shown["role"]>;
 }
 
-/** A tensor, those inside a layer or an object, or the first few tensors in a list or tuple. */
+/** The first tensors of a dict such as a checkpoint, in the dicts and lists inside it too. */
+function entriesOf(name: string, dict: Dict, role: Named["role"]): Named[] {
+  const found: Named[] = [];
+  let searched = 0;
+  const search = (path: string, value: Value): void => {
+    if (value instanceof PyTensor) found.push({ name: path, tensor: value, role });
+    const items = sequenceOf(value)?.slice(0, MAX_ITEMS);
+    for (const [key, item] of value instanceof Dict
+      ? value.livePairs()
+      : (items?.entries() ?? [])) {
+      if (found.length === MAX_ENTRIES || ++searched > MAX_SEARCHED) return;
+      if (typeof key !== "object")
+        search(`${path}[${typeof key === "string" ? `'${key}'` : key}]`, item);
+    }
+  };
+  search(name, dict);
+  return found;
+}
+
+/** A tensor, those inside a layer or an object, or the first few tensors in a container. */
 export function namedIn(
   name: string,
   value: Value,
@@ -23,6 +46,7 @@ export function namedIn(
   seen?: Set<Value>,
 ): Named[] {
   if (value instanceof PyTensor) return [{ name, tensor: value, role }];
+  if (value instanceof Dict) return entriesOf(name, value, role === "result" ? role : "part");
   const parts = partsOf(value, seen);
   if (parts.length > 0)
     return parts.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));

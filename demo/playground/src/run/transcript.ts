@@ -79,7 +79,7 @@ class Transcript implements Listener {
         this.bound.set(name, maker);
         const alias: Call = this.wantedNames.has(maker) ? { code: [maker], effect: false } : maker;
         if (alias !== maker) this.entries.push(alias);
-        this.wantedNames.set(alias, name.replace(/[[\]]/g, "").replaceAll(".", "_"));
+        this.wantedNames.set(alias, name.replace(/\['|\./g, "_").replace(/\P{ID_Continue}/gu, ""));
       }
     }
   }

@@ -65,6 +65,14 @@ p = x.permute(2, 0, 1)
 x = torch.arange(10)
 v = x.as_strided((3, 4), (4, 1), 0)
 `,
+  "Saving a slice": `import torch
+
+big = torch.arange(10_000)
+torch.save(big[:5], "slice.pt")
+torch.save(big[:5].clone(), "clone.pt")
+del big
+few = torch.load("slice.pt")   # all 10,000 came along
+`,
   "A million elements": `import torch
 
 i = torch.linspace(0, 7, 1000)

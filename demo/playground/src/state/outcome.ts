@@ -24,7 +24,7 @@ export interface Outcome extends Result {
 
 const NOTHING: Outcome = {
   source: null,
-  run: { steps: [], output: "", failure: null },
+  run: { steps: [], output: "", written: new Map(), failure: null },
   verdict: null,
   javaScript: null,
   fault: null,

@@ -52,8 +52,13 @@ export function PictureLab() {
     <section class="guide" aria-label="Picture lab">
       <h2>Views of your own data</h2>
       <label class="drop-zone">
-        <input type="file" multiple accept="image/*,.npy,.pt,.pth,.bin,.ckpt,.py" onChange={take} />
-        <b>Drop or choose a picture, a .npy file or a PyTorch checkpoint</b>
+        <input
+          type="file"
+          multiple
+          accept="image/*,.npy,.npz,.pt,.pth,.bin,.ckpt,.tar,.py"
+          onChange={take}
+        />
+        <b>Drop or choose a picture, a NumPy file or a PyTorch checkpoint</b>
         <span class="muted">It stays in this tab, until you close or reload it.</span>
       </label>
       <div class="row">

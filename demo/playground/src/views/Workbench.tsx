@@ -9,6 +9,7 @@ import { Drafts } from "./Drafts.tsx";
 import { Editor } from "./editor/Editor.tsx";
 import { Memory } from "./Memory.tsx";
 import { CopyButton } from "./Share.tsx";
+import { WrittenFiles } from "./WrittenFiles.tsx";
 
 function Examples() {
   const choose = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }) =>
@@ -125,6 +126,7 @@ export function Workbench({ guide }: { guide?: ComponentChildren }) {
           {!python && <JavaScript />}
           <Status />
           <Output />
+          <WrittenFiles />
         </section>
       </div>
       <Memory />
