@@ -1,215 +1,311 @@
+// Most steps load a batch of 16 elements into an array of vectors, change it in place, and store
+// it. A batch of elements of `width` bytes fills `width` vectors.
 #include "engine/convert.h"
-
-#include <math.h>
-#include <stdbool.h>
 
 #include "engine/half.h"
 
-// ---- Types of up to 32 bits: widen to 32-bit lanes, transform those, narrow ----
-
-// Splits a vector into two whose lanes are twice as wide.
-SW_TEMPLATE void widen(sw_vector *halves, sw_vector lanes, size_t width, bool is_signed) {
-  sw_vector high = {0};
-  if (is_signed && width == 1) high = (sw_vector)((sw_i8x16)lanes < 0);
-  if (is_signed && width == 2) high = (sw_vector)((sw_i16x8)lanes < 0);
-  halves[0] = sw_zip_low(lanes, high, width);
-  halves[1] = sw_zip_high(lanes, high, width);
-}
-
-SW_TEMPLATE void load_batch(sw_vector *batch, const char *in, size_t width, bool is_signed) {
-  if (width == 4) {
-    SW_UNROLLED
-    for (size_t i = 0; i < 4; i++) batch[i] = sw_load(in + 16 * i);
-    return;
-  }
-  sw_vector shorts[2] = {sw_load(in), sw_load(width == 2 ? in + 16 : in)};
-  if (width == 1) widen(shorts, shorts[0], 1, is_signed);
-  widen(batch, shorts[0], 2, is_signed);
-  widen(batch + 2, shorts[1], 2, is_signed);
-}
-
-SW_TEMPLATE void store_batch(char *out, const sw_vector *batch, size_t width) {
-  if (width == 4) {
-    SW_UNROLLED
-    for (size_t i = 0; i < 4; i++) sw_store(out + 16 * i, batch[i]);
-    return;
-  }
-  sw_vector first = sw_even_lanes(batch[0], batch[1], 2);
-  sw_vector second = sw_even_lanes(batch[2], batch[3], 2);
-  sw_store(out, width == 1 ? sw_even_lanes(first, second, 1) : first);
-  if (width == 2) sw_store(out + 16, second);
-}
-
-#define BY_LANES(name, from_type, to_type, function)                                  \
-  void name(char *out, const char *in, size_t count) {                                \
-    for (size_t i = 0; i < count; i += SW_CONVERT_BATCH) {                            \
-      sw_vector batch[4];                                                             \
-      load_batch(batch, sw_opaque(in + i * sizeof(from_type)), sizeof(from_type),     \
-                 (from_type)-1 < 1);                                                  \
-      SW_UNROLLED                                                                     \
-      for (int k = 0; k < 4; k++) batch[k] = (sw_vector)function((sw_u32x4)batch[k]); \
-      store_batch(sw_opaque(out + i * sizeof(to_type)), batch, sizeof(to_type));      \
-    }                                                                                 \
+#define STEP(name, from_width, to_width, ...)                          \
+  void name(char *out, const char *in, size_t count) {                 \
+    for (; count > 0; count -= SW_CONVERT_BATCH) {                     \
+      sw_vector v[8];                                                  \
+      SW_EACH(i, from_width) v[i] = sw_load(in + i * SW_VECTOR_BYTES); \
+      __VA_ARGS__;                                                     \
+      SW_EACH(i, to_width) sw_store(out + i * SW_VECTOR_BYTES, v[i]);  \
+      in = sw_opaque(in + (size_t)(from_width)*SW_CONVERT_BATCH);      \
+      out = sw_opaque(out + (size_t)(to_width)*SW_CONVERT_BATCH);      \
+    }                                                                  \
   }
 
-SW_TEMPLATE sw_u32x4 unchanged(sw_u32x4 lanes) { return lanes; }
-SW_TEMPLATE sw_i32x4 int_is_nonzero(sw_u32x4 lanes) { return (lanes != 0) & 1; }
-SW_TEMPLATE sw_i32x4 float_is_nonzero(sw_u32x4 lanes) { return ((sw_f32x4)lanes != 0) & 1; }
+// Makes `count` vectors, each from one vector or from two neighbours.
+#define MAP(v, count, function) \
+  SW_EACH(k, count) (v)[k] = (sw_vector)function((v)[k])
+#define JOIN(v, count, function) \
+  SW_EACH(k, count) (v)[k] = (sw_vector)function((v)[2 * k], (v)[2 * k + 1])
 
-SW_TEMPLATE sw_f32x4 int_to_float(sw_u32x4 lanes) {
-  return __builtin_convertvector((sw_i32x4)lanes, sw_f32x4);
-}
-
-// Truncates into [least, most]. `most` as a double is exact, or the power of two above it.
-#define SATURATE(type, x, least, most) \
-  (isnan(x) ? 0 : (x) <= (double)(least) ? (least) : (x) >= (double)(most) ? (most) : (type)(x))
-
-SW_TEMPLATE sw_i32x4 float_to_int(sw_u32x4 lanes) {
-#ifdef __wasm_simd128__
-  return (sw_i32x4)wasm_i32x4_trunc_sat_f32x4((v128_t)lanes);
-#else
-  sw_f32x4 floats = (sw_f32x4)lanes;
-  sw_i32x4 result = {0};
-  for (int i = 0; i < 4; i++) result[i] = SATURATE(int32_t, floats[i], INT32_MIN, INT32_MAX);
-  return result;
-#endif
-}
-
-BY_LANES(sw_i8_to_i32, int8_t, int32_t, unchanged)
-BY_LANES(sw_u8_to_i32, uint8_t, int32_t, unchanged)
-BY_LANES(sw_i16_to_i32, int16_t, int32_t, unchanged)
-BY_LANES(sw_u16_to_i32, uint16_t, int32_t, unchanged)
-BY_LANES(sw_low_8_of_32, int32_t, uint8_t, unchanged)
-BY_LANES(sw_low_16_of_32, int32_t, uint16_t, unchanged)
-BY_LANES(sw_u8_to_f32, uint8_t, float, int_to_float)
-BY_LANES(sw_i16_to_f32, int16_t, float, int_to_float)
-BY_LANES(sw_i32_to_f32, int32_t, float, int_to_float)
-BY_LANES(sw_f32_to_i32, float, int32_t, float_to_int)
-BY_LANES(sw_f16_to_f32, uint16_t, float, sw_decode_float16)
-BY_LANES(sw_f32_to_f16, float, uint16_t, sw_encode_float16)
-BY_LANES(sw_bf16_to_f32, uint16_t, float, sw_decode_bfloat16)
-BY_LANES(sw_f32_to_bf16, float, uint16_t, sw_encode_bfloat16)
-BY_LANES(sw_32_to_bool, int32_t, uint8_t, int_is_nonzero)
-BY_LANES(sw_f32_to_bool, float, uint8_t, float_is_nonzero)
-
-void sw_8_to_bool(char *out, const char *in, size_t count) {
-  for (size_t i = 0; i < count; i += 16) sw_store(out + i, (sw_vector)(sw_load(in + i) != 0) & 1);
-}
-
-// ---- Between 32-bit and 64-bit lanes ----
-
-// These read or write the low two 32-bit lanes.
-#ifdef __wasm_simd128__
-SW_TEMPLATE sw_vector promote(sw_vector x) {
-  return (sw_vector)wasm_f64x2_promote_low_f32x4((v128_t)x);
-}
-SW_TEMPLATE sw_vector demote(sw_vector x) {
-  return (sw_vector)wasm_f32x4_demote_f64x2_zero((v128_t)x);
-}
-SW_TEMPLATE sw_vector double_to_int(sw_vector x) {
-  // Older compilers split the saturating instruction into slow scalar ones. Adding 1.5 * 2^52 to a
-  // whole number leaves it in the low bits.
-  v128_t number = wasm_v128_and((v128_t)x, wasm_f64x2_eq((v128_t)x, (v128_t)x));
-  v128_t clamped = wasm_f64x2_pmin(wasm_f64x2_pmax(number, wasm_f64x2_splat(INT32_MIN)),
-                                   wasm_f64x2_splat(INT32_MAX));
-  sw_vector bits = (sw_vector)((sw_f64x2)wasm_f64x2_trunc(clamped) + 0x1.8p52);
-  return sw_even_lanes(bits, bits, 4);
-}
-#else
-SW_TEMPLATE sw_vector double_to_int(sw_vector x) {
-  sw_i32x4 result = {0};
-  for (int i = 0; i < 2; i++) result[i] = SATURATE(int32_t, ((sw_f64x2)x)[i], INT32_MIN, INT32_MAX);
-  return (sw_vector)result;
-}
-SW_TEMPLATE sw_vector promote(sw_vector x) {
-  return (sw_vector)(sw_f64x2){((sw_f32x4)x)[0], ((sw_f32x4)x)[1]};
-}
-SW_TEMPLATE sw_vector demote(sw_vector x) {
-  return (sw_vector)(sw_f32x4){(float)((sw_f64x2)x)[0], (float)((sw_f64x2)x)[1]};
-}
-#endif
-
-SW_TEMPLATE sw_vector zero_extend(sw_vector x) { return sw_zip_low(x, (sw_vector){0}, 4); }
-SW_TEMPLATE sw_vector sign_extend(sw_vector x) {
-  return sw_zip_low(x, (sw_vector)((sw_i32x4)x < 0), 4);
-}
-SW_TEMPLATE sw_vector int_to_double(sw_vector x) {
-  return (sw_vector)(sw_f64x2){((sw_i32x4)x)[0], ((sw_i32x4)x)[1]};
-}
-
-#define WIDENING(name, function)                                             \
-  void name(char *out, const char *in, size_t count) {                       \
-    for (size_t i = 0; i < count; i += 4) {                                  \
-      sw_store(out + 8 * i, function(sw_load_part(in + 4 * i, 8)));          \
-      sw_store(out + 8 * i + 16, function(sw_load_part(in + 4 * i + 8, 8))); \
-    }                                                                        \
+// For what wasm has no vector instruction, and for the rare batch that a shortcut cannot take.
+#define ONE_BY_ONE(name, from_type, to_type, expression)                         \
+  __attribute__((noinline)) void name(char *out, const char *in, size_t count) { \
+    for (size_t i = 0; i < count; i++) {                                         \
+      from_type x;                                                               \
+      memcpy(&x, in + i * sizeof x, sizeof x);                                   \
+      to_type result = (expression);                                             \
+      memcpy(out + i * sizeof result, &result, sizeof result);                   \
+    }                                                                            \
   }
 
-WIDENING(sw_i32_to_i64, sign_extend)
-WIDENING(sw_u32_to_i64, zero_extend)
-WIDENING(sw_i32_to_f64, int_to_double)
-WIDENING(sw_f32_to_f64, promote)
+// A step with a shortcut, which changes the batch and returns true, or else leaves it to `general`.
+#define STEP_WITH_SHORTCUT(name, from_width, to_width, shortcut, general)  \
+  STEP(                                                                    \
+      name, from_width, to_width, if (__builtin_expect(!shortcut(v), 0)) { \
+        general(out, in, SW_CONVERT_BATCH);                                \
+        SW_EACH(i, to_width) v[i] = sw_load(out + i * SW_VECTOR_BYTES);    \
+      })
 
-#define NARROWING(name, function)                                                      \
-  void name(char *out, const char *in, size_t count) {                                 \
-    for (size_t i = 0; i < count; i += 4) {                                            \
-      sw_vector first = function(sw_load(in + 8 * i));                                 \
-      sw_store(out + 4 * i, sw_zip_low(first, function(sw_load(in + 8 * i + 16)), 8)); \
-    }                                                                                  \
-  }
+// ---- Between integers ----
 
-NARROWING(sw_f64_to_f32, demote)
-NARROWING(sw_f64_to_i32, double_to_int)
+typedef enum { UNSIGNED, SIGNED } signedness;
 
-void sw_low_32_of_64(char *out, const char *in, size_t count) {
-  for (size_t i = 0; i < count; i += 4) {
-    sw_store(out + 4 * i, sw_even_lanes(sw_load(in + 8 * i), sw_load(in + 8 * i + 16), 4));
+SW_TEMPLATE sw_vector sign_of(sw_vector x, size_t width) {
+  if (width == 1) return (sw_vector)((sw_i8x16)x < 0);
+  return width == 2 ? (sw_vector)((sw_i16x8)x >> 15) : (sw_vector)((sw_i32x4)x >> 31);
+}
+
+// Doubles the width.
+SW_TEMPLATE void widen(sw_vector *v, size_t width, signedness kind) {
+  SW_EACH_UP_TO(4, k, width) {
+    size_t i = width - 1 - k;
+    sw_vector high = kind == SIGNED ? sign_of(v[i], width) : (sw_vector){0};
+    v[2 * i + 1] = sw_zip_high(v[i], high, width);
+    v[2 * i] = sw_zip_low(v[i], high, width);
   }
 }
 
-void sw_c64_to_c128(char *out, const char *in, size_t count) { sw_f32_to_f64(out, in, 2 * count); }
-void sw_c128_to_c64(char *out, const char *in, size_t count) { sw_f64_to_f32(out, in, 2 * count); }
+SW_TEMPLATE void widen_to_32(sw_vector *v, size_t width, signedness kind) {
+  if (width == 1) widen(v, 1, kind);
+  widen(v, 2, kind);
+}
 
-// ---- The rest, for which wasm has no vector instruction ----
+SW_TEMPLATE sw_vector low_8(sw_vector a, sw_vector b) {
+  return sw_pack_u8((sw_i16x8)a & 0xff, (sw_i16x8)b & 0xff);
+}
+SW_TEMPLATE sw_u16x8 low_16(sw_vector a, sw_vector b) {
+  return sw_pack_u16((sw_i32x4)a & 0xffff, (sw_i32x4)b & 0xffff);
+}
+SW_TEMPLATE sw_vector low_32(sw_vector a, sw_vector b) { return sw_even_lanes(a, b, 4); }
+SW_TEMPLATE sw_vector high_32(sw_vector a, sw_vector b) {
+  return SW_SHUFFLE(sw_u32x4, a, b, 1, 3, 5, 7);
+}
 
-#define ONE_BY_ONE(name, from_type, to_type, expression)       \
-  void name(char *out, const char *in, size_t count) {         \
-    for (size_t i = 0; i < count; i++) {                       \
-      from_type x;                                             \
-      memcpy(&x, in + i * sizeof x, sizeof x);                 \
-      to_type result = (expression);                           \
-      memcpy(out + i * sizeof result, &result, sizeof result); \
-    }                                                          \
+STEP(sw_i8_to_i16, 1, 2, widen(v, 1, SIGNED))
+STEP(sw_u8_to_i16, 1, 2, widen(v, 1, UNSIGNED))
+STEP(sw_u8_to_i32, 1, 4, widen_to_32(v, 1, UNSIGNED))
+STEP(sw_i16_to_i32, 2, 4, widen(v, 2, SIGNED))
+STEP(sw_u16_to_i32, 2, 4, widen(v, 2, UNSIGNED))
+STEP(sw_i32_to_i64, 4, 8, widen(v, 4, SIGNED))
+STEP(sw_u32_to_i64, 4, 8, widen(v, 4, UNSIGNED))
+STEP(sw_low_8_of_16, 2, 1, JOIN(v, 1, low_8))
+STEP(sw_low_8_of_32, 4, 1, JOIN(v, 2, low_16); JOIN(v, 1, low_8))
+STEP(sw_low_16_of_32, 4, 2, JOIN(v, 2, low_16))
+STEP(sw_low_32_of_64, 8, 4, JOIN(v, 4, low_32))
+
+// ---- To and from bool ----
+
+SW_TEMPLATE sw_vector one_if_nonzero(sw_vector x) { return sw_min_u8(x, (sw_vector){0} + 1); }
+
+// These halve the width, and keep each nonzero element nonzero.
+SW_TEMPLATE sw_i8x16 squeeze_16(sw_vector a, sw_vector b) {
+  return sw_pack_i8((sw_i16x8)a, (sw_i16x8)b);
+}
+SW_TEMPLATE sw_i16x8 squeeze_32(sw_vector a, sw_vector b) {
+  return sw_pack_i16((sw_i32x4)a, (sw_i32x4)b);
+}
+
+// An element is true if it has any of the bits of `mask`, which repeats every 8 bytes.
+SW_TEMPLATE void to_bool(sw_vector *v, size_t width, uint64_t mask) {
+  SW_EACH(i, width) v[i] &= (sw_vector)(sw_u64x2){mask, mask};
+  if (width >= 8) JOIN(v, 4, squeeze_32);
+  if (width >= 4) JOIN(v, 2, squeeze_32);
+  if (width >= 2) JOIN(v, 1, squeeze_16);
+  v[0] = one_if_nonzero(v[0]);
+}
+
+SW_TEMPLATE void bool_to_half(sw_vector *v, uint16_t one) {
+  v[0] = one_if_nonzero(v[0]);
+  widen(v, 1, UNSIGNED);
+  SW_EACH(i, 2) v[i] = (sw_vector)((sw_u16x8)v[i] * one);
+}
+
+STEP(sw_8_to_bool, 1, 1, to_bool(v, 1, UINT64_MAX))
+STEP(sw_16_to_bool, 2, 1, to_bool(v, 2, UINT64_MAX))
+STEP(sw_32_to_bool, 4, 1, to_bool(v, 4, UINT64_MAX))
+STEP(sw_64_to_bool, 8, 1, to_bool(v, 8, UINT64_MAX))
+STEP(sw_half_to_bool, 2, 1, to_bool(v, 2, 0x7fff7fff7fff7fff))
+STEP(sw_f32_to_bool, 4, 1, to_bool(v, 4, 0x7fffffff7fffffff))
+STEP(sw_f64_to_bool, 8, 1, to_bool(v, 8, INT64_MAX))
+STEP(sw_bool_to_f16, 1, 2, bool_to_half(v, 0x3c00))
+STEP(sw_bool_to_bf16, 1, 2, bool_to_half(v, 0x3f80))
+
+// ---- Between float32 and integers ----
+
+SW_TEMPLATE sw_f32x4 int_to_float(sw_vector x) {
+  return __builtin_convertvector((sw_i32x4)x, sw_f32x4);
+}
+SW_TEMPLATE sw_i32x4 float_to_int(sw_vector x) { return sw_truncate_to_i32((sw_f32x4)x); }
+
+// Rounds to odd: clears the bits of `low`, and sets the next one if any of them was set.
+#define FOLD_BITS(x, low) (((x) | (((x) & (low)) + (low))) & ~(low))
+
+// Beyond 2^24, folding the low 8 bits leaves a number that a float holds exactly.
+SW_TEMPLATE sw_f32x4 int_to_odd_float(sw_vector x) {
+  sw_u32x4 bits = (sw_u32x4)x;
+  sw_u32x4 low = (sw_u32x4)(((sw_i32x4)(x ^ sign_of(x, 4))) > 0xffffff) & 0xff;
+  return int_to_float((sw_vector)FOLD_BITS(bits, low));
+}
+
+STEP(sw_u8_to_f32, 1, 4, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float))
+STEP(sw_i16_to_f32, 2, 4, widen(v, 2, SIGNED); MAP(v, 4, int_to_float))
+STEP(sw_i32_to_f32, 4, 4, MAP(v, 4, int_to_float))
+STEP(sw_i32_to_odd_f32, 4, 4, MAP(v, 4, int_to_odd_float))
+STEP(sw_f32_to_i32, 4, 4, MAP(v, 4, float_to_int))
+STEP(sw_f32_to_i16, 4, 2, MAP(v, 4, float_to_int); JOIN(v, 2, low_16))
+STEP(sw_f32_to_i8, 4, 1, MAP(v, 4, float_to_int); JOIN(v, 2, low_16); JOIN(v, 1, low_8))
+
+// ---- The 16-bit floats ----
+
+SW_TEMPLATE sw_u32x4 decode_float16(sw_vector x) { return sw_decode_float16((sw_u32x4)x); }
+
+SW_TEMPLATE bool decode_if_ordinary(sw_vector *v) {
+  sw_vector failed = sw_decode_ordinary_float16(v + 2, (sw_u16x8)v[1]);
+  return !sw_any_bit(failed | sw_decode_ordinary_float16(v, (sw_u16x8)v[0]));
+}
+
+SW_TEMPLATE void decode_bfloat16(sw_vector *v) {
+  SW_EACH(k, 2) {
+    size_t i = 1 - k;
+    v[2 * i + 1] = sw_zip_high((sw_vector){0}, v[i], 2);
+    v[2 * i] = sw_zip_low((sw_vector){0}, v[i], 2);
   }
-
-// Beyond 2^53, folds the low 12 bits into one, which leaves a number that a double holds exactly.
-static uint64_t fold_low_bits(uint64_t bits, bool is_large) {
-  return is_large && (bits & 0xfff) ? (bits & ~UINT64_C(0xfff)) | 0x800 : bits;
 }
 
-static uint32_t odd_float_bits(double x) {
-  float nearest = (float)x;
-  uint32_t bits;
-  memcpy(&bits, &nearest, sizeof bits);
-  return (bits - (fabs((double)nearest) > fabs(x))) | ((double)nearest != x);
+// For floats that are not NaN.
+SW_TEMPLATE void round_to_bfloat16(sw_vector *v) {
+  MAP(v, 4, sw_round_to_bfloat16);
+  JOIN(v, 2, sw_high_halves);
 }
 
-#define EXACT_LIMIT (INT64_C(1) << 53)
+SW_TEMPLATE bool round_if_no_nan(sw_vector *v) {
+  sw_i32x4 is_nan = {0};
+  SW_EACH(i, 4) is_nan |= (sw_f32x4)v[i] != (sw_f32x4)v[i];
+  round_to_bfloat16(v);
+  return !sw_any_bit((sw_vector)is_nan);
+}
 
-ONE_BY_ONE(sw_i64_to_f32, int64_t, float, (float)x)
+// Both 16-bit floats hold every byte, so nothing is rounded. Packing clamps the rebiased 0 to 0.
+SW_TEMPLATE sw_u16x8 exact_float16(sw_vector a, sw_vector b) {
+  return sw_pack_u16(((sw_i32x4)a - SW_F16_REBIAS) >> SW_F16_DROPPED_BITS,
+                     ((sw_i32x4)b - SW_F16_REBIAS) >> SW_F16_DROPPED_BITS);
+}
+
+static __attribute__((noinline)) sw_converter any_f16_to_f32, any_f32_to_bf16;
+STEP(any_f16_to_f32, 2, 4, widen(v, 2, UNSIGNED); MAP(v, 4, decode_float16))
+STEP(any_f32_to_bf16, 4, 2, MAP(v, 4, sw_shorten_nans); round_to_bfloat16(v))
+
+STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary, any_f16_to_f32)
+STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan, any_f32_to_bf16)
+STEP(sw_f32_to_f16, 4, 2, JOIN(v, 2, sw_encode_float16))
+STEP(sw_bf16_to_f32, 2, 4, decode_bfloat16(v))
+STEP(sw_u8_to_f16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
+     JOIN(v, 2, exact_float16))
+STEP(sw_u8_to_bf16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
+     JOIN(v, 2, sw_high_halves))
+
+// ---- float64 ----
+
+// The instructions read the low half of a vector, so each half is loaded by itself.
+#define TO_DOUBLES(in, type, function) \
+  SW_EACH(k, 8) v[k] = (sw_vector)function((type)sw_load_part((in) + k * 8, 8))
+
+SW_TEMPLATE sw_vector demote(sw_vector a, sw_vector b) {
+  return sw_zip_low((sw_vector)sw_demote_low((sw_f64x2)a), (sw_vector)sw_demote_low((sw_f64x2)b),
+                    8);
+}
+
+// Keeps 16 significant bits, which a float32 holds wherever a 16-bit float is not zero.
+SW_TEMPLATE sw_u64x2 round_to_odd(sw_vector x) {
+  return FOLD_BITS((sw_u64x2)x, (UINT64_C(1) << (53 - 16)) - 1);
+}
+
+STEP(sw_i32_to_f64, 4, 8, TO_DOUBLES(in, sw_i32x4, sw_convert_low))
+STEP(sw_f32_to_f64, 4, 8, TO_DOUBLES(in, sw_f32x4, sw_promote_low))
+STEP(sw_f64_to_f32, 8, 4, JOIN(v, 4, demote))
+STEP(sw_f64_to_odd_f32, 8, 4, MAP(v, 8, round_to_odd); JOIN(v, 4, demote))
+
+// ---- Between floats and 64-bit lanes, by a shortcut for numbers that int32 holds ----
+
+// Adding 1.5 * 2^52 to a whole number leaves it in the low 32 bits. The high ones are those of the
+// constant, less one if the number is negative.
+#define WHOLE_NUMBER_BIAS 0x1.8p52
+
+SW_TEMPLATE bool narrow_if_small(sw_vector *v, uint32_t high_bias) {
+  sw_vector lost = {0};
+  SW_EACH(i, 4) {
+    sw_vector high = (sw_vector)((sw_u32x4)high_32(v[2 * i], v[2 * i + 1]) - high_bias);
+    v[i] = low_32(v[2 * i], v[2 * i + 1]);
+    lost |= high ^ sign_of(v[i], 4);
+  }
+  return !sw_any_bit(lost);
+}
+
+SW_TEMPLATE bool small_doubles_to_i32(sw_vector *v) {
+  SW_EACH(i, 8) v[i] = (sw_vector)(sw_truncate_f64((sw_f64x2)v[i]) + WHOLE_NUMBER_BIAS);
+  return narrow_if_small(v, 0x43380000);
+}
+
+SW_TEMPLATE bool small_doubles_to_i64(sw_vector *v) {
+  bool are_small = small_doubles_to_i32(v);
+  widen(v, 4, SIGNED);
+  return are_small;
+}
+
+SW_TEMPLATE bool small_floats_to_i64(sw_vector *v) {
+  sw_i32x4 largest = {0};
+  SW_EACH(i, 4) largest = sw_max_i32(largest, (sw_i32x4)v[i] & INT32_MAX);
+  MAP(v, 4, float_to_int);
+  widen(v, 4, SIGNED);
+  return !sw_any_bit((sw_vector)(largest >= (127 + 31) << 23));
+}
+
+SW_TEMPLATE bool small_ints_to_f32(sw_vector *v) {
+  bool are_small = narrow_if_small(v, 0);
+  MAP(v, 4, int_to_float);
+  return are_small;
+}
+
+SW_TEMPLATE bool small_ints_to_odd_f32(sw_vector *v) {
+  bool are_small = narrow_if_small(v, 0);
+  MAP(v, 4, int_to_odd_float);
+  return are_small;
+}
+
+// Beyond 2^24, folds all but the leading 24 bits.
+static float odd_float(uint64_t x) {
+  return (float)FOLD_BITS(x, x >> 24 ? UINT64_MAX >> (__builtin_clzll(x) + 24) : 0);
+}
+
+static sw_converter any_f64_to_i32, any_f64_to_i64, any_f32_to_i64, any_i64_to_f32,
+    any_i64_to_odd_f32;
+ONE_BY_ONE(any_f64_to_i32, double, int32_t, SW_SATURATE(int32_t, x, INT32_MIN, INT32_MAX))
+ONE_BY_ONE(any_f64_to_i64, double, int64_t, SW_SATURATE(int64_t, x, INT64_MIN, INT64_MAX))
+ONE_BY_ONE(any_f32_to_i64, float, int64_t, SW_SATURATE(int64_t, x, INT64_MIN, INT64_MAX))
+ONE_BY_ONE(any_i64_to_f32, int64_t, float, (float)x)
+ONE_BY_ONE(any_i64_to_odd_f32, int64_t, float,
+           x < 0 ? -odd_float(-(uint64_t)x) : odd_float((uint64_t)x))
+
+STEP_WITH_SHORTCUT(sw_f64_to_i32, 8, 4, small_doubles_to_i32, any_f64_to_i32)
+STEP_WITH_SHORTCUT(sw_f64_to_i64, 8, 8, small_doubles_to_i64, any_f64_to_i64)
+STEP_WITH_SHORTCUT(sw_f32_to_i64, 4, 8, small_floats_to_i64, any_f32_to_i64)
+STEP_WITH_SHORTCUT(sw_i64_to_f32, 8, 4, small_ints_to_f32, any_i64_to_f32)
+STEP_WITH_SHORTCUT(sw_i64_to_odd_f32, 8, 4, small_ints_to_odd_f32, any_i64_to_odd_f32)
+
+// Each half becomes the significand of a double, and only their sum is rounded.
+SW_TEMPLATE sw_f64x2 long_to_double(sw_vector x) {
+  sw_u64x2 low = ((sw_u64x2)x & UINT32_MAX) | 0x4330000000000000;  // 2^52 + low
+  sw_u64x2 high = ((sw_u64x2)x >> 32) ^ 0x4530000080000000;        // 2^84 + 2^63 + high * 2^32
+  return ((sw_f64x2)high - (0x1p84 + 0x1p63 + 0x1p52)) + (sw_f64x2)low;
+}
+
+STEP(sw_i64_to_f64, 8, 8, MAP(v, 8, long_to_double))
+
+// ---- Unsigned and complex ----
+
 ONE_BY_ONE(sw_u64_to_f32, uint64_t, float, (float)x)
-ONE_BY_ONE(sw_i64_to_f64, int64_t, double, (double)x)
+ONE_BY_ONE(sw_u64_to_odd_f32, uint64_t, float, odd_float(x))
 ONE_BY_ONE(sw_u64_to_f64, uint64_t, double, (double)x)
-ONE_BY_ONE(sw_i64_to_odd_f64, int64_t, double,
-           (double)(int64_t)fold_low_bits((uint64_t)x, x > EXACT_LIMIT || x < -EXACT_LIMIT))
-ONE_BY_ONE(sw_u64_to_odd_f64, uint64_t, double, (double)fold_low_bits(x, x > EXACT_LIMIT))
-ONE_BY_ONE(sw_f64_to_odd_f32, double, uint32_t, odd_float_bits(x))
-
-ONE_BY_ONE(sw_f64_to_u32, double, uint32_t, SATURATE(uint32_t, x, 0, UINT32_MAX))
-ONE_BY_ONE(sw_f64_to_i64, double, int64_t, SATURATE(int64_t, x, INT64_MIN, INT64_MAX))
-ONE_BY_ONE(sw_f64_to_u64, double, uint64_t, SATURATE(uint64_t, x, 0, UINT64_MAX))
-ONE_BY_ONE(sw_64_to_bool, uint64_t, uint8_t, x != 0)
-ONE_BY_ONE(sw_f64_to_bool, double, uint8_t, x != 0)
+ONE_BY_ONE(sw_f64_to_u32, double, uint32_t, SW_SATURATE(uint32_t, x, 0, UINT32_MAX))
+ONE_BY_ONE(sw_f64_to_u64, double, uint64_t, SW_SATURATE(uint64_t, x, 0, UINT64_MAX))
 ONE_BY_ONE(sw_c128_to_bool, sw_f64x2, uint8_t, x[0] != 0 || x[1] != 0)
 ONE_BY_ONE(sw_f64_to_c128, uint64_t, sw_u64x2, ((sw_u64x2){x, 0}))
 ONE_BY_ONE(sw_low_64_of_128, sw_u64x2, uint64_t, x[0])
+
+void sw_c64_to_c128(char *out, const char *in, size_t count) { sw_f32_to_f64(out, in, 2 * count); }
+void sw_c128_to_c64(char *out, const char *in, size_t count) { sw_f64_to_f32(out, in, 2 * count); }

@@ -8,7 +8,7 @@
 
 enum {
   BOX_BYTES = 1 << 17,
-  BOX_DEPTH = 64,  // elements, along an operand that lies across the runs
+  SMALL = 1 << 15,
   SHORT_RUN = 48,  // below this many elements, buffering costs less than a kernel call per run
 };
 
@@ -28,38 +28,23 @@ static int item_size(const map_plan *map, int operand) {
   return sw_item_size(map->stream.operands[operand].dtype);
 }
 
-// Lengthens the box along loop `d`, by at most `factor`. Returns by how much, rounded up.
-static size_t stretch(sw_loop *loop, size_t factor) {
-  size_t before = (size_t)loop->step;
-  loop->step = sw_even_step(loop->size, (int64_t)(before * factor), 16);
-  if (loop->step < (int64_t)before) loop->step = (int64_t)before;
-  return ((size_t)loop->step + before - 1) / before;
-}
-
-// An operand that lies across the runs gets enough depth to use the cache lines it touches. The
-// room that is left goes to the inner loops.
+// Boxes follow each other along an operand that lies across the runs, if there is one. Only then
+// need they be large, to use long runs of every operand.
 static void shape_box(map_plan *map) {
   sw_loop_nest *nest = &map->nest;
-  size_t room = BOX_BYTES;
-  size_t widest = 1;
+  int widest = 1;
+  int narrowest = 16;
+  bool crosses = false;
   for (int k = 0; k < map->stream.count; k++) {
-    if ((size_t)item_size(map, k) > widest) widest = (size_t)item_size(map, k);
-  }
-  room /= widest;
-  sw_dim_set deepened = 0;
-  for (int k = 0; k < map->stream.count; k++) {
-    size_t wanted = BOX_DEPTH;
-    sw_dim_set seen = 0;
-    int d = sw_nest_tightest(nest, k, seen);
-    for (; d > 0 && wanted > 1 && room >= wanted * SHORT_RUN; d = sw_nest_tightest(nest, k, seen)) {
-      if (!(deepened >> d & 1)) room /= stretch(&nest->loops[d], wanted);
-      wanted /= (size_t)nest->loops[d].step;
-      if (!seen) nest->fastest = d;
-      seen |= 1U << d;
+    if (item_size(map, k) > widest) widest = item_size(map, k);
+    if (item_size(map, k) < narrowest) narrowest = item_size(map, k);
+    int d = sw_nest_tightest(nest, k, 0);
+    if (d > 0) {
+      nest->fastest = d;
+      crosses = true;
     }
-    deepened |= seen;
   }
-  for (int d = 0; d < nest->depth && room > 1; d++) room /= stretch(&nest->loops[d], room);
+  sw_nest_grow_tile(nest, (size_t)((crosses ? BOX_BYTES / widest : SMALL / widest)), 0);
 }
 
 // Whether the runs of an operand go `stride` bytes from each element to the next.
@@ -68,6 +53,18 @@ static bool runs_evenly(const map_plan *map, int operand, int64_t stride) {
     const sw_loop *loop = &map->nest.loops[d];
     if (loop->strides[operand] != stride) return false;
     stride *= loop->size;
+  }
+  return true;
+}
+
+// Whether a run could span one more loop without another operand needing a buffer.
+static bool can_lengthen_runs(const map_plan *map) {
+  if (map->run_loops == map->nest.depth) return false;
+  const sw_loop *last = &map->nest.loops[map->run_loops - 1];
+  if (last->step < last->size) return false;
+  for (int k = 0; k < map->stream.count; k++) {
+    int64_t stride = last[1].strides[k];
+    if (map->buffers[k] ? stride == 0 : stride != last->strides[k] * last->size) return false;
   }
   return true;
 }
@@ -89,6 +86,7 @@ static bool shape_runs(map_plan *map) {
     map->buffers[k] = is_buffered ? sw_workspace_take(&map->workspace, BOX_BYTES) : NULL;
     any |= is_buffered;
   }
+  while (can_lengthen_runs(map)) map->run_loops++;
   return any;
 }
 
@@ -237,11 +235,8 @@ static __attribute__((noinline)) void map_by_stream(sw_map_kernel kernel, const 
     const sw_map_operand *operand = k == SW_TO ? out : &in[k - 1];
     bool dense = sw_layout_is_contiguous(operand->span.layout);
     bool repeats = !dense && k != SW_TO && is_one_element(operand->span.layout);
-    map.stream.operands[k] =
-        (sw_stream_operand){.dtype = operand->span.dtype,
-                            .kernel_dtype = operand->kernel_dtype,
-                            .repeats = repeats,
-                            .block = sw_workspace_take(&map.workspace, SW_STREAM_BYTES)};
+    sw_stream_add(&map.stream, k, operand, &map.workspace);
+    map.stream.operands[k].repeats = repeats;
     spans[k] = operand->span;
     runs[k] = operand->span.data;
     one_run &= dense || repeats;

@@ -1,9 +1,6 @@
 // Transposes matrices a band of rows at a time, and each band in parts that fit the registers.
 #include "engine/matrix.h"
 
-// Parts side by side share the work of finding their rows.
-enum { MOST_SIDE_BY_SIDE = SW_CACHE_LINE / SW_VECTOR_BYTES };
-
 // Pixels of three bytes are widened to four in the registers. Their load takes in four bytes more:
 // those that follow, or where the column ends, those before.
 SW_TEMPLATE sw_vector load_pixels(const char *from, size_t early) {
@@ -53,6 +50,7 @@ SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const
   }
 }
 
+// Parts that go side by side share the work of finding their rows.
 SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t row,
                            sw_block_shape shape, size_t side_by_side) {
   char *starts[SW_MAX_VECTORS];
@@ -65,7 +63,8 @@ SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t 
     char *rows[SW_MAX_VECTORS];
     SW_EACH(i, shape.rows) rows[i] = sw_opaque(starts[i] + column * shape.width);
     const ptrdiff_t *offsets = sw_entries(matrix.column_offsets, column);
-    SW_EACH_UP_TO(MOST_SIDE_BY_SIDE, k, side_by_side) {
+    SW_UNROLLED
+    for (size_t k = 0; k < side_by_side; k++) {
       move_part(rows, k * shape.columns * shape.width, from, offsets + k * shape.columns, early,
                 k + 1 < side_by_side, shape);
     }

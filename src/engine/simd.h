@@ -24,6 +24,9 @@
 #endif
 
 enum { SW_VECTOR_BYTES = 16, SW_MAX_VECTORS = 16 };
+// The most elements in one call of a kernel. A wasm engine starts a function as unoptimised code,
+// and can switch to the optimised code only between calls.
+enum { SW_LONGEST_CALL = 1 << 15 };
 // The shape of a common first-level cache.
 enum { SW_CACHE_BYTES = 32768, SW_CACHE_WAYS = 8, SW_CACHE_LINE = 64 };
 

@@ -149,6 +149,55 @@ static void every_pair_of_dtypes(void) {
   }
 }
 
+// A batch takes a step's shortcut only if all of its elements can, which tricky values seldom do.
+static void every_pair_on_runs_of_one_value(void) {
+  enum { VALUES = 150, RUN_LENGTH = 16 };
+  static char values[VALUES * RUN_LENGTH * SW_MAX_ITEM_SIZE];
+  for (sw_dtype from = 0; from <= SW_FLOAT64; from++) {
+    size_t size = (size_t)sw_item_size(from);
+    for (size_t i = 0; i < (size_t)VALUES * RUN_LENGTH; i++) {
+      if (i % RUN_LENGTH == 0 || random_below(40) == 0) {
+        write_tricky_value(values + i * size, from);
+      } else {
+        memcpy(values + i * size, values + (i - 1) * size, size);
+      }
+    }
+    for (sw_dtype to = 0; to <= SW_FLOAT64; to++) {
+      check_cast(to, values, from, (size_t)VALUES * RUN_LENGTH);
+    }
+  }
+}
+
+// Each number stands alone among small ones, in every lane, on both sides of the shortcuts' limits.
+static void the_edges_of_int32_in_every_lane(void) {
+  const int64_t edges[] = {0,
+                           1 << 24,
+                           257 << 16,
+                           257 << 22,
+                           INT64_C(1) << 31,
+                           INT64_C(1) << 32,
+                           INT64_C(1) << 51,
+                           INT64_C(3) << 51};
+  for (int i = 0; i < 8 * 2 * 3 * 16; i++) {
+    int64_t integers[16] = {3, -7, 100, -1, 65519, 2049};
+    integers[i % 16] = (edges[i / 96] + i / 16 % 3 - 1) * (i / 48 % 2 ? -1 : 1);
+    double doubles[16];
+    float floats[16];
+    int32_t narrow[16];
+    for (int k = 0; k < 16; k++) {
+      doubles[k] = (double)integers[k] + 0.5;
+      floats[k] = (float)doubles[k];
+      narrow[k] = (int32_t)integers[k];
+    }
+    for (sw_dtype to = SW_INT32; to <= SW_FLOAT64; to++) {
+      check_cast(to, integers, SW_INT64, 16);
+      check_cast(to, narrow, SW_INT32, 16);
+      check_cast(to, floats, SW_FLOAT32, 16);
+      check_cast(to, doubles, SW_FLOAT64, 16);
+    }
+  }
+}
+
 static void every_half_decodes(void) {
   static uint16_t halves[1 << 16];
   for (int i = 0; i < 1 << 16; i++) halves[i] = (uint16_t)i;
@@ -194,6 +243,8 @@ static void narrow_integers_saturate_to_int32_then_wrap(void) {
 
 int main(void) {
   RUN(every_pair_of_dtypes);
+  RUN(every_pair_on_runs_of_one_value);
+  RUN(the_edges_of_int32_in_every_lane);
   RUN(every_half_decodes);
   RUN(every_half_is_rounded_to_once);
   RUN(narrow_integers_saturate_to_int32_then_wrap);
