@@ -2,7 +2,7 @@
 // pixels of 5 to 16 channels to planes and back, and batches of tiny matrices.
 //
 // Loop 0 gives a block's columns and loop 1 its rows. A block that does not fill its registers
-// loads and stores whole vectors all the same, and puts back the bytes that follow its last row.
+// loads and stores whole vectors all the same, and so spills past its last row.
 #include "engine/schedule.h"
 #include "engine/transpose_block.h"
 
@@ -11,31 +11,29 @@ SW_TEMPLATE void move_blocks_as(const sw_schedule *schedule, sw_copy_tile tile,
   size_t columns = (size_t)schedule->block[0];
   size_t rows = (size_t)schedule->block[1];
   ptrdiff_t row_stride = (ptrdiff_t)schedule->nest.loops[1].strides[SW_TO];
-  size_t spills_at = columns < shape.columns ? columns * rows * shape.width : 0;
+
   // Where the matrix has fewer columns than the registers, its last is loaded again.
   ptrdiff_t column_stride = (ptrdiff_t)schedule->nest.loops[0].strides[SW_FROM];
   ptrdiff_t column_steps[SW_MAX_VECTORS];
   SW_EACH_UP_TO(16, i, shape.columns)
     column_steps[i] = i <= shape.columns / 2 || i < columns ? column_stride : 0;
-  do {
-    const char *column = tile.from + tile.blocks->from;
-    char *to = tile.to + tile.blocks->to;
-    sw_vector block[SW_MAX_VECTORS];
+  SW_EACH_BLOCK(block, tile) {
+    const char *column = block.from;
+    char *to = block.to;
+    sw_vector vectors[SW_MAX_VECTORS];
     SW_EACH_UP_TO(16, i, shape.columns) {
       if (i > 0) column = sw_opaque(column + column_steps[i]);
-      sw_add_column(block, i, sw_load_part(column, shape.rows * shape.width), shape);
+      sw_add_column(vectors, i, sw_load_part(column, shape.rows * shape.width), shape);
     }
-    sw_turn_block(block, shape);
-    sw_vector following = {0};
-    if (spills_at) following = sw_load(to + spills_at);
+    sw_turn_block(vectors, shape);
+
     char *row = to;
     SW_EACH_UP_TO(16, i, shape.rows) {
       if (i > (shape.rows < 8 ? shape.rows : 8) / 2 && i == rows) break;
       if (i > 0) row = sw_opaque(row + row_stride);
-      sw_store_row(row, block, i, shape);
+      sw_store_row(row, vectors, i, shape);
     }
-    if (spills_at) sw_store(to + spills_at, following);
-  } while (++tile.blocks < tile.end);
+  }
 }
 
 // The registers' shape for a matrix with this many columns.
@@ -83,11 +81,12 @@ static bool plan_blocks(sw_schedule *schedule, sw_workspace *workspace) {
   if (!is_narrow && width == 4 && columns > 4) shape.columns = (size_t)(columns = 4);
   bool spills = columns < (int64_t)shape.columns;
   if (!is_narrow && (!is_flat || spills)) return false;
+  if (spills && (across != 1 || !sw_may_spill(schedule))) return false;
 
   sw_nest_move(nest, across, 1);
   schedule->block[0] = columns;
   schedule->block[1] = rows;
-  schedule->excess[SW_TO] = spills ? SW_VECTOR_BYTES : 0;
+  if (spills) sw_allow_spills(schedule);
   schedule->excess[SW_FROM] = (shape.rows - (size_t)rows) * shape.width;
   sw_schedule_tiles(schedule, SW_MAX_TILE_BLOCKS / 2, 0, workspace);
   return true;

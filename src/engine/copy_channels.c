@@ -41,9 +41,9 @@ SW_TEMPLATE size_t vectors_per_split_plane(size_t channels) { return channels ==
 SW_TEMPLATE void split_pixels(sw_copy_tile tile, ptrdiff_t plane_stride, size_t planes,
                               size_t width, size_t channels) {
   size_t per_plane = vectors_per_split_plane(channels);
-  do {
-    const char *from = sw_opaque(tile.from + tile.blocks->from);
-    char *plane = tile.to + tile.blocks->to;
+  SW_EACH_BLOCK(block, tile) {
+    const char *from = block.from;
+    char *plane = block.to;
     sw_vector vectors[SW_MAX_VECTORS];
     SW_EACH(i, channels * per_plane) vectors[i] = sw_load(from + i * SW_VECTOR_BYTES);
     sw_transpose_lanes(vectors, channels * per_plane, width, per_plane * SW_VECTOR_BYTES / width);
@@ -52,7 +52,7 @@ SW_TEMPLATE void split_pixels(sw_copy_tile tile, ptrdiff_t plane_stride, size_t 
       plane = sw_opaque(c > 0 ? plane + plane_stride : plane);
       SW_EACH(i, per_plane) sw_store(plane + i * SW_VECTOR_BYTES, vectors[c * per_plane + i]);
     }
-  } while (++tile.blocks < tile.end);
+  }
 }
 
 static bool plan_deinterleave(sw_schedule *schedule, sw_workspace *workspace) {
@@ -93,9 +93,9 @@ SW_TEMPLATE size_t vectors_per_joined_plane(size_t channels) { return channels =
 SW_TEMPLATE void join_planes(sw_copy_tile tile, ptrdiff_t plane_stride, size_t width,
                              size_t channels) {
   size_t per_plane = vectors_per_joined_plane(channels);
-  do {
-    const char *plane = tile.from + tile.blocks->from;
-    char *to = sw_opaque(tile.to + tile.blocks->to);
+  SW_EACH_BLOCK(block, tile) {
+    const char *plane = block.from;
+    char *to = block.to;
     sw_vector vectors[MAX_CHANNELS];
     SW_EACH(c, channels) {
       plane = sw_opaque(c > 0 ? plane + plane_stride : plane);
@@ -108,7 +108,7 @@ SW_TEMPLATE void join_planes(sw_copy_tile tile, ptrdiff_t plane_stride, size_t w
     } else {
       SW_EACH(i, MAX_CHANNELS) sw_store(to + i * SW_VECTOR_BYTES, vectors[i]);
     }
-  } while (++tile.blocks < tile.end);
+  }
 }
 
 static bool plan_interleave(sw_schedule *schedule, sw_workspace *workspace) {

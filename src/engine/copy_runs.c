@@ -42,9 +42,9 @@ static bool plan_broadcast(sw_schedule *schedule, sw_workspace *workspace) {
 
 static void move_broadcast(const sw_schedule *schedule, const sw_copy_tile *tile) {
   size_t width = (size_t)schedule->width;
-  for (const sw_offsets *block = tile->blocks; block < tile->end; block++) {
-    sw_fill_run(tile->to + block->to, tile->from + block->from, width,
-                (size_t)schedule->block[0] * width);
+  sw_copy_tile rest = *tile;
+  SW_EACH_BLOCK(block, rest) {
+    sw_fill_run(block.to, block.from, width, (size_t)schedule->block[0] * width);
   }
 }
 
@@ -59,9 +59,9 @@ SW_TEMPLATE void move_runs_as(const sw_schedule *schedule, sw_copy_tile tile, si
   ptrdiff_t to_stride = (ptrdiff_t)schedule->nest.loops[0].strides[SW_TO];
   ptrdiff_t from_stride = (ptrdiff_t)schedule->nest.loops[0].strides[SW_FROM];
   size_t length = (size_t)schedule->block[0];
-  for (; tile.blocks < tile.end; tile.blocks++) {
-    char *to = tile.to + tile.blocks->to;
-    const char *from = tile.from + tile.blocks->from;
+  SW_EACH_BLOCK(block, tile) {
+    char *to = block.to;
+    const char *from = block.from;
     size_t left = length;
     for (; access > 0 && left >= 4; left -= 4) {
       SW_EACH(i, 4) {

@@ -14,14 +14,14 @@ enum { TILE_BYTES = 8192 };
 
 // Rough counts of instructions, by which the ways to cut a loop into groups are compared.
 enum { COST_OF_A_LOAD = 5, COST_OF_A_STORE = 2, COST_OF_GAPS = 3, COST_OF_A_BLOCK = 8 };
-enum { COST_OF_AN_ELEMENT = 5 };
+enum { COST_OF_AN_ELEMENT = 5, COST_OF_A_STALL = 80 };
 
 typedef struct {
   sw_group_recipes group;
   size_t indices;      // of the group's outermost loop
   bool is_batched;     // whether a block is BATCH groups
   bool keeps_gaps;     // whether each vector is merged with what the destination holds
-  size_t spills_at;    // where a batch ends, if its last vector reaches further; otherwise 0
+  bool spills;         // whether a group is shorter than a vector
   sw_offsets advance;  // from one group to the next
   float cost;          // for each index of that loop
 } shuffle_plan;
@@ -38,15 +38,13 @@ SW_TEMPLATE void follow_as(const shuffle_plan *plan, const sw_recipe *recipe, sw
   }
   sw_vector gaps = recipe->gaps;
   sw_offsets advance = plan->advance;
-  size_t spills_at = groups > 1 && !keeps_gaps ? plan->spills_at : 0;
+
   tile.from += recipe->load_offsets[0];
   tile.to += recipe->store_offset;
-  do {
-    char *to = tile.to + tile.blocks->to;
-    const char *from = tile.from + tile.blocks->from;
-    char *end = to + spills_at;
-    sw_vector following = {0};
-    if (spills_at) following = sw_load(end);
+  SW_EACH_BLOCK(block, tile) {
+    char *to = block.to;
+    const char *from = block.from;
+
     SW_EACH_UP_TO(BATCH, i, groups) {
       if (i > 0) {
         to = sw_opaque(to + advance.to);
@@ -57,8 +55,7 @@ SW_TEMPLATE void follow_as(const shuffle_plan *plan, const sw_recipe *recipe, sw
         result |= sw_swizzle(sw_load(from + offsets[k]), picks[k]);
       sw_store(to, result);
     }
-    if (spills_at) sw_store(end, following);
-  } while (++tile.blocks < tile.end);
+  }
 }
 
 SW_TEMPLATE void follow(const shuffle_plan *plan, const sw_recipe *recipe, sw_copy_tile tile,
@@ -70,30 +67,25 @@ SW_TEMPLATE void follow(const shuffle_plan *plan, const sw_recipe *recipe, sw_co
   }
 }
 
-static void shuffle(const sw_schedule *schedule, const sw_copy_tile *tile) {
-  const shuffle_plan *plan = schedule->context;
-  for (size_t i = 0; i < plan->group.count; i++) {
-    const sw_recipe *recipe = &plan->group.recipes[i];
-    switch (recipe->loads) {
-      case 1: follow(plan, recipe, *tile, 1, false); break;
-      case 2: follow(plan, recipe, *tile, 2, false); break;
-      case 3: follow(plan, recipe, *tile, 3, false); break;
-      default: follow(plan, recipe, *tile, 4, false); break;
-    }
-  }
-}
-
+// Loads for each vector, and whether it keeps gaps. Each gets a small function of its own.
+#define EACH_FOLLOWER(X) X(1, false) X(2, false) X(3, false) X(4, false) X(1, true) X(2, true)
 enum { MAX_SCATTER_LOADS = 2 };
 
-static void scatter(const sw_schedule *schedule, const sw_copy_tile *tile) {
+#define DEFINE(loads, keeps_gaps)                                                              \
+  static void follow_##loads##_##keeps_gaps(const shuffle_plan *plan, const sw_recipe *recipe, \
+                                            const sw_copy_tile *tile) {                        \
+    follow(plan, recipe, *tile, loads, keeps_gaps);                                            \
+  }
+EACH_FOLLOWER(DEFINE)
+
+static void follow_recipes(const sw_schedule *schedule, const sw_copy_tile *tile) {
+#define ENTRY(loads, keeps_gaps) [keeps_gaps][(loads)-1] = follow_##loads##_##keeps_gaps,
+  static void (*const followers[2][SW_MAX_RECIPE_LOADS])(
+      const shuffle_plan *, const sw_recipe *, const sw_copy_tile *) = {EACH_FOLLOWER(ENTRY)};
   const shuffle_plan *plan = schedule->context;
   for (size_t i = 0; i < plan->group.count; i++) {
     const sw_recipe *recipe = &plan->group.recipes[i];
-    if (recipe->loads == 1) {
-      follow(plan, recipe, *tile, 1, true);
-    } else {
-      follow(plan, recipe, *tile, MAX_SCATTER_LOADS, true);
-    }
+    followers[plan->keeps_gaps][recipe->loads - 1](plan, recipe, tile);
   }
 }
 
@@ -128,10 +120,9 @@ static bool try_groups(const sw_schedule *schedule, int d, size_t indices, shuff
   plan->indices = indices;
   plan->advance = (sw_offsets){(ptrdiff_t)(indices * (size_t)loop->strides[SW_TO]),
                                (ptrdiff_t)(indices * (size_t)loop->strides[SW_FROM])};
-  bool is_short = (size_t)plan->advance.to < SW_VECTOR_BYTES;
+  plan->spills = (size_t)plan->advance.to < SW_VECTOR_BYTES;
   // A load that overlaps the store just before it has to wait for that.
-  if (is_short && plan->keeps_gaps) return false;
-  plan->spills_at = is_short ? BATCH * (size_t)plan->advance.to : 0;
+  if (plan->spills && (plan->keeps_gaps || !sw_may_spill(schedule))) return false;
 
   size_t cost = 0;
   for (size_t i = 0; i < plan->group.count; i++) {
@@ -143,9 +134,12 @@ static bool try_groups(const sw_schedule *schedule, int d, size_t indices, shuff
   bool can_batch = loop->size >= (int64_t)(BATCH * indices);
   float singly = cost_along(loop, indices, cost + overhead);
   float batched = cost_along(loop, BATCH * indices, BATCH * cost + overhead);
-  plan->is_batched = can_batch && (is_short || batched < singly);
+  plan->is_batched = can_batch && batched < singly;
   plan->cost = plan->is_batched ? batched : singly;
-  return plan->is_batched || !is_short;
+  if (plan->keeps_gaps && plan->group.count == 1 && loop->size % (int64_t)indices != 0) {
+    plan->cost += COST_OF_A_STALL / (float)loop->size;
+  }
+  return true;
 }
 
 // The group sizes worth trying, as indices of a loop. Returns how many.
@@ -198,7 +192,8 @@ static bool plan_recipes(sw_schedule *schedule, bool keeps_gaps, sw_workspace *w
   schedule->context = best;
   for (int inner = 0; inner < d; inner++) schedule->block[inner] = nest->loops[inner].size;
   schedule->block[d] = (int64_t)best->indices * (best->is_batched ? BATCH : 1);
-  schedule->excess[SW_TO] = best->spills_at ? SW_VECTOR_BYTES : best->group.excess[SW_TO];
+  schedule->excess[SW_TO] = best->group.excess[SW_TO];
+  if (best->spills) sw_allow_spills(schedule);
   schedule->excess[SW_FROM] = best->group.excess[SW_FROM];
   schedule->order = (sw_block_order){SW_MAX_LOOPS, best->indices, 0, 0};
   for (int inner = 0; inner < d; inner++)
@@ -221,8 +216,8 @@ static bool plan_scatter(sw_schedule *schedule, sw_workspace *workspace) {
 
 const sw_copy_kernel sw_copy_shuffle = {
     "shuffle", "loads a few vectors, and picks from them the bytes of each vector that it stores",
-    true, plan_shuffle, shuffle};
+    true, plan_shuffle, follow_recipes};
 const sw_copy_kernel sw_copy_scatter = {
     "scatter",
     "loads each vector of the destination, and merges the new elements in between its gaps", true,
-    plan_scatter, scatter};
+    plan_scatter, follow_recipes};

@@ -22,7 +22,8 @@ static int64_t most_crossed_elements(const sw_loop *inner) {
 
 static bool plan_tiles(sw_schedule *schedule, sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
-  element_list *list = schedule->context = sw_workspace_take(workspace, sizeof *list);
+  element_list *list = sw_workspace_take(workspace, sizeof *list);
+  schedule->context = list;
   bool crosses = sw_crossing_loop(nest, 0) >= 0;
   int64_t room = crosses ? most_crossed_elements(&nest->loops[0]) : MOST_ELEMENTS;
   int64_t dense_stride = schedule->width;
@@ -80,9 +81,9 @@ SW_TEMPLATE void move_tile_as(const element_list *list, sw_copy_tile tile, size_
   size_t count = list->count;
   // A cover wider than the element spills onto the next, so the last one moves exactly.
   size_t gathered = cover > 0 && list->is_dense ? count - (access < 0) : 0;
-  for (; tile.blocks < tile.end; tile.blocks++) {
-    char *to = tile.to + tile.blocks->to;
-    const char *from = tile.from + tile.blocks->from;
+  SW_EACH_BLOCK(block, tile) {
+    char *to = block.to;
+    const char *from = block.from;
     size_t i = gathered;
     if (gathered > 0) gather(to, from, list->from, gathered, width, cover);
     for (; access > 0 && i + 4 <= count; i += 4) {

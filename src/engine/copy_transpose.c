@@ -3,8 +3,6 @@
 #include "engine/matrix.h"
 
 enum { CACHE_SETS = SW_CACHE_BYTES / SW_CACHE_WAYS / SW_CACHE_LINE };
-// Where the rows evict each other too, a strip must write this many cache lines of each.
-enum { LEAST_CROWDED_LINES = 4 };
 // Rows that crowd into a single set show it within this many.
 enum { ROWS_TO_TEST = 2 * SW_CACHE_WAYS };
 // Smaller matrices are grouped into tiles of about this size.
@@ -13,9 +11,9 @@ enum { TILE_BYTES = 1 << 16 };
 typedef struct {
   sw_matrix matrix;
   const sw_transposer *transposer;
-  size_t strip;  // the columns that are finished before the next begin
+
   bool is_staged;
-  ptrdiff_t column_offsets[SW_MAX_MATRIX_SIDE], row_offsets[SW_MAX_MATRIX_SIDE];
+  ptrdiff_t column_offsets[SW_MAX_MATRIX_COLUMNS], row_offsets[SW_MAX_MATRIX_ROWS];
 } transposition;
 
 // ---- The sides of the matrix ----
@@ -23,7 +21,7 @@ typedef struct {
 // Loops that together make one dense run of `operand`, tightest first.
 typedef struct {
   int operand;
-  int64_t length;  // in elements
+  int64_t length, most;  // in elements
   bool is_full;
   int count;
   uint8_t loops[SW_MAX_LOOPS];
@@ -35,10 +33,10 @@ static bool grow_side(const sw_schedule *schedule, side *side, sw_loop_set *take
   if (d < 0 || side->is_full) return false;
   const sw_loop *loop = &schedule->nest.loops[d];
   if (sw_distance(loop, side->operand) != side->length * schedule->width) return false;
-  side->last_taken = sw_even_step(loop->size, SW_MAX_MATRIX_SIDE / side->length,
-                                  side->count == 0 ? SW_VECTOR_BYTES : 1);
+  side->last_taken =
+      sw_even_step(loop->size, side->most / side->length, side->count == 0 ? SW_VECTOR_BYTES : 1);
   side->length *= side->last_taken;
-  side->is_full = side->last_taken < loop->size || 2 * side->length > SW_MAX_MATRIX_SIDE;
+  side->is_full = side->last_taken < loop->size || 2 * side->length > side->most;
   side->loops[side->count++] = (uint8_t)d;
   *taken |= 1U << d;
   return true;
@@ -82,43 +80,52 @@ static size_t cacheable(const ptrdiff_t *offsets, size_t count) {
   return count;
 }
 
-// A band reads a part of a cache line of each column, and the next bands read the rest. So a strip
-// has no more columns than the cache can hold. If that is too few, the stage takes over.
-static void plan_strips(transposition *plan) {
-  const sw_matrix *matrix = &plan->matrix;
-  const sw_block_shape *part = &plan->transposer->part;
-  size_t width = matrix->width;
-  size_t per_line = width == 3 ? 16 : SW_CACHE_LINE / width;
-  plan->strip = matrix->columns;
-  plan->is_staged = false;
-  if (matrix->columns <= SW_CACHE_WAYS || part->rows * width == SW_CACHE_LINE) return;
-  size_t fitting = cacheable(matrix->column_offsets, matrix->columns);
-  if (fitting == matrix->columns) return;
-  plan->strip = fitting < per_line ? per_line : fitting & -per_line;
-
+// Whether the rows of one band evict each other before their cache lines are full.
+static bool rows_collide(const sw_matrix *matrix) {
   size_t tested = matrix->rows < ROWS_TO_TEST ? matrix->rows : ROWS_TO_TEST;
-  bool rows_crowd = cacheable(matrix->row_offsets, tested) < tested;
-  bool collides = fitting < (rows_crowd ? LEAST_CROWDED_LINES : 1) * per_line;
-  if (collides && width != 3 && width != 8 && matrix->rows >= per_line &&
-      matrix->columns * width >= SW_VECTOR_BYTES) {
-    plan->is_staged = true;
+  return cacheable(matrix->row_offsets, tested) < tested;
+}
+
+// Whether at most `few` columns stay in the cache from one band to the next, and not all of them.
+static bool columns_collide(const sw_matrix *matrix, size_t few) {
+  size_t tested = matrix->columns <= few ? matrix->columns : few + 1;
+  return cacheable(matrix->column_offsets, tested) < tested;
+}
+
+// A band reads a part of a cache line of each column, and the next bands read the rest. The
+// narrower the elements, the more often a line is read, and the sooner the stage pays.
+static bool needs_stage(const sw_matrix *matrix) {
+  size_t width = matrix->width;
+  if (width == 3 || width == 8 || matrix->rows * width < SW_CACHE_LINE ||
+      matrix->columns * width < SW_VECTOR_BYTES) {
+    return false;
   }
+  return rows_collide(matrix) || (width < 4 && columns_collide(matrix, width == 1 ? 256 : 32));
+}
+
+// For 8-byte elements, a band of 8 rows uses up each cache line as it reads it. Unless it has to,
+// fewer rows are written faster.
+static size_t most_band_rows(const sw_matrix *matrix) {
+  bool is_limited = matrix->width == 8 && matrix->rows > 4 && matrix->columns >= 8 &&
+                    !columns_collide(matrix, 64);
+  return is_limited ? 4 : matrix->rows;
 }
 
 static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   if (schedule->width > 8 || schedule->width <= 0) return false;
   size_t width = (size_t)schedule->width;
-  side columns = {.operand = SW_TO, .length = 1};
-  side rows = {.operand = SW_FROM, .length = 1};
+  side columns = {.operand = SW_TO, .length = 1, .most = SW_MAX_MATRIX_COLUMNS};
+  side rows = {.operand = SW_FROM, .length = 1, .most = SW_MAX_MATRIX_ROWS};
+  // A band of RGB pixels uses a fifth of each cache line, and has no stage to fall back on.
+  if (width == 3) columns.most /= 2;
   grow_sides(schedule, &columns, &rows);
-  const sw_transposer *transposer =
-      sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length);
-  if (!transposer) return false;
+  if (!sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length)) return false;
 
   place_side(schedule, &columns, &rows, 0);
   place_side(schedule, &rows, NULL, columns.count);
-  transposition *plan = schedule->context = sw_workspace_take(workspace, sizeof *plan);
-  plan->transposer = transposer;
+  transposition *plan = sw_workspace_take(workspace, sizeof *plan);
+  schedule->context = plan;
+
   plan->matrix = (sw_matrix){
       .width = width,
       .columns = sw_list_block_offsets(schedule, 0, columns.count, SW_FROM, plan->column_offsets),
@@ -126,11 +133,12 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .column_offsets = plan->column_offsets,
       .row_offsets = plan->row_offsets,
   };
-  plan_strips(plan);
+  plan->is_staged = needs_stage(&plan->matrix);
+  plan->transposer = sw_transposer_for(width, plan->matrix.columns, most_band_rows(&plan->matrix));
+  const sw_block_shape *part = &plan->transposer->part;
   schedule->order =
       plan->is_staged ? (sw_block_order){columns.count, 4 / width, SW_CACHE_LINE / width, 4 / width}
-                      : (sw_block_order){columns.count, transposer->part.columns,
-                                         transposer->part.rows, plan->strip};
+                      : (sw_block_order){columns.count, part->columns, part->rows, 0};
 
   // Tiles follow each other along the source, which is what the hardware prefetches best.
   int matrix_loops = columns.count + rows.count;
@@ -145,19 +153,13 @@ static void transpose(const sw_schedule *schedule, const sw_copy_tile *tile) {
   if (plan->is_staged) {
     sw_workspace workspace = tile->workspace;
     char *stage = sw_workspace_take(&workspace, SW_STAGE_BYTES);
-    for (const sw_offsets *block = tile->blocks; block < tile->end; block++) {
-      sw_transpose_staged(&plan->matrix, tile->to + block->to, tile->from + block->from, stage);
+    sw_copy_tile rest = *tile;
+    SW_EACH_BLOCK(block, rest) {
+      sw_transpose_staged(&plan->matrix, block.to, block.from, stage);
     }
     return;
   }
-  sw_matrix strip = plan->matrix;
-  sw_copy_tile rest = *tile;
-  for (size_t left = strip.columns; left > 0; left -= strip.columns) {
-    strip.columns = left < plan->strip + plan->transposer->part.columns ? left : plan->strip;
-    plan->transposer->move(&strip, &rest);
-    rest.to += strip.columns * strip.width;
-    strip.column_offsets += strip.columns;
-  }
+  plan->transposer->move(&plan->matrix, tile);
 }
 
 const sw_copy_kernel sw_copy_transpose = {

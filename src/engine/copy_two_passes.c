@@ -4,7 +4,7 @@
 // changes the order.
 #include "engine/schedule.h"
 
-enum { BUFFER_BYTES = 1 << 15 };
+enum { BUFFER_BYTES = 1 << 16 };
 // With fewer elements, planning two copies takes longer than it saves.
 enum { LEAST_ELEMENTS = 2048 };
 // Wider elements, or elements further apart, move as fast one at a time.
@@ -56,7 +56,8 @@ static bool plan_two_passes(sw_schedule *schedule, sw_workspace *workspace) {
     schedule->block[d] = nest->loops[d].step;
     if (nest->loops[d].strides[gapped] < 0) sw_nest_reverse(nest, d);
   }
-  two_passes *plan = schedule->context = sw_workspace_take(workspace, sizeof *plan);
+  two_passes *plan = sw_workspace_take(workspace, sizeof *plan);
+  schedule->context = plan;
   plan_pass(schedule, SW_TO, &plan->passes[0], workspace);
   plan_pass(schedule, SW_FROM, &plan->passes[1], workspace);
   schedule->order.columns = SW_VECTOR_BYTES / (size_t)width;
@@ -65,7 +66,7 @@ static bool plan_two_passes(sw_schedule *schedule, sw_workspace *workspace) {
 }
 
 static void move_in_two_passes(const sw_schedule *schedule, const sw_copy_tile *tile) {
-  two_passes *plan = schedule->context;
+  const two_passes *plan = schedule->context;
   sw_workspace workspace = tile->workspace;
   char *buffer = sw_workspace_take(&workspace, BUFFER_BYTES);
   sw_schedule_run(&plan->passes[0], buffer, tile->from, workspace);

@@ -14,12 +14,12 @@ SW_TEMPLATE void move_stack(char *const *rows, size_t at, const char *from,
                             const ptrdiff_t *columns, sw_block_shape shape) {
   size_t side = shape.columns;
   sw_vector stack[SW_MAX_VECTORS];
-  SW_EACH(i, shape.rows) {
+  SW_EACH_UP_TO(16, i, shape.rows) {
     stack[i] = sw_load(sw_opaque(from + columns[i % side]) + i / side * SW_VECTOR_BYTES);
   }
   SW_EACH_UP_TO(4, k, shape.rows / side)
     sw_transpose_lanes(stack + k * side, side, shape.width, side);
-  SW_EACH(i, shape.rows) sw_store(rows[i] + at, stack[i]);
+  SW_EACH_UP_TO(16, i, shape.rows) sw_store(rows[i] + at, stack[i]);
 }
 
 // Moves one part to `at` bytes into each row. It `may_spill` onto a part that is still to come.
@@ -51,12 +51,12 @@ SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const
 }
 
 // Parts that go side by side share the work of finding their rows.
-SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t row,
+SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t row, size_t early,
                            sw_block_shape shape, size_t side_by_side) {
   char *starts[SW_MAX_VECTORS];
-  SW_EACH(i, shape.rows) starts[i] = to + sw_entries(matrix.row_offsets, row)[i];
+  SW_EACH_UP_TO(16, i, shape.rows) starts[i] = to + sw_entries(matrix.row_offsets, row)[i];
   from += row * shape.width;
-  size_t early = shape.width == 3 && row + 6 > matrix.rows ? 4 : 0;
+
   size_t column = 0;
   size_t together = side_by_side * shape.columns;
   for (; side_by_side > 1 && column + together <= matrix.columns; column += together) {
@@ -80,14 +80,18 @@ SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t 
 SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_shape shape,
                                size_t side_by_side) {
   size_t last_row = matrix.rows - shape.rows;
-  do {
-    char *to = tile.to + tile.blocks->to;
-    const char *from = tile.from + tile.blocks->from;
+  SW_EACH_BLOCK(block, tile) {
+    char *to = block.to;
+    const char *from = block.from;
     for (size_t row = 0;; row = sw_next_block(row, shape.rows, last_row)) {
-      move_band(matrix, to, from, row, shape, side_by_side);
+      if (shape.width == 3 && row + 6 > matrix.rows) {
+        move_band(matrix, to, from, row, 4, shape, 1);
+      } else {
+        move_band(matrix, to, from, row, 0, shape, side_by_side);
+      }
       if (row == last_row) break;
     }
-  } while (++tile.blocks < tile.end);
+  }
 }
 
 // Width, columns and rows of a part, and how many go side by side. The best come first.
@@ -96,8 +100,8 @@ SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_sha
   X(1, 16, 8, 1) X(1, 8, 8, 1) X(1, 16, 4, 1) X(1, 4, 8, 1) X(1, 8, 4, 1)             \
   X(2, 8, 8, 2) X(2, 8, 4, 1) X(2, 4, 8, 1) X(2, 4, 4, 1) X(2, 8, 2, 1) X(2, 2, 8, 1) \
   X(3, 4, 4, 4)                                                                       \
-  X(4, 4, 4, 4) X(4, 4, 2, 1) X(4, 2, 4, 1)                                           \
-  X(8, 2, 8, 1) X(8, 2, 2, 4)
+  X(4, 4, 8, 1) X(4, 4, 4, 4) X(4, 4, 2, 1) X(4, 2, 4, 1)                             \
+  X(8, 2, 8, 1) X(8, 2, 4, 4) X(8, 2, 2, 1)
 // clang-format on
 
 #define DEFINE(width, columns, rows, side_by_side)                                       \
@@ -112,9 +116,11 @@ const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows
   {{width, columns, rows}, move_##width##_##columns##_##rows},
   static const sw_transposer transposers[] = {EACH_PART(ROW)};
   // Every band of pixels needs two more after it, or else before it.
+
   if (width == 3 && rows < 8) return NULL;
   for (size_t i = 0; i < sizeof transposers / sizeof *transposers; i++) {
     const sw_block_shape *part = &transposers[i].part;
+
     if (part->width == width && part->columns <= columns && part->rows <= rows)
       return &transposers[i];
   }

@@ -6,7 +6,7 @@
 #include "engine/schedule.h"
 #include "engine/transpose_block.h"
 
-enum { SW_MAX_MATRIX_SIDE = 512 };
+enum { SW_MAX_MATRIX_COLUMNS = 512, SW_MAX_MATRIX_ROWS = 1024 };
 
 typedef struct {
   size_t width, columns, rows;

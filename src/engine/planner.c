@@ -41,6 +41,7 @@ bool sw_schedule_plan_among(const sw_copy_kernel *const *kernels, sw_schedule *s
   schedule->planner = sw_schedule_plan;
   for (int d = 0; d < nest->depth; d++) schedule->block[d] = 1;
   schedule->excess[SW_TO] = schedule->excess[SW_FROM] = 0;
+  schedule->spills = false;
   schedule->order = (sw_block_order){.column_loops = SW_MAX_LOOPS};
   for (; *kernels; kernels++) {
     schedule->kernel = *kernels;

@@ -20,6 +20,17 @@ bool sw_has_more_than(const sw_loop_nest *nest, int64_t count) {
   return elements > count;
 }
 
+bool sw_may_spill(const sw_schedule *schedule) {
+  enum { SHORTEST_RUN = 256 };
+  const sw_loop_nest *nest = &schedule->nest;
+  int64_t run = schedule->width;
+  for (int d = 0; d < nest->depth && run < SHORTEST_RUN; d++) {
+    if (nest->loops[d].strides[SW_TO] != run) return false;
+    run *= sw_smaller(nest->loops[d].size, SHORTEST_RUN);
+  }
+  return run >= SHORTEST_RUN;
+}
+
 // Offsets wrap, since a meta tensor may be larger than the address space.
 static ptrdiff_t moved(ptrdiff_t offset, size_t index, int64_t stride) {
   return (ptrdiff_t)((size_t)offset + index * (size_t)stride);
@@ -42,32 +53,60 @@ size_t sw_list_block_offsets(const sw_schedule *schedule, int first, int count, 
   return inner;
 }
 
-// Repeats the first `inner` blocks along a loop. Returns how many there are then.
-static size_t repeat_blocks(sw_offsets *blocks, size_t inner, const sw_loop *loop, size_t block) {
-  sw_offsets *next = blocks + inner;
+// Repeats the first `inner` series along a loop. Returns how many there are then.
+static size_t repeat_series(sw_block_series *series, size_t inner, const sw_loop *loop,
+                            size_t block) {
+  sw_block_series *next = series + inner;
   size_t last = (size_t)loop->step - block;
   for (size_t index = 0; index < last;) {
     index = sw_next_block(index, block, last);
-    for (const sw_offsets *first = blocks; first < blocks + inner; first++, next++) {
+    for (const sw_block_series *first = series; first < series + inner; first++, next++) {
       next->to = moved(first->to, index, loop->strides[SW_TO]);
       next->from = moved(first->from, index, loop->strides[SW_FROM]);
+      next->count = first->count;
     }
   }
-  return (size_t)(next - blocks);
+  return (size_t)(next - series);
+}
+
+// Makes the series run along a loop. A last block that has moved back is a series of its own.
+static void start_series(sw_schedule *schedule, const sw_loop *loop, size_t block) {
+  size_t last = (size_t)loop->step - block;
+  size_t advance = last < block ? last : block;
+  const int64_t *strides = loop->strides;
+  schedule->advance =
+      (sw_offsets){moved(0, advance, strides[SW_TO]), moved(0, advance, strides[SW_FROM])};
+  schedule->series[0].count = last / advance + 1;
+  if (last % advance == 0) return;
+  schedule->series[schedule->series_count++] =
+      (sw_block_series){moved(0, last, strides[SW_TO]), moved(0, last, strides[SW_FROM]), 1};
 }
 
 void sw_schedule_tiles(sw_schedule *schedule, size_t most_blocks, sw_loop_set frozen,
                        sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
   for (int d = 0; d < nest->depth; d++) nest->loops[d].step = schedule->block[d];
-  size_t count =
+  size_t blocks =
       sw_nest_grow_tile(nest, (size_t)sw_smaller((int64_t)most_blocks, SW_MAX_TILE_BLOCKS), frozen);
-  schedule->blocks = sw_workspace_take(workspace, count * sizeof(sw_offsets));
-  schedule->blocks[0] = (sw_offsets){0, 0};
-  schedule->block_count = 1;
+  schedule->series = sw_workspace_take(workspace, blocks * sizeof(sw_block_series));
+  schedule->series[0] = (sw_block_series){0, 0, 1};
+  schedule->series_count = schedule->adjoining_series = 1;
+  schedule->advance = (sw_offsets){0, 0};
+  schedule->block_bytes = (size_t)schedule->width;
+  int64_t dense_stride = schedule->width;
+  bool adjoins = true;
   for (int d = 0; d < nest->depth; d++) {
-    schedule->block_count = repeat_blocks(schedule->blocks, schedule->block_count, &nest->loops[d],
-                                          (size_t)schedule->block[d]);
+    const sw_loop *loop = &nest->loops[d];
+    size_t block = (size_t)schedule->block[d];
+    if (schedule->series[0].count == 1 && loop->step > schedule->block[d]) {
+      start_series(schedule, loop, block);
+    } else {
+      schedule->series_count = repeat_series(schedule->series, schedule->series_count, loop, block);
+    }
+    schedule->block_bytes *= block;
+    adjoins &= loop->strides[SW_TO] == dense_stride;
+    if (adjoins) schedule->adjoining_series = schedule->series_count;
+    dense_stride = sw_wrapping_product(dense_stride, loop->step);
   }
 }
 
@@ -104,17 +143,75 @@ static void move_singly(const sw_schedule *schedule, int depth, char *to, const 
   }
 }
 
-// Gives the kernel only the blocks whose offsets are at most `last_to` and `last_from`.
-static void move_tile_at_end(const sw_schedule *schedule, const sw_copy_tile *tile, int64_t last_to,
-                             int64_t last_from) {
-  sw_copy_tile safe = *tile;
-  for (safe.end = safe.blocks; safe.blocks < tile->end; safe.blocks = ++safe.end) {
-    while (safe.end < tile->end && safe.end->to <= last_to && safe.end->from <= last_from)
-      safe.end++;
-    if (safe.end > safe.blocks) schedule->kernel->move(schedule, &safe);
-    if (safe.end == tile->end) return;
-    move_singly(schedule, schedule->nest.depth, tile->to + safe.end->to,
-                tile->from + safe.end->from);
+// The place of the last block of a series.
+static sw_offsets end_of(const sw_block_series *series, sw_offsets advance) {
+  ptrdiff_t steps = (ptrdiff_t)series->count - 1;
+  return (sw_offsets){series->to + steps * advance.to, series->from + steps * advance.from};
+}
+
+// Calls the kernel. If that spills, it gets one dense run at a time, and what it has spilled onto
+// is put back after each. `first` says which series of a whole tile this one starts with.
+static void move_tile(const sw_schedule *schedule, sw_copy_tile *tile, size_t first) {
+  if (!schedule->spills) {
+    schedule->kernel->move(schedule, tile);
+    return;
+  }
+  const sw_block_series *end = tile->end;
+  size_t whole = schedule->adjoining_series;
+  for (size_t count = whole - first % whole; tile->series < end; count = whole) {
+    tile->end = count < (size_t)(end - tile->series) ? tile->series + count : end;
+    char *after = tile->to + end_of(tile->end - 1, tile->advance).to + schedule->block_bytes;
+    sw_vector kept = sw_load(after);
+    schedule->kernel->move(schedule, tile);
+    sw_store(after, kept);
+    tile->series = tile->end;
+  }
+}
+
+// The highest offsets within a tile at which the kernel may be given a block.
+typedef struct {
+  int64_t to, from;
+} safe_limits;
+
+static bool is_safe(sw_offsets block, safe_limits limits) {
+  return block.to <= limits.to && block.from <= limits.from;
+}
+
+static bool starts_safely(const sw_block_series *series, safe_limits limits) {
+  return is_safe((sw_offsets){series->to, series->from}, limits);
+}
+
+// Moves the unsafe blocks at either end of a series without the kernel, and drops them.
+static void trim_series(const sw_schedule *schedule, const sw_copy_tile *tile,
+                        sw_block_series *series, safe_limits limits) {
+  for (; series->count > 0; series->count--) {
+    sw_offsets block = end_of(series, tile->advance);
+    if (is_safe(block, limits)) {
+      if (starts_safely(series, limits)) return;
+      block = (sw_offsets){series->to, series->from};
+      series->to += tile->advance.to;
+      series->from += tile->advance.from;
+    }
+    move_singly(schedule, schedule->nest.depth, tile->to + block.to, tile->from + block.from);
+  }
+}
+
+static void move_tile_at_end(const sw_schedule *schedule, sw_copy_tile *tile, safe_limits limits) {
+  const sw_block_series *all = schedule->series;
+  for (size_t first = 0, i = 0; first < schedule->series_count; first = ++i) {
+    while (i < schedule->series_count && starts_safely(&all[i], limits) &&
+           is_safe(end_of(&all[i], tile->advance), limits)) {
+      i++;
+    }
+    tile->series = all + first;
+    tile->end = all + i;
+    if (i > first) move_tile(schedule, tile, first);
+    if (i == schedule->series_count) return;
+    sw_block_series rest = all[i];
+    trim_series(schedule, tile, &rest, limits);
+    tile->series = &rest;
+    tile->end = &rest + 1;
+    if (rest.count > 0) move_tile(schedule, tile, i);
   }
 }
 
@@ -133,15 +230,17 @@ static void run_tiles(const sw_schedule *schedule, char *to, const char *from,
       to_offset -= overhang * loop->strides[SW_TO];
       from_offset -= overhang * loop->strides[SW_FROM];
     }
-    sw_copy_tile tile = {to + to_offset, from + from_offset, schedule->blocks,
-                         schedule->blocks + schedule->block_count, workspace};
+    sw_copy_tile tile = {to + to_offset,    from + from_offset,
+                         schedule->series,  schedule->series + schedule->series_count,
+                         schedule->advance, workspace};
     to_offset -= nest->starts[SW_TO];
     from_offset -= nest->starts[SW_FROM];
     if (limits && (to_offset > limits[SW_TO].tile || from_offset > limits[SW_FROM].tile)) {
-      move_tile_at_end(schedule, &tile, limits[SW_TO].block - to_offset,
-                       limits[SW_FROM].block - from_offset);
+      move_tile_at_end(
+          schedule, &tile,
+          (safe_limits){limits[SW_TO].block - to_offset, limits[SW_FROM].block - from_offset});
     } else {
-      schedule->kernel->move(schedule, &tile);
+      move_tile(schedule, &tile, 0);
     }
   } while (sw_walk_advance(&walk, nest));
 }
