@@ -104,6 +104,15 @@ static sw_scalar on_parts(const chosen_call *call, sw_scalar a, sw_scalar b) {
   return result;
 }
 
+static bool is_true(sw_scalar value) { return real_of(value) != 0 || value.im != 0; }
+
+// These take any two dtypes, even ones that do not promote.
+static sw_scalar on_truths(const chosen_call *call, sw_scalar a, sw_scalar b) {
+  if (is(call, "logicalAnd")) return SW_INT(is_true(a) && is_true(b));
+  if (is(call, "logicalOr")) return SW_INT(is_true(a) || is_true(b));
+  return SW_INT(is_true(a) != is_true(b));
+}
+
 static sw_dtype common_dtype(const chosen_call *call) {
   sw_call promoted = {.op = call->op, .operands = call->operands, .count = call->count};
   sw_dtype common;
@@ -113,6 +122,12 @@ static sw_dtype common_dtype(const chosen_call *call) {
 
 bool model_elementwise(const chosen_call *call, const snapshot *operands, const sw_array *result,
                        const multi_index *index, expectation *out) {
+  if (is_among(call->op->name, "logicalAnd logicalOr logicalXor")) {
+    sw_scalar a = broadcast_element(&operands[0], index, result->layout.ndim);
+    sw_scalar b = broadcast_element(&operands[1], index, result->layout.ndim);
+    *out = (expectation){on_truths(call, a, b), 0};
+    return true;
+  }
   sw_dtype common = common_dtype(call);
   sw_dtype computed = sw_is_half(common) ? SW_FLOAT32 : common;
   sw_scalar in[SW_MAX_FIXED_OPERANDS] = {0};
