@@ -14,5 +14,6 @@ const planar = sw.empty([8, 3, 224, 224], { device: "meta" });
 const channelsLast = sw.empty([8, 224, 224, 3], { device: "meta" }).permute([0, 3, 1, 2]);
 write("layouts", toSvg({ planar, channelsLast }));
 
-const t = sw.empty([256, 256], { device: "meta" }).T;
-write("cache-lines", toSvg(record(() => ({ y: t.contiguous() }), { t })));
+const t = sw.zeros([256, 256]).T;
+const run = record(() => ({ y: t.contiguous() }), { t });
+write("cache-lines", toSvg(run, { detail: "layout" }));

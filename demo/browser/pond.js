@@ -14,7 +14,7 @@ const south = height.slice("2:, 1:-1");
 const west = height.slice("1:-1, :-2");
 const east = height.slice("1:-1, 2:");
 
-export const watched = { height, east };
+export const watched = { height, east, velocity };
 
 // Every op here writes in place, so a step makes no tensor.
 export function step() {

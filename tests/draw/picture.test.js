@@ -153,6 +153,14 @@ scopedTest("a small copy has its cache lines on the strip", () => {
   assert.match(drawn.texts("cache-lines")[0], /^line 0\s+line 1\s+line 2$/);
 });
 
+scopedTest("a write to one column of a tall matrix is outlined from top to bottom", () => {
+  const x = sw.zeros([5000, 400], { dtype: "uint8" });
+  const run = record(() => void x.select(1, 205).fill_(1), { x });
+  const [{ attributes }] = picture(run).card("x").all("written")[0].children;
+  const heights = Array.from(attributes.d.matchAll(/M\S+ ([\d.]+)/g), ([, y]) => Number(y));
+  assert.deepEqual([Math.min(...heights), Math.max(...heights)], [0, 120]);
+});
+
 scopedTest("a slot has one colour in all the tensors of its storage", () => {
   const x = counting(20, 20);
   const drawn = picture({ x, h: x.slice(":10") }, { width: 500 });

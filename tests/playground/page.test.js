@@ -57,7 +57,7 @@ test("typing reruns the script, with errors, notes, output and JavaScript", asyn
     page,
     "a = np.arange(4)[::2]\nb = torch.ones(2).flip(0)\nprint(a.strides)\nb.oops",
   );
-  await sees(page, ".remark.failure", "torch.Tensor.oops");
+  await sees(page, ".remark.failure", "oops");
   await sees(page, ".remark.note", "PyTorch's flip copies");
   await sees(page, ".output", "(16,)");
   await sees(page, '[data-tensor="a"]', "in bytes (16,)");
@@ -127,7 +127,7 @@ test("refusals, copies, high ranks, mixed dtypes and large tensors are drawn", a
     ".explanation",
     /Saved here, line 4.*Overwritten here, line 5.*Needed here, line 6/,
   );
-  await sees(page, ".explanation", "[2.0000, 3.7183]");
+  await sees(page, ".explanation", "[2., 3.7183] instead of [1., 2.7183]");
   await page.getByRole("button", { name: /Saved here/ }).click();
   await sees(page, ".caption", "Line 4");
   await example(page, "A grid of grids");

@@ -23,6 +23,8 @@ const TAG = "stridewise-view";
 const BASE_FONT_SIZE = 14;
 const PLAY_MILLISECONDS = 5000;
 const REVEAL_MARGIN = 7;
+/** While it follows writes, it rests this many times as long as drawing took. */
+const REST = 6;
 const PREFERS_DARK = "(prefers-color-scheme: dark)";
 
 // A server that renders a page imports its modules too, and has no DOM.
@@ -50,6 +52,8 @@ export class StridewiseView extends Base {
   #drawnWidth = 0;
   #frame = 0;
   #isQueued = false;
+  #isResting = false;
+  #restedAt = 0;
 
   #timeline = new Timeline((step) => this.#goTo(step, null));
   #canvas = html("div");
@@ -86,7 +90,11 @@ export class StridewiseView extends Base {
     root.adoptedStyleSheets = [sheet];
     root.append(this.#view);
     this.#canvas.addEventListener("click", (event) => this.#act(actionOfClick(event), event));
-    this.#canvas.addEventListener("keydown", (event) => this.#act(actionOfKey(event), event));
+    this.#canvas.addEventListener("keydown", (event) => {
+      const action = actionOfKey(event);
+      this.#act(action, event);
+      if (action && "select" in action) this.#followChoice(event);
+    });
     this.#layoutButton.addEventListener("click", () => {
       this.setAttribute("detail", this.#detail === "layout" ? "auto" : "layout");
     });
@@ -109,7 +117,7 @@ export class StridewiseView extends Base {
     this.#follower?.stop();
     [this.#tensors, this.#follower] = [tensors, follower];
     if (follower) this.#run = null;
-    if (this.isConnected) follower?.start(this.#drawNextFrame);
+    if (this.isConnected) follower?.start(this.#drawRested);
     this.#drawSoon();
   }
 
@@ -159,7 +167,7 @@ export class StridewiseView extends Base {
   }
 
   connectedCallback() {
-    this.#follower?.start(this.#drawNextFrame);
+    this.#follower?.start(this.#drawRested);
     this.#resizes.observe(this.#canvas);
     this.#darkness.addEventListener("change", this.#drawSoon);
     this.#drawSoon();
@@ -229,8 +237,19 @@ export class StridewiseView extends Base {
   #drawNextFrame = () => {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
+      const start = performance.now();
       this.#draw();
+      this.#restedAt = performance.now() + REST * (performance.now() - start);
     });
+  };
+
+  #drawRested = () => {
+    if (this.#isResting) return;
+    this.#isResting = true;
+    setTimeout(() => {
+      this.#isResting = false;
+      this.#drawNextFrame();
+    }, this.#restedAt - performance.now());
   };
 
   #draw() {
@@ -258,6 +277,16 @@ export class StridewiseView extends Base {
     if (progress < 1) this.#drawNextFrame();
     if (isNews) this.#revealNews();
     this.#revealed = recorded;
+  }
+
+  /**
+   * Keeps in view what the keys have chosen on a card or a strip.
+   * @param {Event} event
+   */
+  #followChoice({ target }) {
+    this.#draw();
+    const chosen = target instanceof Element && target.querySelector(".chosen, .pin, .slot.lit");
+    if (chosen) chosen.scrollIntoView({ block: "nearest" });
   }
 
   /** Scrolls to a new step's explanation, or else to what it wrote or made. */

@@ -126,16 +126,33 @@ export class Written {
   }
 
   /**
-   * Up to `limit` written spans, spread over all that are listed, then the corners of the rest.
+   * Up to `limit` written spans, spread over all that are listed.
    * @param {number} storage
    * @param {number} limit
    */
   samples(storage, limit) {
-    const spans = [...this.listed].flatMap(([dtype, slots]) => {
+    return [...this.listed].flatMap(([dtype, slots]) => {
       const every = Math.ceil(slots.size / limit);
       const some = [...slots].filter((_, at) => at % every === 0);
       return some.map((slot) => spanOf({ storage, dtype }, slot));
     });
-    return [...spans, ...this.large.map(({ write }) => spanOf(write, write.offset))];
+  }
+
+  /**
+   * About `limit` spans of each large write, evenly spaced along each of its dims.
+   * @param {number} limit
+   */
+  spread(limit) {
+    return this.large.flatMap(({ write }) => {
+      const { shape, strides, offset } = write;
+      const perDim = Math.floor(limit ** (1 / shape.filter((size) => size > 1).length));
+      const steps = shape.map((size) => Math.ceil(size / perDim));
+      const slots = addressesOf({
+        shape: shape.map((size, dim) => Math.ceil(size / steps[dim])),
+        strides: strides.map((stride, dim) => stride * steps[dim]),
+        offset,
+      });
+      return Array.from(slots, (slot) => spanOf(write, slot));
+    });
   }
 }

@@ -1,6 +1,7 @@
 // A large tensor's values as images of its last two dims, a few at a time. Only the elements that
 // become pixels are read, so size costs nothing.
 /** @import { StorageState, TensorState } from "../index.js" */
+/** @import { Span } from "../facts/spans.js" */
 /** @import { Scale } from "../facts/values.js" */
 /** @import { Values } from "./grid.js" */
 /** @import { Box } from "./nodes.js" */
@@ -30,6 +31,7 @@ const PAGER = 20;
 const MOST_PLANES = 4;
 const MOST_PINS = 24;
 const MOST_MARKED = 4096;
+const MOST_SPREAD = 512;
 /** Writes are outlined on a grid of at most this many cells a side. */
 const MARK_CELLS = 40;
 
@@ -131,21 +133,19 @@ class Planes {
 }
 
 /**
- * Some of a tensor's written elements, which the samples of a plane could miss.
- * @type {(tensor: TensorState, view: View) => number[][]}
+ * The elements of a tensor that lie in some spans.
+ * @type {(tensor: TensorState, spans: Span[]) => number[][]}
  */
-function writtenIndices(tensor, { writtenTo }) {
+function indicesIn(tensor, spans) {
   const find = finderOf(tensor);
-  return writtenTo(tensor.storage)
-    .samples(tensor.storage, MOST_MARKED)
-    .flatMap((span) => slotsIn(span, tensor.dtype).flatMap((slot) => find(slot).indices));
+  return spans.flatMap((span) => slotsIn(span, tensor.dtype).flatMap((slot) => find(slot).indices));
 }
 
 /**
  * @param {Planes} planes
  * @param {number} plane
  * @param {Box} box
- * @param {number[][]} known written elements
+ * @param {number[][]} known written elements, which the samples of a plane could miss
  * @param {View} view
  */
 function writtenRegion(planes, plane, box, known, { writtenTo }) {
@@ -156,7 +156,9 @@ function writtenRegion(planes, plane, box, known, { writtenTo }) {
   const marked = new Set(
     range(slots.length).filter((cell) => written.has(spanOf(tensor, slots[cell]))),
   );
-  for (const index of known) {
+  // A large write that is thin, as a column is, can pass between all the samples.
+  const missed = marked.size === 0 ? indicesIn(tensor, written.spread(MOST_SPREAD)) : [];
+  for (const index of [...known, ...missed]) {
     if (positionOf(planes.outer, index) !== plane) continue;
     const [row, column] = planes.sharesOf(index).map((share, at) => Math.floor(share * cells[at]));
     marked.add(row * cells[1] + column);
@@ -189,8 +191,9 @@ export function drawPlanes(tensor, storage, room, view) {
 
   const chosen = focus?.cell?.tensor === tensor ? [focus.cell.index] : [];
   const pinned = [...chosen, ...aliasesOf(tensor, focus?.span, MOST_PINS).indices];
-  const written = writtenIndices(tensor, view);
-  const [anchor] = [...pinned, ...written];
+  const writes = view.writtenTo(tensor.storage);
+  const written = indicesIn(tensor, writes.samples(tensor.storage, MOST_MARKED));
+  const [anchor] = [...pinned, ...written, ...indicesIn(tensor, writes.spread(1))];
   const first = anchor ? Math.floor(positionOf(outer, anchor) / perPage) * perPage : 0;
   const shown = range(Math.min(perPage, count - first)).map((at) => first + at);
   /** @type {(plane: number, shares: number[]) => import("./nodes.js").Action} */

@@ -40,7 +40,7 @@ function LayoutSliders({ tensor, plan }: { tensor: TensorState; plan: Adjustment
   // On a phone the sliders would otherwise cover the card that they change, as would a refusal.
   useEffect(() => {
     document.querySelector("stridewise-view")?.reveal(tensor.name);
-  }, [tensor.name, tensor.role]);
+  }, [tensor.name, step.value?.refusal?.kind]);
   return (
     <div class={`slider-grid ${colourOf(tensor.name)}`}>
       {shape.flatMap((size, dim) => [
