@@ -144,6 +144,13 @@ scopedTest("a transposing kernel touches fewer cache lines than a plain loop", (
   assert.equal(drawn.all("tile-order").length, 2);
 });
 
+scopedTest("a large strided copy_ is explained as well as marked", () => {
+  const [x, y] = [sw.zeros([64, 64]), sw.zeros([64, 64])];
+  const drawn = picture(record(() => void y.copy_(x.T), { x, y }));
+  assert.match(drawn.texts("explanation")[0], /copy_\s+reads storage 1/);
+  assert.ok(drawn.card("y").all("written").length > 0);
+});
+
 scopedTest("a small copy has its cache lines on the strip", () => {
   const x = counting(5, 8);
   const drawn = picture(

@@ -24,7 +24,8 @@ export async function visit(t, address = "", options = {}) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("request", (request) => {
-    if (/^http/.test(request.url()) && !url.startsWith(request.url())) faults.push(request.url());
+    if (/^http/.test(request.url()) && new URL(request.url()).origin !== new URL(url).origin)
+      faults.push(request.url());
   });
   t.after(async () => {
     await context.close();

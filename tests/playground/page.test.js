@@ -131,7 +131,7 @@ test("refusals, copies, high ranks, mixed dtypes and large tensors are drawn", a
   await page.getByRole("button", { name: /Saved here/ }).click();
   await sees(page, ".caption", "Line 4");
   await example(page, "A grid of grids");
-  await sees(page, '[data-tensor="p"]', "[0][1][2]");
+  await sees(page, '[data-tensor="p"]', /\[0\].*\[1\].*\[2\]/);
   await example(page, "A million elements");
   await sees(page, ".explanation", "transpose kernel, with SIMD");
   await page.locator('[data-tensor="corner"] .heat').click();

@@ -21,6 +21,7 @@ test("each line is tagged, with the bytes that it allocated", () => {
     "x[0] = 1": ["write", 0],
     "x = x + 1": ["rebind", 96],
     "y = x": ["rebind", 0],
+    "x.t_()": ["rebind", 0],
     "sw.inplace_assign(x, x.T)": ["rebind", 0],
     "sw.share_buffer_to(x, torch.ones(2))": ["rebind", 0],
     "print(x.stride())": [null, 0],

@@ -275,7 +275,7 @@ export class StridewiseView extends Base {
     showShapes(this.#canvas, [liveScene(step, { theme, width, detail, selection, progress })]);
 
     if (progress < 1) this.#drawNextFrame();
-    if (isNews) this.#revealNews();
+    if (isNews) this.#revealNews(step);
     this.#revealed = recorded;
   }
 
@@ -289,9 +289,12 @@ export class StridewiseView extends Base {
     if (chosen) chosen.scrollIntoView({ block: "nearest" });
   }
 
-  /** Scrolls to a new step's explanation, or else to what it wrote or made. */
-  #revealNews() {
-    const news = [".explanation", ".written", ".made"]
+  /**
+   * Scrolls to what a new step wrote, explains or made.
+   * @param {Step} step
+   */
+  #revealNews({ tag }) {
+    const news = [tag === "write" ? ".written" : ".explanation", ".explanation", ".made"]
       .map((kind) => this.#canvas.querySelector(kind))
       .find(Boolean);
     if (!news) return;

@@ -123,7 +123,7 @@ function copySentence({ op, source, plan }) {
  * @param {Step} step
  */
 export function mainCopyOf({ tag, copies }) {
-  if (tag !== "copy") return undefined;
+  if (tag !== "copy" && tag !== "write") return undefined;
   return copies.findLast(({ plan }) => plan?.kernel !== "dense") ?? copies.at(-1);
 }
 

@@ -1,6 +1,6 @@
 // Turns the events of each statement into a step, and remembers where tensors were saved and
 // written, so that a VERSION error can be traced back.
-/** @import { OpEvent, Placement } from "../../index.js" */
+/** @import { CopyPlan, CopyReport, OpEvent, Placement } from "../../index.js" */
 /** @import { Failure, Moment, Step, Tag, TensorState, VersionConflict, Write } from "../index.js" */
 /** @import { Numbering } from "../snapshot.js" */
 import { unobserved } from "../../observe.js";
@@ -22,6 +22,16 @@ import { keyOf, placeKey, placeOf, writeOf } from "./places.js";
  * @property {() => VersionConflict["gradients"]} gradients
  * @property {string} wantedName for a layout that was refused
  */
+
+/** A smaller write is better told by its marks than by its kernel. */
+const LARGE_WRITE_BYTES = 1024;
+
+/** @param {CopyPlan | null} plan */
+const isDense = (plan) => plan?.kernel === "dense";
+
+/** @param {CopyReport} copy */
+const isLargeAndStrided = ({ plan }) =>
+  plan !== null && plan.shape.length > 0 && !isDense(plan) && plan.bytes > LARGE_WRITE_BYTES;
 
 export class Story {
   /** @type {Step[]} */
@@ -78,10 +88,18 @@ export class Story {
       step.writes.push(...this.#unheardWrites(step));
       step.seenBy = readersOf(step);
     });
+    const strided = events.flatMap(({ copies }) => copies.filter(({ plan }) => !isDense(plan)));
+    const copiedOn = new Set(strided.map(({ source }) => source.storageId));
     step.copies = events
-      .filter(({ kind }) => kind === "copy")
-      .flatMap(({ op, copies }) => copies.map((copy) => ({ op, ...copy })))
-      .filter((copy) => this.#matters(copy, step, scene))
+      .flatMap(({ op, kind, copies }) =>
+        copies
+          .filter((copy) =>
+            kind === "copy"
+              ? this.#matters(copy, step, copiedOn, scene)
+              : op === "copy_" && isLargeAndStrided(copy),
+          )
+          .map((copy) => ({ op, ...copy })),
+      )
       .map((copy) => ({
         ...copy,
         source: placeOf(copy.source, numbers),
@@ -117,21 +135,17 @@ export class Story {
   /**
    * Whether a copy is worth telling of. Not so a cast on the way to a sum, or a dense copy of what
    * the statement itself has just created.
-   * @param {OpEvent["copies"][number]} copy
+   * @param {CopyReport} copy
    * @param {Step} step
+   * @param {Set<number>} copiedOn the storages that a strided copy reads
    * @param {Scene} scene
    */
-  #matters({ source, destination, plan }, { tensors, made }, { events, lastOldStorage }) {
+  #matters({ source, destination, plan }, { tensors, made }, copiedOn, { lastOldStorage }) {
     if (made.length === 0) return false;
-    if (plan && plan.kernel !== "dense") return true;
+    if (plan && !isDense(plan)) return true;
     if (source.storageId > lastOldStorage) return false;
     const number = this.#numbers.ifKnown(destination.storageId);
-    const isCopiedOn = events.some(({ copies }) =>
-      copies.some(
-        (next) => next.source.storageId === destination.storageId && next.plan?.kernel !== "dense",
-      ),
-    );
-    return isCopiedOn || tensors.some(({ storage }) => storage === number);
+    return copiedOn.has(destination.storageId) || tensors.some(({ storage }) => storage === number);
   }
 
   /** @type {(step: Step, scene: Scene) => Step["storages"]} */
@@ -157,10 +171,14 @@ export class Story {
     const fresh = this.#newStorages(step, scene).map(({ number }) => number);
     if (step.failure) return "error";
     if (events.some(({ op, kind }) => op === "backward" && kind !== "refused")) return "backward";
+    const rebinds = events.some(({ kind }) => kind === "rebind");
+    // A change of layout in place may move the counter, and still writes nothing.
+    if (rebinds && events.every(({ op, writes }) => writes.length === 0 || op === "bumpVersion"))
+      return "rebind";
     // Filling what the statement has just made, as a layer does with its weights, is part of making it.
     const isOld = written.length === 0 || written.some((id) => id <= lastOldStorage);
     if (step.writes.length > 0 && (isOld || fresh.length === 0)) return "write";
-    if (events.some(({ kind }) => kind === "rebind")) return "rebind";
+    if (rebinds) return "rebind";
     if (step.copies.length > 0) return "copy";
     if (made.length === 0) return null;
     if (made.some(({ storage }) => fresh.includes(storage))) {
