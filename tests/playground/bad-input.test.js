@@ -53,6 +53,7 @@ test("a mistake gets a message at its line", () => {
 test("a script past a limit stops with its name, whatever it catches", () => {
   for (const [script, message] of [
     ["while True: pass", /Python operations/],
+    ["while True: x = torch.empty(5000, 5000, dtype=torch.int8)", /of work.*loop at line 1 /],
     ["for i in range(10**12): n = i", /The loop at line 1 /],
     ["while True:\n  try: n = 1\n  except: pass", /The loop at line 1 /],
     ["torch.zeros(10**5, 10**5).sum().item()", /too large for the playground/],

@@ -112,7 +112,10 @@ export function own(handle: sw.Tensor): PyTensor {
   if (session.tracing) return session.adopt(handle, current.library.name);
   const shares = (other: PyTensor) => other.handle.sharesStorage(handle);
   const source = current.inputs.find(shares) ?? current.results.find(shares);
-  if (!source && handle.device !== "meta") spend(handle.numel);
+  if (!source && handle.device !== "meta") {
+    session.countMade(handle.numel);
+    spend(handle.numel);
+  }
   const tensor = session.adopt(handle, current.library.name);
   if (source) tensor.becomeViewOf(source);
   tensor.standsIn = handle.device === "meta" && current.lacksValues;

@@ -30,6 +30,7 @@ export class Session {
   private readonly pastNotes = new Set<string>();
   private readonly bytesBefore = sw.memory().bytes;
   private elements = 0;
+  private elementsMade = 0;
 
   constructor(
     private readonly classes: TensorClasses,
@@ -98,6 +99,17 @@ export class Session {
     if (this.elements + elements > limits.elements) return false;
     this.elements += elements;
     return true;
+  }
+
+  /**
+   * A result is charged once it exists, so one that is given up for a meta tensor has cost its work
+   * all the same. This ends a loop that goes on making them.
+   */
+  countMade(elements: number): void {
+    this.elementsMade += elements;
+    if (this.elementsMade > 3 * limits.elements) {
+      throw overLimit(limits.elements, "tensor elements of work", "Use smaller tensors.");
+    }
   }
 
   /** Says something at the line that is running. */
