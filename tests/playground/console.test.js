@@ -55,6 +55,14 @@ In [3]: for row in x:
   IDLE: ">>> x = torch.arange(6).view(2, 3)\n>>> x.T.view(6)\n>>> for row in x:\n\tprint(int(row.sum()))\n\n3",
   "quoted in a reply":
     "> >>> x = torch.arange(6).view(2, 3)\n> >>> x.T.view(6)\n>\n> >>> print('3\\n12')",
+  "a notebook's page":
+    "In [1]:\nx = torch.arange(6)\nx = x.view(2, 3)\nx\nOut[1]:\ntensor([[0, 1, 2],\n        [3, 4, 5]])\n" +
+    "In [2]:\nx.T.view(6)\nIn [ ]:\nfor row in x:\n\n    print(int(row.sum()))",
+  "cells in a column":
+    "In [1]: x = torch.arange(6).view(2, 3)\n        print(3)\n3\nIn [2]: x.T.view(6)\nIn [3]: if True:\n            print(12)",
+  "after a script":
+    "For example, try this:\nx = torch.zeros(2, 3).long()\nfor i in range(2):\n    x[i] += 1\n" +
+    "x[1] *= 4\nif True: print(3)\nExample::\n>>> x.T.view(6)\n>>> print(int(x[1].sum()))",
 };
 
 for (const [name, session] of Object.entries(SESSIONS)) {
@@ -66,6 +74,24 @@ for (const [name, session] of Object.entries(SESSIONS)) {
     }
   });
 }
+
+test("output that a post marks with > is not run", () => {
+  for (const mark of [">", ">>", ">>>"]) {
+    const post = `x = torch.ones(2, 2)
+print(x.shape)
+${mark} torch.Size([2, 2])
+x += 1
+x.sum(0, True)
+${mark} tensor([[9., 9.],
+
+          [9., 9.]])
+${mark} RuntimeError: it's too large (at least
+print(len(x)
+      > 1, int(x.sum()))`;
+    const run = runScript(post);
+    assert.deepEqual([errorsOf(run), run.output], [[], "torch.Size([2, 2])\nTrue 8\n"], mark);
+  }
+});
 
 test("a script stops at its first error", () => {
   const run = runScript("print(1)\n1 / 0\nprint(2)");

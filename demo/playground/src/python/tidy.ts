@@ -1,13 +1,10 @@
 // Turns what people paste into plain Python, line for line: a console session, a notebook cell, an
 // answer with code fences, an indented block, or text that a word processor has been through.
-import { COMMENT_OR_STRING } from "./syntax/scan.ts";
+import { comment, hasPrompts, withoutMarkedOutput, withoutPrompts } from "./prompts.ts";
+import { COMMENT_OR_STRING, startsInString } from "./syntax/scan.ts";
 
-const PROMPT = /^\s*(?:>>>|>>(?= |$)|In ?\[[\d *]*\]:|\(Pdb\)|i?pdb>) ?/;
-const CONTINUATION = /^\s*\.\.\.(?:\.*: ?| |$)/;
 const FENCE = /^\s*(?:```|~~~)/;
 const MAGIC = /^\s*(?:%%?|!)[a-z]/;
-/** How a script begins, and the banner of a console does not. */
-const CODE = /^(?:\s|@|(?:import|from|def|class)\b|[\w., [\]]+=[^=]|[\w.]+\()/;
 
 const SESSION_HEADING = "# A console session: it goes on after an error.";
 
@@ -50,7 +47,7 @@ function plainLines(source: string): string[] {
   const lines = text.split("\n");
   const isQuoted = lines.every((line) => /^(>( |$)|\s*$)/.test(line));
   const code = insideFences(isQuoted ? lines.map((line) => line.slice(2)) : lines);
-  return code.join("\n").replace(TYPOGRAPHY, plainPunctuation).split("\n");
+  return withoutMarkedOutput(code.join("\n").replace(TYPOGRAPHY, plainPunctuation).split("\n"));
 }
 
 /** Strings in straight quotes, and comments, keep their typography. */
@@ -70,8 +67,6 @@ function plainPunctuation(match: string): string {
   return !mark ? match : match.length === 1 ? mark : mark + match.slice(1, -1) + mark;
 }
 
-const comment = (line: string) => (/^\s*(#|$)/.test(line) ? line.trim() : `# ${line}`);
-
 /** Where there are code fences, the text around them is prose. A lone fence is only dropped. */
 function insideFences(lines: string[]): string[] {
   const inString = startsInString(lines);
@@ -85,57 +80,6 @@ function insideFences(lines: string[]): string[] {
         !/(bash|sh|shell|text|output)$/.test(line.trim()) &&
         isFence.slice(0, at).filter(Boolean).length % 2 === 0;
     return isCode && !isFence[at] ? line : comment(line);
-  });
-}
-
-/** For each line, whether it begins inside a string in triple quotes. */
-function startsInString(lines: string[]): boolean[] {
-  const marked = lines
-    .join("\n")
-    .replace(new RegExp(COMMENT_OR_STRING, "g"), (token) => token.replaceAll("\n", "\n\0"));
-  return marked.split("\n").map((line) => line.startsWith("\0"));
-}
-
-function hasPrompts(lines: string[]): boolean {
-  const inString = startsInString(lines);
-  return lines.some((line, at) => !inString[at] && PROMPT.test(line));
-}
-
-/** Whether an input needs more lines: a bracket or a long string is open, or it ends in a backslash. */
-function isUnfinished(input: string): boolean {
-  const bare = input.replace(new RegExp(COMMENT_OR_STRING, "g"), (_, long, end) =>
-    long && !end ? "(" : "",
-  );
-  return bare.endsWith("\\") || bare.split(/[([{]/).length > bare.split(/[)\]}]/).length;
-}
-
-/** What the console printed becomes comments. */
-function withoutPrompts(lines: string[]): string[] {
-  const inString = startsInString(lines);
-  const first = lines.findIndex((line, at) => !inString[at] && PROMPT.test(line));
-  /** The input so far, or null once its output has begun. */
-  let input: string | null = null;
-  return lines.map((line, at) => {
-    if (at < first)
-      return inString[at] || CODE.test(line) || isUnfinished(lines.slice(0, at).join("\n"))
-        ? line
-        : comment(line);
-    if (PROMPT.test(line)) {
-      input = line.replace(PROMPT, "");
-      return input;
-    }
-    // IDLE, and a copy from a notebook, show the further lines of an input with no prompt.
-    const inBlock =
-      input !== null &&
-      /:\s*(#.*)?$/m.test(input) &&
-      !/\n\s*$/.test(input) &&
-      /^(\s+\S|(elif|else|except|finally)\b)/.test(line);
-    if (input === null || !(CONTINUATION.test(line) || inBlock || isUnfinished(input))) {
-      input = null;
-      return comment(line);
-    }
-    input += `\n${line.replace(CONTINUATION, "")}`;
-    return line.replace(CONTINUATION, "");
   });
 }
 

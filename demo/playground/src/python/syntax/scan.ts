@@ -14,6 +14,14 @@ export interface Chunk {
 export const COMMENT_OR_STRING =
   /#.*|("""|''')(?:\\[\s\S]|(?!\1)[\s\S])*(\1)?|(["'])(?:\\[\s\S]|(?!\3).)*(\3)?/;
 
+/** For each line, whether it begins inside a string in triple quotes. */
+export function startsInString(lines: string[]): boolean[] {
+  const marked = lines
+    .join("\n")
+    .replace(new RegExp(COMMENT_OR_STRING, "g"), (token) => token.replaceAll("\n", "\n\0"));
+  return marked.split("\n").map((line) => line.startsWith("\0"));
+}
+
 const TOKEN = new RegExp(`${COMMENT_OR_STRING.source}|\\\\\\n|\\n|\\w+|\\S`, "g");
 const CLOSING: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 const CONTINUES_STATEMENT = /^(elif|else|except|finally)$/;
