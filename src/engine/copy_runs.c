@@ -3,7 +3,7 @@
 #include "engine/schedule.h"
 
 enum {
-  SHORT_RUN = 12,      // below this many elements, a table of them is faster than a loop
+  LEAST_LOOPED = 12,   // below this many elements, a table of them is faster than a loop
   FEW_ELEMENTS = 64,   // up to this many, planning a better kernel takes longer than the copy
   WIDE_ELEMENT = 128,  // from this many bytes on, elements use whole cache lines in any order
 };
@@ -85,7 +85,7 @@ static bool take_elements(sw_schedule *schedule, sw_workspace *workspace) {
 }
 
 static bool has_long_runs(const sw_loop_nest *nest) {
-  return nest->depth == 1 || (nest->loops[0].size >= SHORT_RUN && sw_crossing_loop(nest, 0) < 0);
+  return nest->depth == 1 || (nest->loops[0].size >= LEAST_LOOPED && sw_crossing_loop(nest, 0) < 0);
 }
 
 static bool plan_rows(sw_schedule *schedule, sw_workspace *workspace) {

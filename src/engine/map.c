@@ -9,7 +9,8 @@
 enum {
   BOX_BYTES = 1 << 17,
   SMALL = 1 << 15,
-  SHORT_RUN = 48,  // below this many elements, buffering costs less than a kernel call per run
+  // Below this many elements, buffering costs less than a kernel call per run.
+  LEAST_UNBUFFERED = 48,
 };
 
 typedef struct {
@@ -73,7 +74,7 @@ static bool can_lengthen_runs(const map_plan *map) {
 static bool shape_runs(map_plan *map) {
   const sw_loop_nest *nest = &map->nest;
   int64_t length = 1;
-  for (map->run_loops = 0; map->run_loops < nest->depth && length < SHORT_RUN;) {
+  for (map->run_loops = 0; map->run_loops < nest->depth && length < LEAST_UNBUFFERED;) {
     const sw_loop *loop = &nest->loops[map->run_loops++];
     length *= loop->step;
     if (loop->step < loop->size) break;

@@ -6,8 +6,8 @@ enum {
   STRIP_BYTES = 12 * SW_REGISTER_TILE_BYTES,  // of the widest value
   BOX_BYTES = 1 << 17,                        // of all the buffers together
   BOX_DEPTH = 64,                             // elements, along a value that lies across the runs
-  SHORT_RUN = 96,     // below this many elements, buffering costs less than the stages' calls
-  STEP_GRANULE = 16,  // elements, which make whole vectors at any width
+  LEAST_UNBUFFERED = 96,  // below this many elements, buffering costs less than the stages' calls
+  STEP_GRANULE = 16,      // elements, which make whole vectors at any width
 };
 
 // ---- Values ----
@@ -177,7 +177,7 @@ static void nest_in_order_of(sw_chain_plan *plan, const sw_layout *leader) {
 // Returns the bytes that the buffers need for each element of a box.
 static size_t shape_runs(sw_chain_plan *plan) {
   int64_t length = 1;
-  for (plan->run_loops = 0; plan->run_loops < plan->nest.depth && length < SHORT_RUN;) {
+  for (plan->run_loops = 0; plan->run_loops < plan->nest.depth && length < LEAST_UNBUFFERED;) {
     for (int m = 0; m < plan->moving_count; m++) {
       sw_value_plan *value = &plan->values[plan->moving[m]];
       if (value->strides[plan->run_loops] != length) value->access = SW_VALUE_BUFFERED;
@@ -218,7 +218,7 @@ static void shape_box(sw_chain_plan *plan, size_t room) {
   for (int d = 0; d < plan->run_loops - 1; d++) room = stretch(&loops[d], room, room);
   for (int m = 0; m < plan->moving_count; m++) {
     int d = tightest_loop(plan, &plan->values[plan->moving[m]]);
-    if (d >= plan->run_loops && loops[d].step == 1 && room >= (size_t)BOX_DEPTH * SHORT_RUN)
+    if (d >= plan->run_loops && loops[d].step == 1 && room >= (size_t)BOX_DEPTH * LEAST_UNBUFFERED)
       room = stretch(&loops[d], BOX_DEPTH, room);
   }
   for (int d = plan->run_loops - 1; d < plan->nest.depth && room > 1; d++)

@@ -5,7 +5,8 @@
 #include "ops/narrowing.h"
 #include "ops/rules.h"
 
-enum { SHORT_RUN = 256 };
+// Up to this many elements, an op may go to its kernel with no plan.
+enum { MOST_UNPLANNED = 256 };
 
 static int first_promoted(const sw_op *op) { return (op->flags & SW_TAKES_CONDITION) ? 1 : 0; }
 
@@ -97,7 +98,7 @@ static size_t short_run_length(const sw_call *call, const sw_outcome *outcome) {
   const sw_layout *result = &outcome->layout;
   sw_dtype dtype = sw_compute_dtype(outcome->common);
   int64_t count = sw_layout_numel(result);
-  if (count > SHORT_RUN || outcome->dtype != result_dtype(call->op, dtype) ||
+  if (count > MOST_UNPLANNED || outcome->dtype != result_dtype(call->op, dtype) ||
       (call->in_place && !sw_layout_is_contiguous(result))) {
     return 0;
   }
@@ -154,7 +155,7 @@ void sw_plan_elementwise(const sw_call *call, const sw_outcome *outcome,
 }
 
 static void run_short(const sw_elementwise_plan *plan, size_t count, char *out) {
-  sw_element repeated[SW_MAP_MAX_INPUTS][SHORT_RUN];
+  sw_element repeated[SW_MAP_MAX_INPUTS][MOST_UNPLANNED];
   const void *in[SW_MAP_MAX_INPUTS];
   for (int i = 0; i < plan->count; i++) {
     const sw_operand *operand = plan->inputs[i].operand;
