@@ -1,18 +1,20 @@
 // The collector learns how much unreachable tensors hold, though nothing here asks it to run.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setImmediate as nextTask } from "node:timers/promises";
+import { setTimeout as pause } from "node:timers/promises";
 import * as sw from "stridewise";
 
+// Each round leaves 4 MB. The collector works beside the program, so it needs some rounds to catch up.
 for (const [limit, rounds] of [
-  [100e6, 100],
-  [Number.POSITIVE_INFINITY, 1200],
+  [300e6, 150],
+  [Number.POSITIVE_INFINITY, 400],
 ]) {
   test(`garbage outside any scope is collected in time, under a limit of ${limit}`, async () => {
     sw.setMemoryLimit(limit);
+    const x = sw.ones([1e6]);
     for (let round = 0; round < rounds; round++) {
-      sw.empty([1e6]);
-      await nextTask();
+      assert.equal(x.add(1).sum().item(), 2e6);
+      await pause(0);
     }
     assert.ok(sw.memory().heapBytes < 1e9);
   });

@@ -42,6 +42,7 @@ export const FUNCTIONS = {
   addressesOf: () => [{ shape: [2], strides: [1], offset: 0 }],
   keep: () => [A(2)],
   setMemoryLimit: () => [Number.POSITIVE_INFINITY],
+  observe: () => [() => {}],
   trackTensors: () => [false],
   malloc: () => [16],
   free: () => [0],
@@ -150,6 +151,7 @@ export const CALLS = [
 export function undo(name, result) {
   if (name === "malloc") sw.free(result);
   if (name === "setMemoryLimit") sw.setMemoryLimit(Number.POSITIVE_INFINITY);
+  if (name === "observe") result?.();
   if (name === "trackTensors") sw.trackTensors(false);
   const several = result?.constructor === Object ? Object.values(result) : [result].flat();
   for (const made of several) made?.dispose?.();

@@ -15,7 +15,9 @@ const quantile = (...args) => method([CUBE], args, { savesOtherwise: true, ...KI
 
 // A boolean can only be read from values.
 const verdict = (inputs, call, python) =>
-  on(inputs, (...tensors) => sw.tensor(call(...tensors)), python, { sizeFromValues: true });
+  on(inputs, (...tensors) => sw.tensor(call(...tensors), { device: tensors[0].device }), python, {
+    sizeFromValues: true,
+  });
 
 export default {
   var: spread(),
