@@ -200,6 +200,13 @@ void sw_report_write(const char *op, const sw_array *destination, sw_write_exten
   if (is_alone) report_end(&call, &(sw_result_report){.kind = SW_KIND_WRITE});
 }
 
+void sw_report_stepped_backward(sw_tensor *root) {
+  if (!sw_observing || sw_observed_depth != 0) return;
+  sw_call_report call = {"backward", "backward(%0)", &SW_TENSOR(root), 1, SW_NO_INTS};
+  if (observer.began) observer.began(observer.context, &call);
+  report_end(&call, &(sw_result_report){.kind = SW_KIND_OTHER});
+}
+
 static sw_op_kind kind_of(const sw_call *call, const sw_tensor *result) {
   const sw_op *op = call->op;
   if (call->in_place || op->family == SW_FAMILY_WRITE) return SW_KIND_WRITE;

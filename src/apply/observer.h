@@ -17,6 +17,8 @@ sw_status sw_write_observed(const sw_call *call, const sw_outcome *outcome, sw_w
 
 // For code that moves a version without sw_write().
 void sw_report_write(const char *op, const sw_array *destination, sw_write_extent extent);
+// For a pass that goes a node at a time, and so is no op. Its rules' ops are reported one by one.
+void sw_report_stepped_backward(sw_tensor *root);
 // Reports what a new node has saved.
 void sw_report_saved(const sw_node *node);
 

@@ -2,6 +2,7 @@
 
 #include "apply/apply.h"
 #include "apply/history.h"
+#include "apply/observer.h"
 #include "autograd/backward.h"
 #include "base/error.h"
 #include "ops/gradient.h"
@@ -48,6 +49,7 @@ sw_status sw_step_open(sw_tensor *tensor, sw_tensor *gradient, sw_pass **out) {
   *out = sw_heap_alloc(sizeof **out);
   sw_status status = *out ? sw_pass_begin(tensor, gradient, *out) : SW_ERR_OUT_OF_MEMORY;
   if (status != SW_OK) sw_heap_free(*out);
+  if (status == SW_OK) sw_report_stepped_backward(tensor);
   return status;
 }
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as sw from "stridewise";
 import { elementsOf, Recorder, record, toSvg, toText } from "stridewise/draw";
+import { BackwardPass } from "stridewise/graph";
 import { counting, forAll, scopedTest, throwsCode } from "../support/index.js";
 import { functionOf, programs, SIDE } from "../support/random-programs.js";
 
@@ -49,6 +50,20 @@ scopedTest("a refused backward ends the run, with the wrong gradient beside the 
     /Saved here: w\.exp\(\).*Overwritten here: .*add_\(1\).*w\.grad would silently get \[2\.\] instead of \[1\.\]/s,
   );
   assert.equal(w.grad, null);
+});
+
+scopedTest("a statement that steps past a refused backward is told what it got wrong", () => {
+  const w = sw.zeros([1], { requiresGrad: true });
+  const recorder = new Recorder();
+  recorder.begin({ line: 1 });
+  const loss = w.exp().add_(1).sum();
+  throwsCode(() => loss.backward(), "VERSION");
+  const pass = new BackwardPass(loss);
+  for (const node of pass.nodes) node.run({ checkVersions: false });
+  pass.dispose();
+  assert.equal(recorder.end({ w }).tag, "backward");
+  assert.match(toText(recorder.finish()), /w\.grad silently gets \[2\.\] instead of \[1\.\]/);
+  assert.equal(w.grad.item(), 2);
 });
 
 scopedTest("the function's own error passes through, and the recording stops", () => {

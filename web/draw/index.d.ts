@@ -177,6 +177,8 @@ export interface VersionConflict {
   /** The first write after that. */
   overwritten: Moment & { op: string; version: number };
   needed: Moment;
+  /** Whether the statement went on without the check, as PyTorch does after a write through `.data`. */
+  ignored: boolean;
   /** The gradients that the write would spoil. `right` is null if the old values were not kept. */
   gradients: { leaf: Pick<TensorState, "name" | "hue">; wrong: string; right: string | null }[];
 }

@@ -76,17 +76,23 @@ function outOfBounds({ wanted, slots }) {
 }
 
 /** @type {(conflict: VersionConflict) => Explanation} */
-function overwritten({ storage, saved, overwritten: write, needed, gradients }) {
+function overwritten({ storage, saved, overwritten: write, needed, gradients, ignored }) {
   const kept = storage > 0 ? `storage ${storage}` : "a tensor";
   const paragraphs = gradients.slice(0, MOST_GRADIENTS).map(({ leaf, wrong, right }) => {
     const instead = right === null ? "" : say` instead of ${code(right)}`;
-    return say`Without the check, ${nameOf({ ...leaf, name: `${leaf.name}.grad` })} would silently get ${code(wrong)}${instead}`;
+    const grad = nameOf({ ...leaf, name: `${leaf.name}.grad` });
+    return ignored
+      ? say`Nothing stops it, so ${grad} silently gets ${code(wrong)}${instead}`
+      : say`Without the check, ${grad} would silently get ${code(wrong)}${instead}`;
   });
   const more = gradients.length - MOST_GRADIENTS;
-  if (more > 0) paragraphs.push(say`${plural(more, "more gradient")} would be wrong too.`);
+  if (more > 0)
+    paragraphs.push(
+      say`${plural(more, "more gradient")} ${ignored ? "went" : "would be"} wrong too.`,
+    );
   return {
     refused: true,
-    title: say`Backward needs values that were overwritten`,
+    title: say`Backward ${ignored ? "uses" : "needs"} values that were overwritten`,
     milestones: [
       {
         ...saved,

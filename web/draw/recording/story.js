@@ -80,7 +80,7 @@ export class Story {
       failure: ending.failure,
     });
     unobserved(() => {
-      const refused = ending.failure && events.findLast(({ error }) => error);
+      const refused = events.findLast(({ error }) => (ending.failure ? error : error?.modifiedBy));
       if (refused) this.#explain(step, refused, moment, ending);
       const rearrange = events.findLast(({ op, error }) => op === "rearrange" && !error);
       step.rearrangement = rearrange && step.made.length > 0 ? rearrangementOf(rearrange) : null;
@@ -207,6 +207,9 @@ export class Story {
       nodeId = -1,
     } = refused.error ?? {};
     if (modifiedBy) {
+      const spoilt = gradients();
+      const ignored = step.failure === null;
+      if (ignored && spoilt.length === 0) return;
       const elsewhere = { line: 0, text: "", step: null };
       const write = this.#writes.get(`${storageId} ${savedVersion + 1}`);
       step.refusal = {
@@ -217,7 +220,8 @@ export class Story {
           ? { ...write.moment, op: write.op, version: savedVersion + 1 }
           : { ...elsewhere, op: modifiedBy, version: refused.error?.currentVersion ?? 0 },
         needed: { ...moment },
-        gradients: gradients(),
+        gradients: spoilt,
+        ignored,
       };
       return;
     }
