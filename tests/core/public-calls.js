@@ -94,7 +94,9 @@ export const METHODS = {
   ...callsOfOps(sw.Tensor.prototype),
   ...each("shape strides offset dtype device ndim numel itemSize nbytes version", () => [A(2)]),
   ...each("storage isContiguous dataPtr dispose disposed zero_ bumpVersion", () => [A(2)]),
-  ...each("T detach contiguous clone toArray toTypedArray toBytes toString", () => [A(2, 2).T]),
+  ...each("T detach contiguous clone toArray toJSON toTypedArray toBytes toString", () => [
+    A(2, 2).T,
+  ]),
   ...each("requiresGrad isLeaf grad gradFn savedTensors", () => [leaf().exp()]),
   ...each("real imag viewAsReal", () => [complex()]),
   ...each("sharesStorage overlaps copyPlan inplaceAssign shareBufferTo", () => [A(2), A(2)]),
