@@ -1,79 +1,79 @@
-"""Runs the lessons and fixtures/snippets.txt in real PyTorch and NumPy, and records what happens.
+"""Records what real PyTorch, NumPy and einops do with the lessons and the scripts in fixtures/.
 
-    python tests/playground/generate_real.py
+    python tests/playground/generate_real.py [FILE...]
+
+With no FILE it records everything. The recording of `name.txt` is `name.jsonl.gz`.
+
+- In scripts/, each script stands under a line `# --- name`.
+- In calls/, the lines before the first blank one make inputs, and each later line is a call. A line
+  with `{a|b}` stands for one with `a` and one with `b`. Statements may come first, ended by `; `.
 """
 
-import contextlib
-import io
+import gzip
+import itertools
 import json
 import re
-import traceback
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from recording import record
 
-HERE = Path(__file__).parent
-LESSONS = HERE / "../../demo/playground/lessons"
+FIXTURES = Path(__file__).parent / "fixtures"
+LESSONS = Path(__file__).parent / "../../demo/playground/lessons"
 
 
-def scripts() -> Iterator[tuple[str, str]]:
+def lessons() -> Iterator[tuple[str, str]]:
     for path in sorted(LESSONS.glob("*.md")):
         setup, asked, starter, solution, _ = re.findall(r"```python\n(.*?)```", path.read_text(), re.S)
         name = path.stem.split("-", 1)[1]
         yield f"{name}: reveal", setup + asked
         yield f"{name}: starter", starter
         yield f"{name}: solution", starter.split("# your turn")[0] + "# your turn\n" + solution
-    parts = re.split(r"^# --- (.+)\n", (HERE / "fixtures/snippets.txt").read_text(), flags=re.M)
-    yield from zip(parts[1::2], parts[2::2])
 
 
-def flat_values(array: np.ndarray) -> list[float]:
-    flat = np.ascontiguousarray(array).ravel()
-    if flat.dtype.kind == "c":
-        flat = flat.view(flat.real.dtype)
-    return [float(value) for value in flat]
+def scripts(path: Path) -> Iterator[tuple[str, str]]:
+    parts = re.split(r"^# --- (.+)\n", path.read_text(), flags=re.M)
+    return zip(parts[1::2], parts[2::2])
 
 
-def describe(value: torch.Tensor | np.ndarray) -> dict[str, object]:
-    if isinstance(value, np.ndarray):
-        strides = [stride // value.itemsize for stride in value.strides]
-        layout = {"shape": value.shape, "strides": strides, "dtype": str(value.dtype)}
-        return {"layout": layout, "values": flat_values(value)}
-    layout = {
-        "shape": value.shape,
-        "strides": value.stride(),
-        "dtype": str(value.dtype).removeprefix("torch."),
-        "offset": value.storage_offset(),
-    }
-    return {"layout": layout, "values": None if value.is_meta else flat_values(value.detach().numpy())}
+def expanded(line: str) -> Iterator[str]:
+    parts = re.split(r"\{([^{}]*\|[^{}]*)\}", line)
+    choices = [part.split("|") if at % 2 else [part] for at, part in enumerate(parts)]
+    return map("".join, itertools.product(*choices))
 
 
-def run(source: str) -> dict[str, object]:
-    names: dict[str, object] = {"torch": torch, "np": np}
-    failure = None
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        try:
-            exec(compile(source, "script", "exec"), names)
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            line = [frame.lineno for frame in frames if frame.filename == "script"][-1]
-            failure = {"type": type(error).__name__, "line": line}
-    tensors = {
-        name: describe(value)
-        for name, value in names.items()
-        if isinstance(value, (torch.Tensor, np.ndarray))
-    }
-    return {"source": source, "output": output.getvalue(), "failure": failure, "tensors": tensors}
+def calls(path: Path) -> Iterator[tuple[str, str]]:
+    """A script for each call: the inputs that it names, the call, and a use of its result."""
+    head, body = path.read_text().split("\n\n", 1)
+    for line in body.splitlines():
+        for call in expanded(line) if line and not line.startswith("#") else []:
+            *statements, last = call.split("; ")
+            lines = [*statements, f"result = {last}", "print(repr(result))"]
+            for setup in reversed(head.splitlines()):
+                name = setup.split(" = ")[0].split()[-1]
+                if any(re.search(rf"(?<![.\w]){name}\b", later) for later in lines):
+                    lines.insert(0, setup)
+            yield call, "\n".join(lines) + "\n"
+
+
+def jsonl(sources: Iterable[tuple[str, str]]) -> str:
+    versions = {"torch": torch.__version__, "numpy": np.__version__}
+    recordings = [record(*each) for each in sources if "import stridewise" not in each[1]]
+    return "".join(json.dumps(each) + "\n" for each in [versions, *recordings])
 
 
 def main() -> None:
-    lines = [json.dumps({"torch": torch.__version__, "numpy": np.__version__})]
-    for name, source in scripts():
-        if "import stridewise" not in source:
-            lines.append(json.dumps({"name": name, **run(source)}))
-    (HERE / "fixtures/real.jsonl").write_text("\n".join(lines) + "\n")
+    torch.set_num_threads(1)
+    paths = [Path(name) for name in sys.argv[1:]]
+    if not paths:
+        (FIXTURES / "real.jsonl").write_text(jsonl([*lessons(), *scripts(FIXTURES / "snippets.txt")]))
+        paths = [*FIXTURES.glob("calls/*.txt"), *FIXTURES.glob("scripts/*.txt")]
+    for path in paths:
+        text = jsonl(calls(path) if path.parent.name == "calls" else scripts(path))
+        path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 main()

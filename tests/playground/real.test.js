@@ -1,6 +1,7 @@
 // The interpreter against recordings of real PyTorch and NumPy; generate_real.py makes them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { differences } from "./recordings.js";
 import { fixture, importSource, lessons, playground, runScript, sw, valuesOf } from "./support.js";
 
 const [, ...cases] = fixture("real.jsonl").trim().split("\n").map(JSON.parse);
@@ -10,29 +11,16 @@ function assertClose(actual, expected, name) {
   for (const [at, value] of (expected ?? []).entries()) {
     assert.ok(
       Math.abs(actual[at] - value) <= 1e-6 * Math.max(1, Math.abs(value)),
-      `${name}: ${actual} is not ${expected}`,
+      `${name} holds ${actual[at]} at ${at}, not ${value}`,
     );
   }
 }
 
 const variablesOf = (run) => run.steps.at(-1).tensors.filter(({ role }) => role === "variable");
 
-for (const { name, source, output, failure, tensors } of cases) {
-  test(`as the real library: ${name}`, () => {
-    const run = runScript(source);
-    assert.deepEqual(
-      run.failure && { type: run.failure.type, line: run.failure.line },
-      failure,
-      run.failure?.message,
-    );
-    assert.equal(run.output, output);
-    for (const [variable, { layout, values }] of Object.entries(tensors)) {
-      const tensor = variablesOf(run).find((each) => each.name === variable);
-      const mine = Object.fromEntries(Object.keys(layout).map((key) => [key, tensor[key]]));
-      assert.deepEqual({ [variable]: mine }, { [variable]: layout });
-      assertClose(valuesOf(run, tensor), values, variable);
-    }
-  });
+for (const recording of cases) {
+  const { name, source } = recording;
+  test(`as the real library: ${name}`, () => assert.deepEqual(differences(recording), []));
 
   test(`as JavaScript: ${name}`, async (t) => {
     const run = runScript(source);

@@ -8,6 +8,7 @@ import { bundle, lessonFiles } from "../../demo/playground/bundle.js";
 const MODULES = [
   "run/run",
   "run/transcript",
+  "libraries/index",
   "python/limits",
   "python/tidy",
   "state/links",

@@ -11,7 +11,7 @@ import { choice, inPython, refuseIf, reworded } from "./common/errors.ts";
 import { READERS } from "./common/signature.ts";
 import { plain, Table } from "./common/table.ts";
 import { PyTensor } from "./common/tensor.ts";
-import { arranged } from "./formulas/layout.ts";
+import { arranged, orderOf, range } from "./formulas/layout.ts";
 import { numpy } from "./numpy/library.ts";
 import { numpyModule } from "./numpy/module.ts";
 import { torch } from "./torch/library.ts";
@@ -49,6 +49,22 @@ function repeat(x: Tensor, pattern: string, lengths: Dict): Tensor {
     : repeated;
 }
 
+/** NumPy's reductions keep the order in memory of the axes that are left, unless some then merge. */
+function inSourceOrder(reduced: Tensor, x: Tensor, pattern: string): Tensor {
+  const [left, right] = pattern
+    .split("->")
+    .map((side): string[] => side.match(/\(.*?\)|\S+/g) ?? []);
+  if (left.length !== x.ndim || right.length !== reduced.ndim) return reduced;
+  const slowestFirst = orderOf(x).flatMap((dim) => axesOf(left[dim])[0]);
+  const places = right.map((axis) => slowestFirst.indexOf(axis));
+  return places.includes(-1)
+    ? reduced
+    : arranged(
+        reduced,
+        range(reduced.ndim).sort((a, b) => places[a] - places[b]),
+      );
+}
+
 function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): Result {
   const how = choice("reduction", reduction, ["min", "max", "sum", "mean", "prod", "any", "all"]);
   if (how === "mean" && !isInexact(x.dtype))
@@ -57,7 +73,8 @@ function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): R
       "reduce_mean is not available for non-floating tensors",
     );
   const reduced = x.reduce(pattern, how, sizesOf(lengths));
-  return reduced.ndim === 0 ? current.library.present(reduced) : reduced;
+  if (reduced.ndim === 0) return current.library.present(reduced);
+  return current.library.name === "numpy" ? inSourceOrder(reduced, x, pattern) : reduced;
 }
 
 /** Gives each named axis a letter. */

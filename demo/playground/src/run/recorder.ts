@@ -11,7 +11,7 @@ import type { ScriptHost } from "../python/script.ts";
 import type { Action, Site } from "../python/syntax/tree.ts";
 import type { Value } from "../python/values.ts";
 import { type Header, receiverOf, resultsOf, targetOf } from "./describe.ts";
-import type { Failure, Step } from "./model.ts";
+import type { Failure, Step, TensorState } from "./model.ts";
 import { freeUnreachable, type Named, namedIn, namedTensors } from "./snapshot.ts";
 
 /** Follows a run, statement by statement. */
@@ -246,6 +246,7 @@ export class Recorder implements ScriptHost {
     const [outermost = { statement }] = this.running;
     this.steps.push({
       ...step,
+      tensors: step.tensors.map((state) => withLibraryFacts(state, shown)),
       lastLine: statement.lastLine,
       blockEnd: outermost.statement.blockEnd,
       topLevel: statement.topLevel,
@@ -257,6 +258,14 @@ export class Recorder implements ScriptHost {
     });
     this.unrecorded = null;
   }
+}
+
+function withLibraryFacts(state: TensorState, shown: Named[]): TensorState {
+  if (state.requiresGrad) return state;
+  const tensor = shown.find(({ name }) => name === state.name)?.tensor;
+  return tensor?.base && !tensor.handle.disposed && tensor.requiresGrad
+    ? { ...state, requiresGrad: true }
+    : state;
 }
 
 function asPyError(thrown: unknown): PyError {

@@ -75,13 +75,13 @@ export interface Data {
   values: sw.TensorData;
   /** The dtypes that its numbers have, or have by default. */
   dtypes: sw.DType[];
-  /** The integers among them that had no dtype, for a check of their range. */
-  integers: bigint[];
+  /** The real numbers among them that had no dtype, for a check of their range. */
+  reals: (bigint | number)[];
 }
 
 export function readData(data: Value): Data {
   const dtypes = new Set<sw.DType>();
-  const integers: bigint[] = [];
+  const reals: Data["reals"] = [];
   const read = (value: Value, depth: number): sw.TensorData => {
     spendOperations();
     if (depth > MAX_RANK) throw unsupported(`more than ${MAX_RANK} dims`);
@@ -101,11 +101,11 @@ export function readData(data: Value): Data {
     const items = itemsOf(value);
     if (items) return items.map((item) => read(item, depth + 1));
     if (!isNumber(value)) throw notANumber(value);
-    if (typeof value === "bigint") integers.push(value);
+    if (typeof value === "bigint" || typeof value === "number") reals.push(value);
     dtypes.add(current.library.defaultDType(kindOfNumber(value)));
     return toCore(value);
   };
-  return { values: read(data, 0), dtypes: [...dtypes], integers };
+  return { values: read(data, 0), dtypes: [...dtypes], reals };
 }
 
 function notANumber(value: Value): Error {

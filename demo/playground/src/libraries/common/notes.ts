@@ -21,6 +21,7 @@ export const notes = {
     "The real library resizes the storage itself, so its other views follow. Here they keep the old one.",
   bridgeOffset:
     "PyTorch sees a storage that starts at the array's first element, and so an offset of 0. Here the storage is the whole buffer.",
+  fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
   fileBytes:
     "The file holds the same tensors as the real library's would, but its size can differ by some bytes.",
 };

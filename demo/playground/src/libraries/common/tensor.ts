@@ -27,6 +27,11 @@ export abstract class PyTensor extends PyObject {
     super();
   }
 
+  /** PyTorch says so of a view taken with gradients off, too, though no gradient flows through it. */
+  get requiresGrad(): boolean {
+    return this.handle.requiresGrad || Boolean(this.base?.handle.requiresGrad);
+  }
+
   /** Takes over what a view has from the tensor that it was made of. */
   becomeViewOf(source: PyTensor): void {
     this.base = source.base ?? source;

@@ -66,6 +66,11 @@ export const polar = (size: Tensor, turn: Tensor) =>
 /** These also take complex numbers, which the core's own do not. */
 export const exp = (x: Tensor) => (isComplex(x.dtype) ? polar(x.real().exp(), x.imag()) : x.exp());
 export const log = (x: Tensor) => (isComplex(x.dtype) ? complex(x.abs().log(), angle(x)) : x.log());
+export function sqrt(x: Tensor): Tensor {
+  if (!isComplex(x.dtype)) return x.sqrt();
+  const root = (part: Tensor) => x.abs().add(part).div(2).sqrt();
+  return complex(root(x.real()), copysign(root(x.real().neg()), x.imag()));
+}
 export const square = (x: Tensor) => (isComplex(x.dtype) ? x.mul(x) : x.square());
 
 /** Applies a function of real numbers to both parts of a complex one. */

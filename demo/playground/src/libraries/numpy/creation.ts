@@ -34,6 +34,8 @@ import { converted, elementStrides } from "./views.ts";
 type Tensor = sw.Tensor;
 type DType = sw.DType;
 
+const inOrder = (made: Tensor, order: string | null) => arranged(made, orderFor(order, made));
+
 export function array(
   data: Value,
   dtype: DType | null,
@@ -44,7 +46,7 @@ export function array(
   const source = data instanceof PyTensor ? READERS.Tensor(data) : undefined;
   const made = source
     ? converted(source, dtype, order, copy === true)
-    : converted(arrayOfData(data, dtype), null, order, false);
+    : inOrder(arrayOfData(data, dtype), order);
   if (copy === false && made !== source)
     throw reworded(valueError("Unable to avoid copy while creating an array as requested."));
   return made.ndim >= leastRank ? made : withRank(own(made).handle, leastRank);

@@ -11,8 +11,11 @@ import { toValue } from "../common/call.ts";
 import { calling } from "../common/core.ts";
 import { refuseIf } from "../common/errors.ts";
 import { readFile, sourceOf, writeFile } from "../common/files.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { plain, type Row, row } from "../common/table.ts";
+import { isOnlyFortran } from "./order.ts";
 
 class NpzFile extends Dict {
   override attribute(name: string): Value | undefined {
@@ -43,6 +46,7 @@ const withExtension = (file: Value, extension: string) =>
 function arrayIn(value: Value): sw.Tensor {
   const array = READERS.Tensor(value);
   refuseIf(!array, "a file of pickled objects");
+  if (array && isOnlyFortran(array)) session.note(notes.fortranFile);
   return array as sw.Tensor;
 }
 

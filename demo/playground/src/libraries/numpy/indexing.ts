@@ -38,7 +38,8 @@ type Placed = Selection & { first: number; apart: boolean };
  * that they make go first.
  */
 function selected(x: Tensor, parts: Part[]): Placed {
-  const selection = select(x, parts);
+  const basic = select(x, parts);
+  const selection = { ...basic, view: withStillDims(basic.view, basic.added) };
   const { view, dims, picks } = selection;
   const places = range(parts.length).filter(
     (at) => isHandle(parts[at]) || typeof parts[at] === "number",
@@ -85,7 +86,7 @@ export function item(array: NdArray, key: Value): Value {
     const parts = partsOf(key);
     const selection = selected(handleOf(array), parts);
     if (selection.picks.length > 0) return gathered(selection);
-    const view = withStillDims(selection.view, selection.added);
+    const { view } = selection;
     if (view.ndim === 0 && !parts.includes("...")) return numpy.present(view);
     // An index array of rank 0 selects as an integer does, but copies.
     return (key instanceof Tuple ? key.items : [key]).some((part) => part instanceof NdArray)

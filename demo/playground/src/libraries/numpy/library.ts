@@ -29,11 +29,11 @@ import { Scalar } from "./scalar.ts";
 /** A new array of a number or of nested sequences. */
 export function arrayOfData(value: Value, dtype: sw.DType | null): sw.Tensor {
   const data = readData(value);
-  const isHuge = (integer: bigint) => integer !== BigInt.asIntN(64, integer);
-  if (!dtype && data.integers.some(isHuge))
-    throw unsupported("integers beyond int64 without a dtype");
+  const isHuge = (real: bigint | number) =>
+    typeof real === "bigint" && real !== BigInt.asIntN(64, real);
+  if (!dtype && data.reals.some(isHuge)) throw unsupported("integers beyond int64 without a dtype");
   const natural = data.dtypes.length > 0 ? data.dtypes.reduce(promote) : "float64";
-  for (const integer of data.integers) checkFits(integer, dtype ?? natural);
+  for (const real of data.reals) stored(real, dtype ?? natural);
   if (dtype && isComplex(natural) && !isComplex(dtype) && dtype !== "bool") {
     throw reworded(typeError("float() argument must be a string or a real number, not 'complex'"));
   }

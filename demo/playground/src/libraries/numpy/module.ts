@@ -4,6 +4,7 @@ import { PyType } from "../../python/types.ts";
 import { perform } from "../common/call.ts";
 import { LibraryModule, Table } from "../common/table.ts";
 import { NDARRAY } from "./array.ts";
+import { bits } from "./bits.ts";
 import { array, creation } from "./creation.ts";
 import {
   ABSTRACT_TYPES,
@@ -40,6 +41,7 @@ const functions = new Table(numpy, "numpy", [
     ...shared,
     ...creation,
     ...elementwiseFunctions,
+    ...bits,
     ...files,
     ...indexingFunctions,
     ...iterators,
@@ -66,6 +68,8 @@ const methods = new Table(numpy, "numpy.ndarray", [
 ]);
 
 Object.assign(members, { functions, methods, properties, setters, item, setItem });
+
+for (const member of Object.entries(methods.functions())) NDARRAY.members.set(...member);
 
 scalarConstructor.make = (value, dtype) =>
   perform(numpy, dtype, "plain", () => numpy.present(array(value, dtype, null, null)));

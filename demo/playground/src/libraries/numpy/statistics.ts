@@ -8,12 +8,21 @@ import { isInexact } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, type Row, row } from "../common/table.ts";
-import { along, dimOf, dimsOf, sameInts, sliceAlong, withRank } from "../formulas/layout.ts";
+import {
+  along,
+  arranged,
+  dimOf,
+  dimsOf,
+  range,
+  sameInts,
+  sliceAlong,
+  withRank,
+} from "../formulas/layout.ts";
 import { matmul } from "../formulas/products.ts";
 import * as formulas from "../formulas/statistics.ts";
 import { floatingWide, promote, resultType } from "./dtypes.ts";
 import { concatenate } from "./joining.ts";
-import { ordered } from "./order.ts";
+import { ordered, orderedAfterReducing } from "./order.ts";
 import type { Axes } from "./reductions.ts";
 
 type Tensor = sw.Tensor;
@@ -59,14 +68,22 @@ const QUANTILE =
 
 const quantiles = (["", "nan"] as const).flatMap((prefix) => [
   row(
-    "computes",
+    "maps",
     `${prefix}median(a: Tensor, axis: ints=None, out, *, keepdims: bool=False)`,
-    (x, axes, keep) => quantile(x, 0.5, 1, axes, "midpoint", keep, prefix === "nan"),
+    (x, axes, keep) =>
+      orderedAfterReducing(
+        quantile(x, 0.5, 1, axes, "midpoint", keep, prefix === "nan"),
+        x,
+        dimsOf(axes, x.ndim),
+      ),
   ),
   ...Object.entries({ quantile: 1, percentile: 100 }).map(([name, scale]) =>
-    row("computes", `${prefix}${name}(${QUANTILE})`, (x, q, axes, overwrites, method, keep) => {
+    row("maps", `${prefix}${name}(${QUANTILE})`, (x, q, axes, overwrites, method, keep) => {
       refuseIf(overwrites, "overwrite_input");
-      return quantile(x, q, scale, axes, method, keep, prefix === "nan");
+      const found = quantile(x, q, scale, axes, method, keep, prefix === "nan");
+      // The forms that skip NaN go a line at a time, which leaves the levels fastest in memory.
+      const byLines = prefix === "nan" && isHandle(q) && q.ndim === 1;
+      return arranged(found, byLines ? [...range(found.ndim - 1, 1), 0] : undefined);
     }),
   ),
 ]);
@@ -87,7 +104,8 @@ function average(x: Tensor, axes: Axes, given: Tensor | null, returned: boolean,
   if (given && !sum.all().item())
     throw new PyError("ZeroDivisionError", "Weights sum to zero, can't be normalized");
   const mean = cast(x, dtype).mul(weights).sum(axes, { keepDim }).div(sum);
-  return returned ? tuple([mean, sum]) : mean;
+  const result = orderedAfterReducing(mean, x, dimsOf(axes, x.ndim));
+  return returned ? tuple([result, sum]) : result;
 }
 
 function variables(x: Tensor, y: Tensor | null, inRows: boolean): Tensor {
@@ -213,11 +231,11 @@ function unwrap(phases: Tensor, axis: number, period: number): Tensor {
 export const statistics: Row[] = [
   ...quantiles,
   ...maps({
+    "average(a: Tensor, axis: ints=None, weights: Tensor=None, returned: bool=False, *, keepdims: bool=False)":
+      average,
     "diff(a: Tensor, n: int=1, axis: int=-1, prepend: Tensor=None, append: Tensor=None)": diff,
   }),
   ...computes({
-    "average(a: Tensor, axis: ints=None, weights: Tensor=None, returned: bool=False, *, keepdims: bool=False)":
-      average,
     "cov(m: Tensor, y: Tensor=None, rowvar: bool=True, bias: bool=False, ddof: int=None)": (
       x,
       y,

@@ -21,11 +21,14 @@ type Tensor = sw.Tensor;
 
 class Ufunc extends PyObject {
   readonly typeName = "numpy.ufunc";
-  constructor(readonly definition: Definition) {
+  constructor(
+    readonly definition: Definition,
+    private readonly calledAs: string,
+  ) {
     super();
   }
   override call = (args: Value[], keywords: Keywords) =>
-    members.functions.call(this.definition.names[0], args, keywords);
+    members.functions.call(this.calledAs, args, keywords);
   override attribute(name: string): Value | undefined {
     if (name === "nin") return BigInt(this.definition.inputs);
     return name === "__name__" ? this.definition.names[0] : methods.method(this, name);
@@ -140,8 +143,7 @@ const methods: Table = new Table(numpy, "numpy.ufunc", [
 ]);
 
 export const UFUNCS = Object.fromEntries(
-  DEFINITIONS.flatMap((definition) => {
-    const made = new Ufunc(definition);
-    return definition.names.map((name) => [name, made]);
-  }),
+  DEFINITIONS.flatMap((definition) =>
+    definition.names.map((name) => [name, new Ufunc(definition, name)]),
+  ),
 );

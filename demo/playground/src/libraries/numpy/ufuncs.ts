@@ -40,6 +40,10 @@ const dividing = (divide: (a: Tensor, b: Tensor) => Tensor) => (a: Tensor, b: Te
   return divide(a, b.maskedFill(b.eq(0), 1)).mul(b.ne(0));
 };
 
+/** Even a zero has the sign of the divisor. */
+const remainder = (a: Tensor, b: Tensor) =>
+  isInexact(a.dtype) ? formulas.copysign(a.remainder(b), b) : a.remainder(b);
+
 function power(a: Tensor, b: Tensor): Tensor {
   if (isComplex(a.dtype) && b.eq(2).all().item()) return a.mul(a);
   if (!isInexact(a.dtype) && b.device !== "meta" && b.lt(0).any().item()) {
@@ -68,14 +72,20 @@ const alike = (names: string) => Object.fromEntries(names.split(" ").map((name) 
 
 export const DEFINITIONS: Definition[] = [
   ...define(1, floating, {
-    ...alike("sqrt sin cos tan sinh cosh tanh log2 log10 log1p expm1"),
+    ...alike("sin cos tan sinh cosh tanh log2 log10 log1p expm1"),
     ...{ "arcsin|asin": "asin", "arccos|acos": "acos", "arctan|atan": "atan", fabs: "abs" },
     ...{
       "arcsinh|asinh": formulas.asinh,
       "arccosh|acosh": formulas.acosh,
       "arctanh|atanh": formulas.atanh,
     },
-    ...{ exp: formulas.exp, exp2: formulas.exp2, log: formulas.log, cbrt: formulas.cbrt },
+    ...{
+      sqrt: formulas.sqrt,
+      exp: formulas.exp,
+      exp2: formulas.exp2,
+      log: formulas.log,
+      cbrt: formulas.cbrt,
+    },
     ...{ "deg2rad|radians": formulas.deg2rad, "rad2deg|degrees": formulas.rad2deg },
     rint: (x) => formulas.round(x, 0),
   }),
@@ -115,7 +125,7 @@ export const DEFINITIONS: Definition[] = [
   ...define(2, (dtype) => promote(dtype, "float64"), { float_power: "pow" }),
   ...define(2, numeric, {
     floor_divide: dividing((a, b) => a.floorDivide(b)),
-    "remainder|mod": dividing((a, b) => a.remainder(b)),
+    "remainder|mod": dividing(remainder),
     fmod: dividing(formulas.fmod),
     "power|pow": power,
   }),

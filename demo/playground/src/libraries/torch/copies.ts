@@ -123,6 +123,12 @@ function blockDiagonal(tensors: Tensor[]): Tensor {
   );
 }
 
+function combinations(x: Tensor, count: number, repeats: boolean): Tensor {
+  const tuples = sw.stack(sw.meshgrid(filled(count, positions(x.numel))), -1).view([-1, count]);
+  const rising = tuples.slice(":, 1:")[repeats ? "ge" : "gt"](tuples.slice(":, :-1")).all(1);
+  return x.index(tuples.index(rising));
+}
+
 function fillDiagonal(x: Tensor, value: Operand): void {
   if (x.ndim < 2) throw runtimeError("dimensions must larger than 1");
   const step = x.strides.reduce((sum, stride) => sum + stride);
@@ -141,9 +147,6 @@ const stacks = Object.entries({ ...joining.STACKS, row_stack: joining.STACKS.vst
 );
 
 export const copies: Row[] = [
-  ...Object.entries(SHORT_NAMES).map(([name, dtype]) =>
-    row("plain", `${name}(input: Tensor)`, (x) => cast(x, dtype)),
-  ),
   ...plain({
     "reshape(input: Tensor, *shape: ints)": (x, shape) => reshaped(x, x.reshape(shape)),
     "reshape_as(input: Tensor, other: Tensor)": (x, other) => reshaped(x, x.reshape(other.shape)),
@@ -155,9 +158,6 @@ export const copies: Row[] = [
     "type(input: Tensor, dtype=None)": (x, type) =>
       type === null ? `torch.${scalarTypeName(x.dtype)}Tensor` : cast(x, dtypeOfClass(type)),
     "type_as(input: Tensor, other: Tensor)": (x, other) => cast(x, other.dtype),
-    "cpu(input: Tensor)": (x) => to(x, ["cpu"], null, false),
-    "cuda(input: Tensor, device=None, non_blocking: bool=False)": (x) =>
-      to(x, ["cuda"], null, false),
   }),
   ...withOut([
     ...stacks,
@@ -189,6 +189,8 @@ export const copies: Row[] = [
         offset,
         ...dims
       ) => joining.diagonalMatrices(x, offset).movedim([-2, -1], dims),
+      "vander(x: Tensor, N: int=None, increasing: bool=False)": joining.vandermonde,
+      "combinations(input: Tensor, r: int=2, with_replacement: bool=False)": combinations,
       "block_diag(*tensors: Tensors)": blockDiagonal,
       "cartesian_prod(*tensors: Tensors)": (vectors) =>
         vectors.length === 1
@@ -207,5 +209,17 @@ export const copies: Row[] = [
     "fill_diagonal_(input: Tensor, fill_value: Number)": fillDiagonal,
     "tril_(input: Tensor, diagonal: int=0)": (x, offset) => x.tril_(offset),
     "triu_(input: Tensor, diagonal: int=0)": (x, offset) => x.triu_(offset),
+  }),
+];
+
+/** In the module, these names are dtypes and devices. */
+export const copyMethods: Row[] = [
+  ...Object.entries(SHORT_NAMES).map(([name, dtype]) =>
+    row("plain", `${name}(input: Tensor)`, (x) => cast(x, dtype)),
+  ),
+  ...plain({
+    "cpu(input: Tensor)": (x) => to(x, ["cpu"], null, false),
+    "cuda(input: Tensor, device=None, non_blocking: bool=False)": (x) =>
+      to(x, ["cuda"], null, false),
   }),
 ];

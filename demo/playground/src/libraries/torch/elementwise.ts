@@ -39,7 +39,7 @@ const applyCore = (x: Tensor, name: string, ...operands: sw.Operand[]): Tensor =
 const inPlaceNames = (names: string) => names.replace(/\||$/g, "_$&");
 
 /** The result with the strides that PyTorch gives it for these operands. */
-function ordered(result: Tensor, ...operands: Operand[]): Tensor {
+export function ordered(result: Tensor, ...operands: Operand[]): Tensor {
   const { shape, ndim } = result;
   const tensors = operands.filter(isHandle).filter((x) => x.ndim > 0);
   if (ndim < 2 || result.numel === 0) return result;
@@ -292,8 +292,8 @@ const arithmetic = [
         x,
         ...rest
       ) => combine("add", x, quotient(...rest)),
-      "complex(real: Tensor, imag: Tensor)": formulas.complex,
-      "polar(abs: Tensor, angle: Tensor)": formulas.polar,
+      "complex(real: Tensor, imag: Tensor)": (a, b) => ordered(formulas.complex(a, b), a, b),
+      "polar(abs: Tensor, angle: Tensor)": (a, b) => ordered(formulas.polar(a, b), a, b),
       "isclose(input: Tensor, other: Tensor, rtol: float=1e-05, atol: float=1e-08, equal_nan: bool=False)":
         isclose,
     }),

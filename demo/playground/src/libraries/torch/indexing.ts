@@ -2,7 +2,7 @@
 
 import { indexError, PyError, runtimeError, typeError } from "../../python/errors.ts";
 import { ELLIPSIS, Slice, Tuple, typeName, type Value } from "../../python/values.ts";
-import { current, handleOf, own, perform, tuple } from "../common/call.ts";
+import { current, handleOf, own, perform, spend, tuple } from "../common/call.ts";
 import { asTensor, isHandle, itemsOf, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { Kind, kindOf } from "../common/dtypes.ts";
@@ -14,7 +14,17 @@ import { PyTensor } from "../common/tensor.ts";
 import { dropValues, write } from "../common/write.ts";
 import { areAdjacent, explain, type Part, partsOf, select } from "../formulas/indexing.ts";
 import { takeAlong, unravel } from "../formulas/joining.ts";
-import { arranged, broadcast, filled, otherDims, sliceAlong } from "../formulas/layout.ts";
+import {
+  arranged,
+  broadcast,
+  dimOf,
+  filled,
+  otherDims,
+  positions,
+  sameInts,
+  sliceAlong,
+  withRank,
+} from "../formulas/layout.ts";
 import { scalarTypeName } from "./dtypes.ts";
 import { torch, withOut } from "./library.ts";
 import { iterationOrder } from "./order.ts";
@@ -112,12 +122,14 @@ function maskOf(mask: Tensor): Tensor {
   throw reworded(runtimeError(`masks must be boolean, but got a mask with dtype ${mask.dtype}`));
 }
 
+function integral(index: Tensor): Tensor {
+  if (index.dtype === "int64" || index.dtype === "int32" || index.numel === 0) return index;
+  throw reworded(runtimeError(`Expected dtype int32/int64 for index, but got ${index.dtype}`));
+}
+
 /** Unlike `x[index]`, PyTorch's named ops take no negative index. */
 function fromZero(index: Tensor, error = runtimeError): Tensor {
-  if (index.dtype !== "int64" && index.dtype !== "int32" && index.numel > 0) {
-    throw reworded(runtimeError(`Expected dtype int32/int64 for index, but got ${index.dtype}`));
-  }
-  if (index.numel === 0 || index.device === "meta" || session.tracing) return index;
+  if (integral(index).numel === 0 || index.device === "meta" || session.tracing) return index;
   const least = index.amin().item();
   if (least >= 0) return index;
   throw reworded(error(`index ${least} is out of bounds: this call takes no negative index`));
@@ -135,6 +147,39 @@ function scatter(x: Tensor, dim: number, index: Tensor, source: Operand, reduce:
   return x.scatterAdd_(dim, fromZero(index), sameDType(x, values) as Tensor);
 }
 
+const NEUTRAL = { prod: 1, amax: -Infinity, amin: Infinity };
+
+/** Each place of the result looks at every source element along `dim`, and keeps those sent to it. */
+function scatterFolded(
+  x: Tensor,
+  dim: number,
+  index: Tensor,
+  source: Tensor,
+  op: keyof typeof NEUTRAL,
+  self: boolean,
+): Tensor {
+  const at = dimOf(dim, x.ndim);
+  const fits = sameInts(index.shape.with(at, 0), x.shape.with(at, 0));
+  refuseIf(
+    !fits || x.requiresGrad || source.requiresGrad,
+    `reduce='${op}' with gradients, or with an index of another shape`,
+  );
+  const reached = sw.zerosLike(x, { dtype: "bool" }).scatter(at, fromZero(index), true);
+  spend(index.numel * x.shape[at]);
+  const sent = index.unsqueeze(-1).eq(positions(x.shape[at]));
+  const candidates = sw.where(
+    sent,
+    source
+      .slice(index.shape.map((size) => [0, size]))
+      .to("float64")
+      .unsqueeze(-1),
+    NEUTRAL[op],
+  );
+  const found = candidates[op](at).movedim(-1, at);
+  const combined = self ? sw.stack([found, x.to("float64")])[op](0) : found;
+  return sw.where(reached, combined.to(x.dtype), x);
+}
+
 function scatterReduce(
   x: Tensor,
   dim: number,
@@ -143,7 +188,9 @@ function scatterReduce(
   how: string,
   self: boolean,
 ) {
-  const reduce = choice("reduce", how, ["sum", "mean"], ["prod", "amax", "amin"]);
+  const reduce = choice("reduce", how, ["sum", "mean", "prod", "amax", "amin"]);
+  if (reduce !== "sum" && reduce !== "mean")
+    return x.copy_(scatterFolded(x, dim, index, source, reduce, self));
   const start = self ? x : x.scatter(dim, index, 0);
   const sums = start.scatterAdd(dim, fromZero(index), source);
   if (reduce === "sum") return x.copy_(sums);
@@ -236,13 +283,15 @@ export const indexing: Row[] = [
     computes({
       "gather(input: Tensor, dim: int, index: Tensor)": (x, dim, index) =>
         x.gather(dim, fromZero(index)),
-      "index_select(input: Tensor, dim: int, index: Tensor)": (x, dim, index) =>
-        x.indexSelect(dim, fromZero(index.ndim === 0 ? index.view([1]) : index, indexError)),
+      "index_select(input: Tensor, dim: int, index: Tensor)": (x, dim, index) => {
+        if (index.ndim > 1) throw indexError("index_select(): Index is supposed to be a vector");
+        return x.indexSelect(dim, fromZero(withRank(index, 1), indexError));
+      },
       "masked_select(input: Tensor, mask: Tensor)": (x, mask) => {
         const [values, where] = broadcast([x, maskOf(mask)]);
         return values.maskedSelect(where);
       },
-      "take(input: Tensor, index: Tensor)": (x, index) => x.flatten().index(index),
+      "take(input: Tensor, index: Tensor)": (x, index) => x.flatten().index(integral(index)),
       "take_along_dim(input: Tensor, indices: Tensor, dim: int=None)": (x, index, dim) =>
         dim === null ? x.flatten().gather(0, index.flatten()) : takeAlong(x, index, dim),
     }),

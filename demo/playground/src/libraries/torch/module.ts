@@ -11,7 +11,7 @@ import {
   autogradRows,
   autogradSetters,
 } from "./autograd.ts";
-import { copies } from "./copies.ts";
+import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
 import { deepCopy } from "./deep-copy.ts";
 import { DEVICE, DTYPES, FORMATS, SHORT_NAMES, STRIDED } from "./dtypes.ts";
@@ -34,7 +34,7 @@ import { settings } from "./settings.ts";
 import { SIZE } from "./size.ts";
 import { TorchTensor } from "./tensor.ts";
 import { testing } from "./testing.ts";
-import { viewFunctions, views } from "./views.ts";
+import { viewFunctions, viewMethods, views } from "./views.ts";
 
 const shared = [
   ...autogradRows,
@@ -56,9 +56,14 @@ const functions = new Table(torch, "torch", [
   ...settings,
   ...viewFunctions,
 ]);
-const methods = new Table(torch, "torch.Tensor", [...shared, ...elementwiseMethods]);
+const methods = new Table(torch, "torch.Tensor", [
+  ...shared,
+  ...copyMethods,
+  ...elementwiseMethods,
+  ...viewMethods,
+]);
 
-const TENSOR = new PyType("torch.Tensor", legacyConstructor());
+const TENSOR = new PyType("torch.Tensor", legacyConstructor(), { members: methods.functions() });
 const parameter = new PyType("torch.nn.parameter.Parameter", PARAMETER, { bases: [TENSOR] });
 
 function operate(name: string, a: Value, b: Value): Value {

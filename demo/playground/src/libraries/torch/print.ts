@@ -117,7 +117,7 @@ export function printValues(handle: sw.Tensor, indent = 0): string {
 
 const OPENING = "tensor(";
 
-function suffixesOf({ handle, standsIn, madeBy }: TorchTensor): string[] {
+function suffixesOf({ handle, standsIn, madeBy, requiresGrad }: TorchTensor): string[] {
   const { shape, dtype, numel } = handle;
   const meta = handle.device === "meta";
   const implied = defaultDType(meta || numel === 0 ? Kind.Float : kindOf(dtype));
@@ -126,7 +126,7 @@ function suffixesOf({ handle, standsIn, madeBy }: TorchTensor): string[] {
     (meta || (numel === 0 && shape.length !== 1)) && `size=${shapeText(shape)}`,
     dtype !== implied && `dtype=torch.${dtype}`,
     handle.isLeaf
-      ? handle.requiresGrad && "requires_grad=True"
+      ? requiresGrad && "requires_grad=True"
       : `grad_fn=<${madeBy ?? "AsStridedBackward0"}>`,
   ].filter((suffix) => suffix !== false);
 }

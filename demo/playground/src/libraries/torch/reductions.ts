@@ -16,6 +16,7 @@ import {
   dimOf,
   dimsOf,
   orderOf,
+  otherDims,
   positions,
   range,
   sizeOf,
@@ -228,7 +229,27 @@ export const softmaxes = computes({
     cast(x, dtype).logSoftmax(dim),
 });
 
+/** The least of the commonest values of each line, at the last place where it occurs. */
+function mode(x: Tensor, dim: number, keepDim: boolean) {
+  const placeIn = (sorted: Tensor) => {
+    const lines = sorted.detach().movedim(dim, -1);
+    const ends = sw.searchsorted(lines, lines, { right: true });
+    const longest = ends.sub(sw.searchsorted(lines, lines)).argmax(-1, { keepDim: true });
+    return ends.gather(-1, longest).sub(1).movedim(-1, dim);
+  };
+  return several("mode", picked(x, dim, keepDim, placeIn));
+}
+
+function renorm(x: Tensor, order: number, dim: number, most: number): Tensor {
+  const norms = x.norm(otherDims(x.ndim, [dimOf(dim, x.ndim)]), { p: order, keepDim: true });
+  return x.mul(sw.where(norms.gt(most), norms.add(1e-7).reciprocal().mul(most), 1));
+}
+
 const others = computes({
+  "mode(input: Tensor, dim: int=-1, keepdim: bool=False)": mode,
+  "renorm(input: Tensor, p: float, dim: int, maxnorm: float)": renorm,
+  "gradient(input: Tensor, *, spacing: float=1, dim: ints=None)": (x, spacing, dims) =>
+    tuple(dimsOf(dims, x.ndim).map((dim) => statistics.slopes(toFloat(x), spacing, dim))),
   "any(input: Tensor, dim: ints=None, keepdim: bool=False)": (x, dims, keepDim) =>
     keepingByte(x.any(dims, { keepDim }), x),
   "all(input: Tensor, dim: ints=None, keepdim: bool=False)": (x, dims, keepDim) =>
@@ -254,18 +275,6 @@ const others = computes({
     if (x.ndim === 2) return x.diagonal().sum();
     throw runtimeError(`trace: expected a matrix, but got tensor with dim ${x.ndim}`);
   },
-  "diff(input: Tensor, n: int=1, dim: int=-1, prepend: Tensor=None, append: Tensor=None)": (
-    x,
-    times,
-    dim,
-    before,
-    after,
-  ) =>
-    statistics.differences(
-      before || after ? sw.cat([before, x, after].filter(isHandle), dim) : x,
-      times,
-      dim,
-    ),
   "trapezoid|trapz(y: Tensor, x: Tensor=None, *, dx: float=1, dim: int=-1)": (y, x, dx, dim) =>
     statistics.trapezoids(toFloat(y), x, dx, dim).sum(dim),
   "cumulative_trapezoid(y: Tensor, x: Tensor=None, *, dx: float=1, dim: int=-1)": (y, x, dx, dim) =>
@@ -337,7 +346,19 @@ function sorted(x: Tensor, dim: number, descending: boolean, stable: boolean) {
   return result;
 }
 
-const sorts = maps({
+const keepingOrder = maps({
+  "diff(input: Tensor, n: int=1, dim: int=-1, prepend: Tensor=None, append: Tensor=None)": (
+    x,
+    times,
+    dim,
+    before,
+    after,
+  ) =>
+    statistics.differences(
+      before || after ? sw.cat([before, x, after].filter(isHandle), dim) : x,
+      times,
+      dim,
+    ),
   "sort(input: Tensor, dim: int=-1, descending: bool=False, *, stable: bool=False)": (
     x,
     dim,
@@ -357,7 +378,15 @@ const sorts = maps({
 });
 
 export const reductions: Row[] = [
-  ...withOut([...totals, ...pairs, ...spreads, ...skippingNan, ...running, ...others, ...sorts]),
+  ...withOut([
+    ...totals,
+    ...pairs,
+    ...spreads,
+    ...skippingNan,
+    ...running,
+    ...others,
+    ...keepingOrder,
+  ]),
   ...inPlace(running),
   ...softmaxes,
   ...plain({

@@ -169,9 +169,6 @@ const questions = plain({
   "is_set_to(input: Tensor, tensor: Tensor)": samePlace,
   "is_pinned|is_shared(input: Tensor)": () => false,
   "get_device(input: Tensor)": () => -1n,
-  "_is_view(input: Tensor)": (x) => objectOf(x).base !== null,
-  "storage(input: Tensor)": (x) => new Storage(objectOf(x), x.dtype),
-  "untyped_storage(input: Tensor)": (x) => new Storage(objectOf(x), null),
   "item(input: Tensor)": item,
   "tolist(input: Tensor)": toList,
 });
@@ -232,4 +229,10 @@ export const viewFunctions = plain({
   "broadcast_tensors(*tensors: Tensors)": (xs) => tuple(layout.broadcast(xs)),
   "broadcast_shapes(*shapes)": (shapes) => new Size(layout.broadcastShapes(shapes.map(ints))),
   "meshgrid(*tensors: Tensors, indexing: str=None)": meshgrid,
+});
+
+export const viewMethods = plain({
+  "_is_view(input: Tensor)": (x) => objectOf(x).base !== null,
+  "storage(input: Tensor)": (x) => new Storage(objectOf(x), x.dtype),
+  "untyped_storage(input: Tensor)": (x) => new Storage(objectOf(x), null),
 });

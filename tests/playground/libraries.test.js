@@ -1,0 +1,37 @@
+// Every call of the libraries' tables, and whole scripts, against recordings of the real libraries.
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { differences, readRecordings } from "./recordings.js";
+import { playground } from "./support.js";
+
+const uncalled = new Set();
+// The real libraries have nothing to compare that module with.
+for (const table of playground.TABLES.filter(({ owner }) => owner !== "stridewise")) {
+  for (const name of table.names) uncalled.add(`${table.owner}.${name}`);
+  const call = table.call.bind(table);
+  table.call = (name, ...given) => {
+    const result = call(name, ...given);
+    uncalled.delete(`${table.owner}.${name}`);
+    return result;
+  };
+}
+
+for (const kind of ["calls", "scripts"]) {
+  const folder = new URL(`fixtures/${kind}/`, import.meta.url);
+  for (const file of readdirSync(folder).filter((name) => name.endsWith(".txt"))) {
+    test(`as the real library: ${kind}/${file}`, () => {
+      const recordings = readRecordings(new URL(file.replace(".txt", ".jsonl.gz"), folder));
+      assert.ok(recordings.length > 0);
+      const found = recordings.flatMap((each) =>
+        differences(each).map((text) => `${each.name}: ${text}`),
+      );
+      assert.deepEqual(found, []);
+    });
+  }
+}
+
+test("each call in the tables has given a result that was recorded", () => {
+  // The recordings come from a machine with no GPU.
+  assert.deepEqual([...uncalled], ["torch.Tensor.cuda"]);
+});
