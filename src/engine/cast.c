@@ -34,7 +34,8 @@ static hop hop_from_16_bit_integer(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_16_to_bool, to};
   if (to <= SW_UINT8) return (hop){sw_low_8_of_16, to};
   if (from == SW_UINT16) return (hop){sw_u16_to_i32, SW_INT32};
-  if (sw_compute_dtype(to) == SW_FLOAT32) return (hop){sw_i16_to_f32, SW_FLOAT32};
+  if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_i16_to_f16 : sw_i16_to_bf16, to};
+  if (to == SW_FLOAT32) return (hop){sw_i16_to_f32, to};
   return (hop){sw_i16_to_i32, SW_INT32};
 }
 
@@ -68,6 +69,8 @@ static hop hop_from_64_bit_integer(sw_dtype from, sw_dtype to) {
 
 static hop hop_from_half(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_half_to_bool, to};
+  if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bf16_to_f16 : sw_f16_to_bf16, to};
+  if (from == SW_FLOAT16 && to <= SW_UINT16) return (hop){sw_f16_to_i16, SW_INT16};
   return (hop){from == SW_FLOAT16 ? sw_f16_to_f32 : sw_bf16_to_f32, SW_FLOAT32};
 }
 

@@ -62,6 +62,9 @@ SW_TEMPLATE sw_i32x4 sw_truncate_to_i32(sw_f32x4 x) {
   SW_RETURN_LANES(sw_i32x4, wasm_i32x4_trunc_sat_f32x4((v128_t)x),
                   SW_SATURATE(int32_t, x[i], INT32_MIN, INT32_MAX));
 }
+SW_TEMPLATE sw_f32x4 sw_truncate_f32(sw_f32x4 x) {
+  SW_RETURN_LANES(sw_f32x4, wasm_f32x4_trunc((v128_t)x), truncf(x[i]));
+}
 SW_TEMPLATE sw_f64x2 sw_truncate_f64(sw_f64x2 x) {
   SW_RETURN_LANES(sw_f64x2, wasm_f64x2_trunc((v128_t)x), trunc(x[i]));
 }

@@ -186,18 +186,94 @@ SW_TEMPLATE sw_u16x8 exact_float16(sw_vector a, sw_vector b) {
                      ((sw_i32x4)b - SW_F16_REBIAS) >> SW_F16_DROPPED_BITS);
 }
 
+// Rounds the magnitude at the last bit of a float16.
+SW_TEMPLATE sw_vector rounded_magnitude(sw_vector floats) {
+  sw_u32x4 bits = (sw_u32x4)floats;
+  return (sw_vector)((bits & INT32_MAX) + 0xfff + (bits >> SW_F16_DROPPED_BITS & 1));
+}
+
+// No int16 is subnormal or infinite as a float16.
+SW_TEMPLATE void shorts_to_float16(sw_vector *v) {
+  sw_u16x8 signs[] = {(sw_u16x8)v[0] & 0x8000, (sw_u16x8)v[1] & 0x8000};
+  widen(v, 2, SIGNED);
+  MAP(v, 4, int_to_float);
+  MAP(v, 4, rounded_magnitude);
+  JOIN(v, 2, exact_float16);
+  SW_EACH(i, 2) v[i] |= (sw_vector)signs[i];
+}
+
+// Adding 1.5 * 2^23 to a whole number of up to 22 bits leaves it in the low bits.
+SW_TEMPLATE sw_f32x4 small_float_to_low_bits(sw_vector x) {
+  return sw_truncate_f32((sw_f32x4)x) + 0x1.8p23F;
+}
+
+// A subnormal is decoded wrongly, but still to less than 1.
+SW_TEMPLATE bool truncate_if_finite(sw_vector *v) {
+  sw_i16x8 is_infinite = {0};
+  SW_EACH(i, 2) is_infinite |= ((sw_i16x8)v[i] & 0x7c00) == 0x7c00;
+  sw_decode_normal_float16(v + 2, (sw_u16x8)v[1], ~(sw_u16x8){0});
+  sw_decode_normal_float16(v, (sw_u16x8)v[0], ~(sw_u16x8){0});
+  MAP(v, 4, small_float_to_low_bits);
+  JOIN(v, 2, low_16);
+  return !sw_any_bit((sw_vector)is_infinite);
+}
+
+// The difference between the exponents of equal numbers, in the place that a bfloat16 gives it.
+enum { HALF_REBIAS = SW_F16_REBIAS >> 16 };
+
+// A float16 has three more significand bits. These two take only zeros and normal float16s.
+SW_TEMPLATE bool shorten_if_ordinary(sw_vector *v) {
+  sw_u16x8 failed = {0};
+  SW_EACH(i, 2) {
+    sw_u16x8 magnitude = (sw_u16x8)v[i] & 0x7fff;
+    sw_u16x8 is_normal = sw_is_within(magnitude, 0x400, 0x7c00);
+    sw_u16x8 rounded = (magnitude + 3 + (magnitude >> 3 & 1)) >> 3;
+    v[i] = (sw_vector)(((sw_u16x8)v[i] ^ magnitude) | ((rounded + HALF_REBIAS) & is_normal));
+    failed |= magnitude & ~is_normal;
+  }
+  return !sw_any_bit((sw_vector)failed);
+}
+
+SW_TEMPLATE bool lengthen_if_ordinary(sw_vector *v) {
+  sw_u16x8 failed = {0};
+  SW_EACH(i, 2) {
+    sw_u16x8 magnitude = (sw_u16x8)v[i] & 0x7fff;
+    sw_u16x8 is_normal = sw_is_within(magnitude, SW_F16_LEAST_NORMAL >> 16, SW_F16_OVERFLOW >> 16);
+    v[i] = (sw_vector)(((sw_u16x8)v[i] ^ magnitude) | ((magnitude - HALF_REBIAS) << 3 & is_normal));
+    failed |= magnitude & ~is_normal;
+  }
+  return !sw_any_bit((sw_vector)failed);
+}
+
 static __attribute__((noinline)) sw_converter any_f16_to_f32, any_f32_to_bf16;
 STEP(any_f16_to_f32, 2, 4, widen(v, 2, UNSIGNED); MAP(v, 4, decode_float16))
 STEP(any_f32_to_bf16, 4, 2, MAP(v, 4, sw_shorten_nans); round_to_bfloat16(v))
 
 STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary, any_f16_to_f32)
 STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan, any_f32_to_bf16)
+STEP(sw_i16_to_f16, 2, 2, shorts_to_float16(v))
+STEP(sw_i16_to_bf16, 2, 2, widen(v, 2, SIGNED); MAP(v, 4, int_to_float); round_to_bfloat16(v))
 STEP(sw_f32_to_f16, 4, 2, JOIN(v, 2, sw_encode_float16))
 STEP(sw_bf16_to_f32, 2, 4, decode_bfloat16(v))
 STEP(sw_u8_to_f16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, exact_float16))
 STEP(sw_u8_to_bf16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, sw_high_halves))
+
+// The general way for one batch of a shortcut between 16-bit types.
+#define BY_WAY_OF_FLOAT32(name, first, second)                                          \
+  static __attribute__((noinline)) void name(char *out, const char *in, size_t count) { \
+    char floats[SW_CONVERT_BATCH * sizeof(float)];                                      \
+    first(floats, in, count);                                                           \
+    second(out, floats, count);                                                         \
+  }
+
+BY_WAY_OF_FLOAT32(any_f16_to_i16, any_f16_to_f32, sw_f32_to_i16)
+BY_WAY_OF_FLOAT32(any_f16_to_bf16, any_f16_to_f32, any_f32_to_bf16)
+BY_WAY_OF_FLOAT32(any_bf16_to_f16, sw_bf16_to_f32, sw_f32_to_f16)
+STEP_WITH_SHORTCUT(sw_f16_to_i16, 2, 2, truncate_if_finite, any_f16_to_i16)
+STEP_WITH_SHORTCUT(sw_f16_to_bf16, 2, 2, shorten_if_ordinary, any_f16_to_bf16)
+STEP_WITH_SHORTCUT(sw_bf16_to_f16, 2, 2, lengthen_if_ordinary, any_bf16_to_f16)
 
 // ---- float64 ----
 

@@ -153,11 +153,11 @@ static size_t list_group_sizes(const sw_loop *loop, size_t *sizes) {
   size_t count = 0;
   sizes[count++] = in_one_vector;
   if (in_one_load < in_one_vector && 2 * in_one_load > in_one_vector) sizes[count++] = in_one_load;
+  if (loop->size <= (int64_t)(SW_MAX_GROUP_BYTES / stride)) sizes[count++] = (size_t)loop->size;
   if (in_whole_vectors == in_one_vector) return count;
   bool has_room = in_whole_vectors * stride <= SW_MAX_GROUP_BYTES;
   if (has_room && (int64_t)in_whole_vectors < loop->size) sizes[count++] = in_whole_vectors;
   if (!has_room && stride <= SW_CACHE_LINE) sizes[count++] = SW_CACHE_LINE / stride;
-  if (loop->size <= (int64_t)(SW_MAX_GROUP_BYTES / stride)) sizes[count++] = (size_t)loop->size;
   return count;
 }
 

@@ -5,6 +5,8 @@
 enum { CACHE_SETS = SW_CACHE_BYTES / SW_CACHE_WAYS / SW_CACHE_LINE };
 // Rows that crowd into a single set show it within this many.
 enum { ROWS_TO_TEST = 2 * SW_CACHE_WAYS };
+// A smaller matrix of 8-byte elements moves faster one element at a time.
+enum { LEAST_WIDE_ELEMENTS = 32 };
 // Smaller matrices are grouped into tiles of about this size.
 enum { TILE_BYTES = 1 << 16 };
 
@@ -119,6 +121,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   // A band of RGB pixels uses a fifth of each cache line, and has no stage to fall back on.
   if (width == 3) columns.most /= 2;
   grow_sides(schedule, &columns, &rows);
+  if (width == 8 && columns.length * rows.length < LEAST_WIDE_ELEMENTS) return false;
   if (!sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length)) return false;
 
   place_side(schedule, &columns, &rows, 0);
@@ -136,6 +139,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   plan->is_staged = needs_stage(&plan->matrix);
   plan->transposer = sw_transposer_for(width, plan->matrix.columns, most_band_rows(&plan->matrix));
   const sw_block_shape *part = &plan->transposer->part;
+  schedule->excess[SW_FROM] = (sw_loaded_rows(*part) - part->rows) * width;
   schedule->order =
       plan->is_staged ? (sw_block_order){columns.count, 4 / width, SW_CACHE_LINE / width, 4 / width}
                       : (sw_block_order){columns.count, part->columns, part->rows, 0};

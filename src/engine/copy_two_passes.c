@@ -40,7 +40,10 @@ static void plan_pass(const sw_schedule *whole, int replaced, sw_schedule *pass,
 static bool plan_two_passes(sw_schedule *schedule, sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
   int64_t width = schedule->width;
-  if (width > WIDEST || width <= 0 || !sw_has_more_than(nest, LEAST_ELEMENTS)) return false;
+  bool collides = nest->loops[0].strides[SW_FROM] % (SW_CACHE_BYTES / SW_CACHE_WAYS / 2) == 0 &&
+                  nest->loops[0].size > 2 * SW_CACHE_WAYS;
+  int64_t widest = collides ? 2 * WIDEST : WIDEST;
+  if (width > widest || width <= 0 || !sw_has_more_than(nest, LEAST_ELEMENTS)) return false;
   if (sw_crossing_loop(nest, 0) < 0) return false;
   int gapped = spacing(nest, SW_FROM) > width ? SW_FROM : SW_TO;
   int64_t apart = spacing(nest, gapped);
@@ -48,7 +51,7 @@ static bool plan_two_passes(sw_schedule *schedule, sw_workspace *workspace) {
   for (int d = 0; d < nest->depth; d++) {
     if (nest->loops[d].strides[SW_FROM] == 0) return false;
   }
-  if (apart <= width || apart > FARTHEST) return false;
+  if (apart <= width || apart > 4 * widest) return false;
 
   sw_nest_sort(nest, gapped);
   sw_nest_grow_tile(nest, (size_t)(BUFFER_BYTES / width), 0);

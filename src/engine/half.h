@@ -26,16 +26,27 @@ SW_TEMPLATE sw_u32x4 sw_decode_float16(sw_u32x4 half) {
 
 SW_TEMPLATE sw_u32x4 sw_decode_bfloat16(sw_u32x4 half) { return half << 16; }
 
-// Eight at a time into two vectors, with a third of the work. It returns lanes that are nonzero
-// where it has failed: for subnormals, infinities and NaN.
-SW_TEMPLATE sw_vector sw_decode_ordinary_float16(sw_vector *floats, sw_u16x8 half) {
-  sw_u16x8 magnitude = half & 0x7fff;
-  // The addition carries the highest exponent into the sign.
-  sw_u16x8 is_normal = (sw_u16x8)((sw_i16x8)(magnitude + 0x400) > 0x7ff);
+// All ones where least <= x < limit, for numbers of 15 bits. The addition carries the large ones
+// into the sign.
+SW_TEMPLATE sw_u16x8 sw_is_within(sw_u16x8 x, uint16_t least, uint16_t limit) {
+  uint16_t shift = (uint16_t)(0x8000 - limit);
+  return (sw_u16x8)((sw_i16x8)(x + shift) > (int16_t)(least + shift - 1));
+}
+
+// Eight at a time into two vectors. Each is a normal number where `is_normal` is set, or else zero.
+SW_TEMPLATE void sw_decode_normal_float16(sw_vector *floats, sw_u16x8 half, sw_u16x8 is_normal) {
   sw_u16x8 high = ((sw_u16x8)((sw_i16x8)half >> 3) & 0x8fff) + (is_normal & (SW_F16_REBIAS >> 16));
   sw_u16x8 low = half << SW_F16_DROPPED_BITS;
   floats[0] = sw_zip_low((sw_vector)low, (sw_vector)high, 2);
   floats[1] = sw_zip_high((sw_vector)low, (sw_vector)high, 2);
+}
+
+// The same with a third of the work of sw_decode_float16. It returns lanes that are nonzero where
+// it has failed: for subnormals, infinities and NaN.
+SW_TEMPLATE sw_vector sw_decode_ordinary_float16(sw_vector *floats, sw_u16x8 half) {
+  sw_u16x8 magnitude = half & 0x7fff;
+  sw_u16x8 is_normal = sw_is_within(magnitude, 0x400, 0x7c00);
+  sw_decode_normal_float16(floats, half, is_normal);
   return (sw_vector)(magnitude & ~is_normal);
 }
 

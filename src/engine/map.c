@@ -7,10 +7,11 @@
 #include "engine/stream.h"
 
 enum {
-  BOX_BYTES = 1 << 17,
-  SMALL = 1 << 15,
-  // Below this many elements, buffering costs less than a kernel call per run.
-  LEAST_UNBUFFERED = 48,
+  ALL_BUFFER_BYTES = 1 << 19,
+  SMALL_BOX_BYTES = 1 << 15,  // fits the first-level cache
+  LEAST_UNBUFFERED =
+      48,  // below this many elements, buffering costs less than a kernel call per run
+  LEAST_UNBUFFERED_CAST = 1024,  // the same for a cast, in bytes read and written
 };
 
 typedef struct {
@@ -21,31 +22,16 @@ typedef struct {
   sw_schedule copies[SW_MAX_OPERANDS];  // between each operand and its buffer
   sw_loop_nest runs;  // the loops from run to run in the current box; the stream takes the first
   size_t run_length;
-  sw_workspace workspace;  // what the buffers leave free
-  sw_workspace spare;      // what the copies leave of that
+  // What the stream leaves free, what the buffers leave of that, and what their copies leave.
+  sw_workspace workspace, after_buffers, spare;
 } map_plan;
 
 static int item_size(const map_plan *map, int operand) {
   return sw_item_size(map->stream.operands[operand].dtype);
 }
 
-// Boxes follow each other along an operand that lies across the runs, if there is one. Only then
-// need they be large, to use long runs of every operand.
-static void shape_box(map_plan *map) {
-  sw_loop_nest *nest = &map->nest;
-  int widest = 1;
-  int narrowest = 16;
-  bool crosses = false;
-  for (int k = 0; k < map->stream.count; k++) {
-    if (item_size(map, k) > widest) widest = item_size(map, k);
-    if (item_size(map, k) < narrowest) narrowest = item_size(map, k);
-    int d = sw_nest_tightest(nest, k, 0);
-    if (d > 0) {
-      nest->fastest = d;
-      crosses = true;
-    }
-  }
-  sw_nest_grow_tile(nest, (size_t)((crosses ? BOX_BYTES / widest : SMALL / widest)), 0);
+static size_t buffer_bytes(const map_plan *map) {
+  return ALL_BUFFER_BYTES / (size_t)map->stream.count;
 }
 
 // Whether the runs of an operand go `stride` bytes from each element to the next.
@@ -70,25 +56,53 @@ static bool can_lengthen_runs(const map_plan *map) {
   return true;
 }
 
-// Returns whether any operand is buffered.
-static bool shape_runs(map_plan *map) {
+// Decides how many loops a run spans, and which operands need a buffer. Returns the item size of
+// the widest of those, or 0.
+static int shape_runs(map_plan *map) {
   const sw_loop_nest *nest = &map->nest;
+  int64_t shortest = map->stream.kernel ? LEAST_UNBUFFERED
+                                        : LEAST_UNBUFFERED_CAST /
+                                              (item_size(map, SW_TO) + item_size(map, SW_FROM));
   int64_t length = 1;
-  for (map->run_loops = 0; map->run_loops < nest->depth && length < LEAST_UNBUFFERED;) {
+  for (map->run_loops = 0; map->run_loops < nest->depth && length < shortest;) {
     const sw_loop *loop = &nest->loops[map->run_loops++];
     length *= loop->step;
     if (loop->step < loop->size) break;
   }
-  bool any = false;
+  int widest = 0;
+  sw_workspace workspace = map->workspace;
   for (int k = 0; k < map->stream.count; k++) {
     bool repeats = k != SW_TO && runs_evenly(map, k, 0);
     map->stream.operands[k].repeats = repeats;
     bool is_buffered = !repeats && !runs_evenly(map, k, item_size(map, k));
-    map->buffers[k] = is_buffered ? sw_workspace_take(&map->workspace, BOX_BYTES) : NULL;
-    any |= is_buffered;
+    map->buffers[k] = is_buffered ? sw_workspace_take(&workspace, buffer_bytes(map)) : NULL;
+    if (is_buffered && item_size(map, k) > widest) widest = item_size(map, k);
   }
+  map->after_buffers = workspace;
   while (can_lengthen_runs(map)) map->run_loops++;
-  return any;
+  return widest;
+}
+
+// A box is the whole nest, unless some operand needs a buffer. It fills the buffers only if an
+// operand lies across the runs, to use long stretches of that too; boxes then follow each other
+// along it.
+static void shape_box(map_plan *map) {
+  sw_loop_nest *nest = &map->nest;
+  for (int d = 0; d < nest->depth; d++) nest->loops[d].step = nest->loops[d].size;
+  int widest = shape_runs(map);
+  size_t bytes = SMALL_BOX_BYTES;
+  for (int k = 0; k < map->stream.count; k++) {
+    int d = sw_nest_tightest(nest, k, 0);
+    if (d <= 0 || !map->buffers[k]) continue;
+    nest->fastest = d;
+    bytes = buffer_bytes(map);
+  }
+  // Smaller boxes may have shorter runs, for which a wider operand needs a buffer.
+  for (int allowed = 0; widest > allowed; widest = shape_runs(map)) {
+    allowed = widest;
+    for (int d = 0; d < nest->depth; d++) nest->loops[d].step = 1;
+    sw_nest_grow_tile(nest, bytes / (size_t)allowed, 0);
+  }
 }
 
 // Lays a buffer out densely for a box, and plans the copy that fills or empties it.
@@ -116,7 +130,7 @@ static void plan_buffer(map_plan *map, int operand, const size_t *box) {
 
 static void plan_box(map_plan *map, const size_t *box) {
   map->run_length = 1;
-  map->spare = map->workspace;
+  map->spare = map->after_buffers;
   map->runs.depth = map->runs.fastest = 0;
   map->runs.loops[0] = (sw_loop){.size = 1};
   memset(map->runs.starts, 0, sizeof map->runs.starts);
@@ -187,9 +201,6 @@ static void map_boxes(map_plan *map, const sw_span *spans) {
     sw_nest_in_write_order(nest, spans, map->stream.count);
   }
   shape_box(map);
-  if (!shape_runs(map)) {
-    for (int d = 0; d < nest->depth; d++) nest->loops[d].step = nest->loops[d].size;
-  }
 
   size_t box[SW_MAX_RANK] = {0};
   char *corners[SW_MAX_OPERANDS] = {NULL};

@@ -29,6 +29,8 @@ SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const
     move_stack(rows, at, from, columns, shape);
     return;
   }
+  size_t stored_rows = shape.rows;
+  shape.rows = sw_loaded_rows(shape);
   bool is_rgb = shape.width == 3;
   if (is_rgb) shape.width = 4;
   sw_vector block[SW_MAX_VECTORS];
@@ -40,7 +42,7 @@ SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const
         shape);
   }
   sw_turn_block(block, shape);
-  SW_EACH(i, shape.rows) {
+  SW_EACH(i, stored_rows) {
     if (is_rgb) block[i] = sw_three_of_four(block[i], 1);
     if (is_rgb && !may_spill) {
       sw_store_twelve(rows[i] + at, block[i]);
@@ -97,10 +99,11 @@ SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_sha
 // Width, columns and rows of a part, and how many go side by side. The best come first.
 // clang-format off
 #define EACH_PART(X)                                                                  \
-  X(1, 16, 8, 1) X(1, 8, 8, 1) X(1, 16, 4, 1) X(1, 4, 8, 1) X(1, 8, 4, 1)             \
-  X(2, 8, 8, 2) X(2, 8, 4, 1) X(2, 4, 8, 1) X(2, 4, 4, 1) X(2, 8, 2, 1) X(2, 2, 8, 1) \
+  X(1, 16, 8, 1) X(1, 8, 8, 1) X(1, 16, 4, 1) X(1, 4, 8, 1) X(1, 8, 4, 1) \
+  X(1, 16, 3, 1) X(1, 16, 2, 1)             \
+  X(2, 8, 8, 2) X(2, 8, 4, 1) X(2, 4, 8, 1) X(2, 4, 4, 1) X(2, 8, 3, 1) X(2, 8, 2, 1) X(2, 2, 8, 1) \
   X(3, 4, 4, 4)                                                                       \
-  X(4, 4, 8, 1) X(4, 4, 4, 4) X(4, 4, 2, 1) X(4, 2, 4, 1)                             \
+  X(4, 4, 8, 1) X(4, 4, 4, 4) X(4, 4, 3, 1) X(4, 4, 2, 1) X(4, 2, 4, 1)                             \
   X(8, 2, 8, 1) X(8, 2, 4, 4) X(8, 2, 2, 1)
 // clang-format on
 

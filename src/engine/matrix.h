@@ -19,6 +19,11 @@ typedef struct {
   void (*move)(const sw_matrix *matrix, const sw_copy_tile *tile);  // a matrix for each block
 } sw_transposer;
 
+// A part may load a row or two more than it has, because a load is 4, 8 or 16 bytes.
+SW_TEMPLATE size_t sw_loaded_rows(sw_block_shape part) {
+  return part.rows == 3 || part.rows * part.width < 4 ? 4 : part.rows;
+}
+
 // The best one for such a matrix, or NULL.
 const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows);
 

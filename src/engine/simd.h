@@ -59,6 +59,15 @@ SW_TEMPLATE char *sw_opaque(const char *pointer) {
   return (char *)pointer;
 }
 
+// Hides where a vector comes from. This stops LLVM from merging shuffles that are one instruction
+// each into a general one, which takes an engine ten.
+SW_TEMPLATE sw_vector sw_opaque_vector(sw_vector value) {
+#ifdef __wasm_simd128__
+  __asm__("" : "+r"(value));
+#endif
+  return value;
+}
+
 // A table from one entry on, for lookups at constant distances.
 SW_TEMPLATE const ptrdiff_t *sw_entries(const ptrdiff_t *table, size_t first) {
   return (const ptrdiff_t *)sw_opaque((const char *)(table + first));
@@ -116,8 +125,9 @@ SW_TEMPLATE sw_vector sw_swizzle(sw_vector bytes, sw_vector picks) {
 
 // Picks lanes of `a` and `b`, seen as the integer vector `type`. gcc 11 has only its own builtin.
 #ifdef __clang__
-#define SW_SHUFFLE(type, a, b, ...) \
-  ((sw_vector)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__))
+#define SW_SHUFFLE(type, a, b, ...)                                              \
+  sw_opaque_vector((sw_vector)__builtin_shufflevector((type)sw_opaque_vector(a), \
+                                                      (type)sw_opaque_vector(b), __VA_ARGS__))
 #else
 #define SW_SHUFFLE(type, a, b, ...) \
   ((sw_vector)__builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__}))

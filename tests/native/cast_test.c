@@ -198,11 +198,15 @@ static void the_edges_of_int32_in_every_lane(void) {
   }
 }
 
-static void every_half_decodes(void) {
+static void every_16_bit_value(void) {
   static uint16_t halves[1 << 16];
   for (int i = 0; i < 1 << 16; i++) halves[i] = (uint16_t)i;
   check_cast(SW_FLOAT32, halves, SW_FLOAT16, 1 << 16);
   check_cast(SW_FLOAT32, halves, SW_BFLOAT16, 1 << 16);
+  const sw_dtype dtypes[] = {SW_INT16, SW_FLOAT16, SW_BFLOAT16};
+  for (int i = 0; i < 9; i++) {
+    if (i / 3 != i % 3) check_cast(dtypes[i / 3], halves, dtypes[i % 3], 1 << 16);
+  }
 }
 
 // Around the midpoint of each two neighbours: below it, on it, and above it.
@@ -245,7 +249,7 @@ int main(void) {
   RUN(every_pair_of_dtypes);
   RUN(every_pair_on_runs_of_one_value);
   RUN(the_edges_of_int32_in_every_lane);
-  RUN(every_half_decodes);
+  RUN(every_16_bit_value);
   RUN(every_half_is_rounded_to_once);
   RUN(narrow_integers_saturate_to_int32_then_wrap);
 }
