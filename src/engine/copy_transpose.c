@@ -44,13 +44,15 @@ static bool grow_side(const sw_schedule *schedule, side *side, sw_loop_set *take
   return true;
 }
 
-// Shares loops out between the two sides, the shorter side choosing first.
+// Shares loops out between the two sides. The shorter chooses first, until the rows fill a band.
+// From then on the columns do, because short writes cost more than short reads.
 static void grow_sides(const sw_schedule *schedule, side *columns, side *rows) {
+  int64_t band = schedule->width == 1 || schedule->width == 3 ? 8 : 4;
   sw_loop_set taken = 0;
   for (bool grew = true; grew;) {
-    side *shorter = rows->length < columns->length ? rows : columns;
-    side *longer = shorter == rows ? columns : rows;
-    grew = grow_side(schedule, shorter, &taken) || grow_side(schedule, longer, &taken);
+    side *first = rows->length < sw_smaller(columns->length, band) ? rows : columns;
+    side *second = first == rows ? columns : rows;
+    grew = grow_side(schedule, first, &taken) || grow_side(schedule, second, &taken);
   }
 }
 
