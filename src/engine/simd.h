@@ -125,9 +125,8 @@ SW_TEMPLATE sw_vector sw_swizzle(sw_vector bytes, sw_vector picks) {
 
 // Picks lanes of `a` and `b`, seen as the integer vector `type`. gcc 11 has only its own builtin.
 #ifdef __clang__
-#define SW_SHUFFLE(type, a, b, ...)                                              \
-  sw_opaque_vector((sw_vector)__builtin_shufflevector((type)sw_opaque_vector(a), \
-                                                      (type)sw_opaque_vector(b), __VA_ARGS__))
+#define SW_SHUFFLE(type, a, b, ...) \
+  ((sw_vector)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__))
 #else
 #define SW_SHUFFLE(type, a, b, ...) \
   ((sw_vector)__builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__}))
@@ -167,7 +166,7 @@ SW_TEMPLATE void sw_transpose_lanes(sw_vector *vectors, size_t count, size_t wid
       zipped[2 * i] = sw_zip_low(vectors[i], vectors[i + count / 2], width);
       zipped[2 * i + 1] = sw_zip_high(vectors[i], vectors[i + count / 2], width);
     }
-    SW_EACH(i, count) vectors[i] = zipped[i];
+    SW_EACH(i, count) vectors[i] = sw_opaque_vector(zipped[i]);
   }
 }
 

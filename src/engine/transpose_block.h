@@ -12,10 +12,10 @@ typedef struct {
 // Takes in column `i`, whose elements fill the low lanes of `column`. Columns come in order. Those
 // shorter than a vector are zipped together as they arrive, to need fewer registers.
 SW_TEMPLATE void sw_add_column(sw_vector *block, size_t i, sw_vector column, sw_block_shape shape) {
-  block[i] = column;
+  block[i] = column = sw_opaque_vector(column);
   size_t half = shape.columns / 2;
   if (shape.rows * shape.width < SW_VECTOR_BYTES && i >= half) {
-    block[i - half] = sw_zip_low(block[i - half], column, shape.width);
+    block[i - half] = sw_opaque_vector(sw_zip_low(block[i - half], column, shape.width));
   }
 }
 
@@ -24,7 +24,8 @@ SW_TEMPLATE void sw_turn_block(sw_vector *block, sw_block_shape shape) {
   size_t column_bytes = shape.rows * shape.width;
   size_t count = shape.columns * column_bytes / SW_VECTOR_BYTES;
   if (column_bytes == SW_VECTOR_BYTES / 4) {
-    SW_EACH_UP_TO(4, i, count) block[i] = sw_zip_low(block[i], block[i + count], shape.width);
+    SW_EACH_UP_TO(4, i, count)
+      block[i] = sw_opaque_vector(sw_zip_low(block[i], block[i + count], shape.width));
   }
   sw_transpose_lanes(block, count, shape.width, count);
 }
