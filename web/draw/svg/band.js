@@ -20,7 +20,7 @@ const RULER = 14;
 const BAND = 16;
 const LANE = 15;
 const LEGEND = 44;
-const LEAST_WIDTH = 240;
+const LEAST_WIDTH = 215;
 /** A pixel of the band is the mean of at most this many slots. It is prime, as rows seldom are. */
 const PROBES = 13;
 const KEY_JUMPS = 50;

@@ -92,14 +92,15 @@ function steppingRow({ size, stride, block, gap }, bar, colour, palette, { chose
   );
   const places = shownPlaces(size, Math.min(room, size > MOST_BLOCKS ? ELIDED_BLOCKS : size), open);
   const blocks = places.filter((place) => typeof place === "number").length;
-  const pitch = (bar.width - ELLIPSIS * (places.length - blocks)) / (blocks + overhang);
+  const breaks = places.length - blocks;
+  const pitch = (bar.width - ELLIPSIS * breaks) / (blocks + overhang * (breaks + 1));
 
   let x = bar.x;
   let opened = bar;
   const shapes = places.map((place, at) => {
     if (typeof place !== "number") {
-      const box = { ...bar, x, width: ELLIPSIS };
-      x += ELLIPSIS;
+      const box = { ...bar, x: x + pitch * overhang, width: ELLIPSIS };
+      x = box.x + ELLIPSIS;
       const dots = group({}, rect(box, { "fill-opacity": 0 }), centred(box, "…", { fill: colour }));
       const middle = flipped(Math.floor((place[0] + place[1]) / 2));
       return choose ? clickable(dots, () => choose(middle)) : dots;
