@@ -84,6 +84,16 @@ test("all text is legible at 1280x720, in lessons and at real sizes", async (t) 
   await sees(page, ".arithmetic", /^x\[1, \d, 0, 0\]/);
 });
 
+test("the picture lab puts pictures first, and Layout swaps them for the axes", async (t) => {
+  const page = await visit(t, "#picture");
+  const counts = () => Promise.all([".coloured", ".diagram"].map((s) => page.locator(s).count()));
+  await sees(page, ".title", "mirror");
+  assert.deepEqual(await counts(), [3, 0]);
+  await page.getByRole("button", { name: "Layout" }).click();
+  await sees(page, ".diagram", "reversed");
+  assert.deepEqual(await counts(), [0, 3]);
+});
+
 test("the keyboard follows an in-place error, and its panel and the focus stay", async (t) => {
   const page = await visit(
     t,

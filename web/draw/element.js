@@ -51,6 +51,7 @@ export class StridewiseView extends Base {
   #revealed;
   #drawnWidth = 0;
   #frame = 0;
+  #isDetailToggled = false;
   #isQueued = false;
   #isResting = false;
   #restedAt = 0;
@@ -96,7 +97,8 @@ export class StridewiseView extends Base {
       if (action && "select" in action) this.#followChoice(event);
     });
     this.#layoutButton.addEventListener("click", () => {
-      this.setAttribute("detail", this.#detail === "layout" ? "auto" : "layout");
+      this.#isDetailToggled = !this.#isDetailToggled;
+      this.#drawSoon();
     });
     // What was assigned before this class was defined would hide its setters.
     for (const name of ["tensors", "run", "step", "selection"].filter((key) =>
@@ -185,7 +187,9 @@ export class StridewiseView extends Base {
 
   /** @returns {Detail} */
   get #detail() {
-    return DETAILS.find((detail) => detail === this.getAttribute("detail")) ?? "auto";
+    const given = DETAILS.find((detail) => detail === this.getAttribute("detail")) ?? "auto";
+    if (!this.#isDetailToggled) return given;
+    return given === "layout" ? "auto" : "layout";
   }
 
   /**

@@ -4,6 +4,7 @@ import { batch } from "@preact/signals";
 import type { HTMLAttributes } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { StridewiseView } from "stridewise/draw/element";
+import { page } from "../state/navigation.ts";
 import { adjusting, goToStep, run, selection, stepIndex } from "../state/workbench.ts";
 import { theme } from "./Header.tsx";
 import { Sliders, SlidersButton } from "./Sliders.tsx";
@@ -11,7 +12,7 @@ import { Sliders, SlidersButton } from "./Sliders.tsx";
 declare module "preact" {
   namespace JSX {
     interface IntrinsicElements {
-      "stridewise-view": HTMLAttributes<StridewiseView> & { theme?: string };
+      "stridewise-view": HTMLAttributes<StridewiseView> & { theme?: string; detail?: string };
     }
   }
 }
@@ -42,6 +43,7 @@ export function Memory() {
         ref={view}
         class={adjusting.value ? "inspecting sliding" : shown.selection ? "inspecting" : ""}
         theme={theme.value || undefined}
+        detail={page.value === "picture" ? "values" : undefined}
         onChange={follow}
       >
         <SlidersButton />
