@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fixture, playground } from "./support.js";
+import { fixture, playground, runScript } from "./support.js";
 
 const { readLink, LinkError } = playground;
 
@@ -34,4 +34,25 @@ test("a link that cannot be read says why", () => {
 test("a step or selection that makes no sense is dropped", () => {
   const link = readLink("#v=1&step=-3&tensor=x&index=a,1&later=field&code=x");
   assert.deepEqual(link, { code: "x", step: null, selection: null, embed: false });
+});
+
+test("a link's step is on the line that it was on in version 1", () => {
+  const script = `import torch
+class Net:
+    """Its text."""
+    size: int = 2
+    def run(self, x):
+        """More text."""
+        pass
+        for i in range(2):
+            x = x + 1
+        return x
+with torch.no_grad():
+    y = Net().run(torch.ones(2))
+if y.ndim: y; print(y)
+del y`;
+  assert.deepEqual(
+    runScript(script).steps.map(({ line }) => line),
+    [3, 4, 6, 9, 9, 10, 12, 13, 13, 14],
+  );
 });

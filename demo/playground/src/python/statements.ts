@@ -297,11 +297,11 @@ function docstringOf([first]: Statement[]): Value {
 function define(statement: Of<"def" | "class">, scope: Scope): void {
   const decorators = evaluateItems(statement.decorators, scope);
   const doc = docstringOf(statement.body);
-  const body = statement.body.slice(doc === null ? 0 : 1);
+  // The docstring stays in the body, and so is a step: stored links count steps that way.
   const [name, made] =
     statement.kind === "def"
-      ? [statement.code.name, makeFunction({ ...statement, body }, doc, scope)]
-      : [statement.name, makeClass({ ...statement, body }, doc, scope)];
+      ? [statement.code.name, makeFunction(statement, doc, scope)]
+      : [statement.name, makeClass(statement, doc, scope)];
   scope.set(
     name,
     decorators.reduceRight((inner, decorator) => call(decorator, [inner]), made),
