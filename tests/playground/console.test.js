@@ -1,5 +1,6 @@
 // Pasted text, and what the page shows of it as a console would.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { playground, runScript } from "./support.js";
 
@@ -176,4 +177,12 @@ for step in range(400):
     playground.toJavaScript("x = torch.ones(2, 3)\ny = x.T.view(6)"),
     /^assert\.throws\(\(\) => x\..*view\(\[6\]\)\);$/m,
   );
+});
+
+test("a checkpoint with objects of other classes still shows its tensors", () => {
+  const checkpoint = readFileSync(new URL("../io/fixtures/torch/training.ckpt", import.meta.url));
+  const files = new Map([["last.ckpt", new Uint8Array(checkpoint)]]);
+  const [loaded] = runScript('saved = torch.load("last.ckpt")', { files }).steps;
+  assert.match(loaded.tensors[0].name, /^saved\['state_dict'\]\['/);
+  assert.match(loaded.notes.join(), /objects of other classes/);
 });

@@ -8,7 +8,7 @@ import { open, resume, source } from "../state/script.ts";
 import { drawSample } from "./sample.ts";
 
 const MAX_SIDE = 1600;
-const MAX_FILE_MEBIBYTES = 32;
+const MAX_FILE_MEBIBYTES = 100;
 
 export interface LabFile {
   /** What scripts load it by. */
@@ -106,7 +106,7 @@ async function decode(file: File): Promise<[LabFile, Uint8Array]> {
     const kind = /\.npz$/i.test(origin) ? "archive" : "checkpoint";
     // Each reads the list of contents alone, and throws if the file is not of its kind.
     (kind === "archive" ? readNpz : readTorch)(content);
-    const comment = "The first tensors are drawn. To see another, name it: t = saved[...]";
+    const comment = "its first 16 tensors are drawn";
     return [{ name: origin, origin, kind, comment }, content];
   }
   const image = await createImageBitmap(file).catch(() => {

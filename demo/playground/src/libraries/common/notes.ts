@@ -22,6 +22,8 @@ export const notes = {
   bridgeOffset:
     "PyTorch sees a storage that starts at the array's first element, and so an offset of 0. Here the storage is the whole buffer.",
   fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
+  foreignObjects:
+    "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they are left unread.",
   fileBytes:
     "The file holds the same tensors as the real library's would, but its size can differ by some bytes.",
 };

@@ -10,7 +10,7 @@ export type TensorClasses = Record<LibraryName, new (handle: sw.Tensor) => PyTen
 export let session: Session;
 
 /** Scripts do these on many lines, and once is enough to say so. */
-const NOTED_ONCE = [notes.random, notes.shapesOnly, notes.device];
+const NOTED_ONCE = [notes.random, notes.shapesOnly, notes.device, notes.fileBytes];
 
 export class Session {
   /** Every tensor that the script has and that is not yet freed, oldest first. */

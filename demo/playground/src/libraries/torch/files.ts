@@ -2,6 +2,7 @@
 import { readTorch, type TorchValue, writeTorch } from "stridewise/io";
 import { Bytes, Dict } from "../../python/containers.ts";
 import { unsupported } from "../../python/errors.ts";
+import { Missing } from "../../python/imports.ts";
 import { spendOperations } from "../../python/limits.ts";
 import { isReal, Tuple, typeName, type Value } from "../../python/values.ts";
 import { handleOf, own } from "../common/call.ts";
@@ -43,9 +44,10 @@ function fromSaved(value: TorchValue, path: string[], source: string): Value {
     return new Dict([...value].map(([key, item]) => [part(key, ""), part(item, key)]));
   if (Array.isArray(value))
     return Object.isFrozen(value) ? new Tuple(value.map(part)) : value.map(part);
-  throw unsupported(
-    "torch.load of a file that holds objects of other classes",
-    "It loads tensors and plain values, as with weights_only=True.",
+  // The tensors beside it, such as those of a trainer's checkpoint, are still worth having.
+  session.note(notes.foreignObjects);
+  return new Missing(
+    `The playground does not load ${path.join(".") || "this"}, which is no tensor or plain value.`,
   );
 }
 
