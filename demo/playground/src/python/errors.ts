@@ -19,7 +19,7 @@ export class PyError extends Error {
     readonly text: string,
     advice = "",
   ) {
-    super(`${text}${advice && ". "}${advice}`);
+    super(advice ? `${text.replace(/\.$/, "")}. ${advice}`.replace(/^\. /, "") : text);
   }
 }
 

@@ -71,7 +71,8 @@ big = torch.arange(10_000)
 torch.save(big[:5], "slice.pt")
 torch.save(big[:5].clone(), "clone.pt")
 del big
-few = torch.load("slice.pt")   # all 10,000 came along
+# All 10,000 came along.
+few = torch.load("slice.pt")
 `,
   "A million elements": `import torch
 

@@ -54,7 +54,7 @@ function lineWidgets(
     below("note", "Note", note),
   );
   const explanation = visits.findLast((visit) => visit.explanation)?.explanation;
-  if (explanation) widgets.unshift(below("value", "Shape", explanation));
+  if (explanation) widgets.unshift(below("shape", "Shape", explanation));
   const value = visits.findLast((visit) => visit.value !== null)?.value;
   if (value) widgets.unshift(below("value", "", value));
   const failure = visits.findLast((visit) => visit.failure)?.failure;
