@@ -14,7 +14,7 @@ export interface Call {
 }
 
 const EFFECTS =
-  /_$|\b(set|backward|bumpVersion|inplaceAssign|shareBufferTo|manualSeed|rand\w*|multinomial|dropout)$/;
+  /_$|\b(set|backward|bumpVersion|inplaceAssign|shareBufferTo|manualSeed|rand\w*|multinomial|dropout|batchNorm)$/;
 
 /** The properties that a script can print, or that give a tensor. The rest are read too often. */
 const PROPERTIES = /^(shape|strides|offset|version|isLeaf|requiresGrad|T|grad)$/;

@@ -2,7 +2,7 @@
 import type { Shown } from "stridewise/draw";
 import type { Session } from "../libraries/common/session.ts";
 import { PyTensor } from "../libraries/common/tensor.ts";
-import { partsOf } from "../libraries/torch/nn.ts";
+import { partsOf } from "../libraries/torch/nn/index.ts";
 import { Dict } from "../python/containers.ts";
 import type { Scope } from "../python/scope.ts";
 import { PyObject, sequenceOf, type Value } from "../python/values.ts";
@@ -71,7 +71,7 @@ export function namedTensors(scope: Scope): Named[] {
 
 /** Frees each tensor made since `firstSerial` that no root leads to, as Python's counts would. */
 export function freeUnreachable(session: Session, roots: Value[], firstSerial: number): void {
-  const reached = new Set<Value>(roots);
+  const reached = new Set<Value>([...roots, ...session.held.values()]);
   for (const value of reached) {
     const children = value instanceof PyObject ? value.children?.() : Array.isArray(value) && value;
     for (const child of children || []) {

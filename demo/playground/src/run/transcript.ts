@@ -14,7 +14,7 @@ const READS =
   /^\.(shape|strides|offset|version|isContiguous|isLeaf|requiresGrad|item|toArray|overlaps)$/;
 
 const RESERVED =
-  /^(sw|assert|console|readFileSync|readNpy|readNpz|readTorch|undefined|NaN|Infinity|Uint8Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
+  /^(sw|nn|assert|console|readFileSync|readNpy|readNpz|readTorch|undefined|NaN|Infinity|Uint8Array|arguments|eval|await|case|catch|const|debugger|default|delete|do|enum|export|extends|false|function|implements|instanceof|interface|let|new|null|package|private|protected|public|static|super|switch|this|throw|true|typeof|var|void)$/;
 
 /** Nobody reads more, and a training loop would go on for megabytes. */
 const MOST_STATEMENTS = 300;
@@ -141,6 +141,7 @@ export function toJavaScript(source: string, files: Files = new Map()): string {
   if (failure && !transcript.isCutShort) transcript.addRefusedCall();
   const body = transcript.lines().join("\n");
   const header = ['import * as sw from "stridewise";'];
+  if (/^(?!\/\/).*\bnn\.\w+\(/m.test(body)) header.push('import * as nn from "stridewise/nn";');
   const readers = new Set(body.replace(/^\/\/.*/gm, "").match(/\w+(?=\(readFileSync)/g));
   if (readers.size > 0) {
     header.push(
@@ -149,10 +150,11 @@ export function toJavaScript(source: string, files: Files = new Map()): string {
     );
   }
   if (/^assert\.throws/m.test(body)) header.push('import assert from "node:assert";');
-  if (/^(?!\/\/).*sw\.rand/m.test(body)) header.push("", "sw.manualSeed(0);");
+  if (/^(?!\/\/).*(sw\.rand|nn\.dropout)/m.test(body)) header.push("", "sw.manualSeed(0);");
   const lines = [...header, body];
   if (transcript.isCutShort)
     lines.push("", `// The listing ends here, after ${MOST_STATEMENTS} statements.`);
+  else if (failure?.type === "Unlisted") lines.push(`// The listing ends here: ${failure.message}`);
   else if (failure) lines.push(`// Line ${failure.line} stops the script with ${failure.type}.`);
   return `${lines.join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 // The package as the libraries see it. For the JavaScript view, a watcher can hear each call of its
 // functions.
 import * as stridewise from "stridewise";
+import { Halt } from "../../python/errors.ts";
 
 export * from "stridewise";
 
@@ -12,6 +13,11 @@ export const watching: { watcher: Watcher | null } = { watcher: null };
 /** Gives what `run` makes, which the JavaScript view writes as `callee(...args)`, or `callee` alone. */
 export const calling = <Result>(callee: string, args: unknown[] | null, run: () => Result) =>
   (watching.watcher ? watching.watcher(callee, args, run) : run()) as Result;
+
+/** Ends the JavaScript view, if one is being written, at what it cannot show as plain calls. */
+export function endListing(reason: string): void {
+  if (watching.watcher) throw new Halt("Unlisted", reason);
+}
 
 /** The functions of one of the package's entries, which JavaScript imports as `name`. */
 export function watched<Entry extends object>(name: string, entry: Entry): Entry {

@@ -16,7 +16,10 @@ export const notes = {
     "This is too large for the page, so it goes on with shapes and strides alone, on meta tensors. What depends on it has no values.",
   wording: "The real library raises the same kind of error, in other words.",
   ties: "The real library does not promise this order. Here it is sorted, and ties keep their order.",
-  anomaly: "The playground always traces an in-place error to its cause. It does not look for NaN.",
+  escaped:
+    "A tensor that backward needs was overwritten through .data or a NumPy array, which have version counters of their own. PyTorch does not notice, and the gradient can be silently wrong. stridewise is stricter: it counts every write to a storage, and refuses.",
+  swappedData:
+    "A tensor that backward needs was given other data. PyTorch silently uses the new values, so its gradient can be wrong. stridewise keeps the values that were saved.",
   resized:
     "The real library resizes the storage itself, so its other views follow. Here they keep the old one.",
   bridgeOffset:

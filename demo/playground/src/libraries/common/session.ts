@@ -1,6 +1,7 @@
 // What the tensors of one run share. The core is one per page, so there is one session at a time.
 import * as sw from "stridewise";
 import { limits, overLimit } from "../../python/limits.ts";
+import type { Value } from "../../python/values.ts";
 import { notes } from "./notes.ts";
 import type { LibraryName, PyTensor } from "./tensor.ts";
 
@@ -17,6 +18,8 @@ export class Session {
   readonly live = new Set<PyTensor>();
   /** What else must be freed when the run ends. */
   readonly disposables: { dispose(): void }[] = [];
+  /** The script's values that the autograd graph keeps alive, by the id of their node. */
+  readonly held = new Map<number, Value[]>();
   tensorsMade = 0;
   gradEnabled = true;
   /** While a function is traced, its tensors are stand-ins that have no place on the page. */

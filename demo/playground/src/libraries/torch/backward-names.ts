@@ -1,5 +1,4 @@
 // The names that PyTorch prints for `grad_fn`. Most are the op's own, as in `ExpBackward0`.
-import type { Call } from "../common/call.ts";
 
 /** Ops by the name of their node, where that is another. A trailing digit is the overload's. */
 const RENAMED: Record<string, string> = {
@@ -15,20 +14,13 @@ const RENAMED: Record<string, string> = {
   Mm: "matmul",
   Cat: "hstack vstack dstack column_stack",
   Repeat: "tile",
-  Mul: "dropout dropout1d dropout2d outer",
+  Mul: "outer",
   Div: "normalize",
   Clamp1: "clamp",
   LinalgVectorNorm: "norm vector_norm",
-  Convolution: "conv1d conv2d conv_transpose1d conv_transpose2d",
-  MaxPool2DWithIndices: "max_pool2d",
-  AvgPool2D: "avg_pool2d",
   NativeBatchNorm: "batch_norm",
   NativeLayerNorm: "layer_norm",
   NativeGroupNorm: "group_norm",
-  NllLoss: "cross_entropy",
-  Mean: "l1_loss",
-  Hardtanh: "relu6",
-  ConstantPadNd: "pad",
 };
 
 const NODES = new Map(
@@ -41,7 +33,7 @@ const WHOLE_NAMES: Record<string, string> = {
   fill: "FillBackward2",
 };
 
-export function backwardName({ name }: Call): string {
+export function backwardName(name: string): string {
   const op = name.replace(/_$/, "");
   if (Object.hasOwn(WHOLE_NAMES, op)) return WHOLE_NAMES[op];
   const node = NODES.get(op) ?? op.replace(/(?:^|_)(.)/g, (_, first) => first.toUpperCase());

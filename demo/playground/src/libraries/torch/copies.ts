@@ -135,7 +135,7 @@ function fillDiagonal(x: Tensor, value: Operand): void {
   x.asStrided([Math.min(...x.shape)], [step]).fill_(stored(value, x.dtype));
 }
 
-function sumToSize(x: Tensor, shape: number[]): Tensor {
+export function sumToSize(x: Tensor, shape: number[]): Tensor {
   const padded = [...filled(x.ndim - shape.length, 1), ...shape];
   const dims = range(x.ndim).filter((dim) => padded[dim] === 1);
   return (dims.length > 0 ? x.sum(dims, { keepDim: true }) : x).reshape(shape);

@@ -10,9 +10,11 @@ import {
   autogradProperties,
   autogradRows,
   autogradSetters,
-} from "./autograd.ts";
+  checkpointModule,
+} from "./autograd/index.ts";
 import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
+import { dataModule } from "./data.ts";
 import { deepCopy } from "./deep-copy.ts";
 import { DEVICE, DTYPES, FORMATS, SHORT_NAMES, STRIDED } from "./dtypes.ts";
 import {
@@ -24,8 +26,8 @@ import {
 import { files } from "./files.ts";
 import { indexing, item, setItem } from "./indexing.ts";
 import { torch } from "./library.ts";
-import { nnModule, PARAMETER } from "./nn.ts";
-import { optimModule } from "./optim.ts";
+import { alsoInTorch, nnModule, PARAMETER } from "./nn/index.ts";
+import { optimModule } from "./optim/index.ts";
 import { linalg, productRows } from "./products.ts";
 import { properties } from "./properties.ts";
 import { GENERATOR, randomRows } from "./random.ts";
@@ -50,6 +52,7 @@ const shared = [
 
 const functions = new Table(torch, "torch", [
   ...shared,
+  ...alsoInTorch,
   ...autogradFunctions,
   ...elementwiseFunctions,
   ...files,
@@ -109,6 +112,7 @@ export const torchModule = new LibraryModule(functions, {
   cuda: new Module("torch.cuda", noGpu),
   backends: new Module("torch.backends", { mps: new Module("torch.backends.mps", noGpu) }),
   autograd: autogradModule,
-  nn: nnModule(functions.functions(), parameter),
+  nn: nnModule(parameter),
+  utils: new Module("torch.utils", { checkpoint: checkpointModule, data: dataModule }),
   optim: optimModule,
 });

@@ -1,5 +1,6 @@
 // A `torch.Tensor`: what it remembers beside its handle, and Python's protocols on it.
 import type * as sw from "stridewise";
+import { nodeId } from "stridewise/graph";
 import {
   attributeError,
   runtimeError,
@@ -20,6 +21,7 @@ import type { Table } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { samePlace } from "../common/write.ts";
 import { isDense, orderOf } from "../formulas/layout.ts";
+import { Modes } from "./autograd/modes.ts";
 import { backwardName } from "./backward-names.ts";
 import { torch } from "./library.ts";
 import { printTensor } from "./print.ts";
@@ -85,7 +87,9 @@ export class TorchTensor extends PyTensor {
   madeBy: string | null = null;
   /** The object that `grad` last gave. For a tensor that is no leaf, it is what was retained. */
   grad: TorchTensor | null = null;
-  /** What a script has attached to it, and the functions of its hooks. */
+  retainsGrad = false;
+  isInference = session.state(Modes).inference;
+  /** What a script has attached to it. */
   readonly attached = new Map<unknown, Value>();
 
   get typeName(): string {
@@ -103,18 +107,38 @@ export class TorchTensor extends PyTensor {
   override becomeViewOf(source: PyTensor): void {
     super.becomeViewOf(source);
     this.isPiece = source instanceof TorchTensor && source.isPiece;
+    this.isInference = source instanceof TorchTensor && source.isInference;
   }
 
   /** Takes note of its part in a call that autograd recorded. */
   follow(call: Call, role: "input" | "result" | "written"): void {
-    if (role === "result") this.madeBy ??= backwardName(call);
-    else if (role === "written") {
-      this.madeBy = this.base ? "AsStridedBackward0" : backwardName(call);
-      if (this.base instanceof TorchTensor) this.base.madeBy = "CopySlices";
+    if (role === "input") {
+      if (this.isInference) throw unsupported("autograd on a tensor from inference_mode()");
+    } else if (role === "result") {
+      this.madeBy ??= backwardName(call.name);
+      this.enterGraph();
+    } else {
+      const base = this.base instanceof TorchTensor ? this.base : this;
+      base.madeBy = base === this ? backwardName(call.name) : "CopySlices";
+      for (const view of session.live) {
+        if (!(view instanceof TorchTensor) || view.base !== base) continue;
+        view.madeBy = "AsStridedBackward0";
+        view.enterGraph();
+      }
     }
   }
 
+  /** A view needs a node before it is used, in case its own gradient is asked for later. */
+  private enterGraph(): void {
+    if (this.handle.requiresGrad) nodeId(this.handle);
+  }
+
   override checkWrite(part: sw.Tensor, sources: sw.Tensor[]): void {
+    if (this.isInference && !session.state(Modes).inference) {
+      throw reworded(
+        runtimeError("Inplace update to inference tensor outside InferenceMode is not allowed."),
+      );
+    }
     const tracked = [this.handle, ...sources].some(({ requiresGrad }) => requiresGrad);
     if (this.isPiece && tracked && session.gradEnabled) {
       throw reworded(
@@ -223,7 +247,7 @@ export class TorchTensor extends PyTensor {
 
   override shownGradient(): PyTensor | null {
     const { handle } = this;
-    const shows = !handle.disposed && handle.requiresGrad && handle.isLeaf;
+    const shows = !handle.disposed && handle.requiresGrad && (handle.isLeaf || this.retainsGrad);
     return shows ? (this.attribute("grad") as PyTensor | null) : null;
   }
 

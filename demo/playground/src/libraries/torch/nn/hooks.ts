@@ -1,0 +1,125 @@
+// Calling a module, and the hooks around that.
+import { Dict } from "../../../python/containers.ts";
+import { runtimeError } from "../../../python/errors.ts";
+import { Missing } from "../../../python/imports.ts";
+import { callMethod } from "../../../python/members.ts";
+import { call, Native, type Table } from "../../../python/natives.ts";
+import { type Keywords, listOf, Tuple, type Value } from "../../../python/values.ts";
+import { refuseIf, reworded } from "../../common/errors.ts";
+import { session } from "../../common/session.ts";
+import { apply, needsGrad } from "../autograd/function.ts";
+import { RemovableHandle } from "../autograd/graph.ts";
+import { registerHook } from "../autograd/members.ts";
+import { TorchTensor } from "../tensor.ts";
+import type { TorchModule } from "./module.ts";
+
+/** Each kind of hook by its method, and the attribute that holds them. */
+const KINDS = {
+  register_forward_pre_hook: "_forward_pre_hooks",
+  register_forward_hook: "_forward_hooks",
+  register_full_backward_pre_hook: "_backward_pre_hooks",
+  register_full_backward_hook: "_backward_hooks",
+  register_backward_hook: "_last_op_hooks",
+} as const;
+
+export const HOOK_ATTRIBUTES = Object.values(KINDS);
+
+class HookIds {
+  next = 0n;
+}
+
+const hooksOf = (module: TorchModule, kind: (typeof HOOK_ATTRIBUTES)[number]) => {
+  const hooks = module.fields.get(kind);
+  return hooks instanceof Dict ? hooks.pairs().map(([, hook]) => hook) : [];
+};
+
+export const hookMethods: Table<TorchModule> = Object.fromEntries(
+  Object.entries(KINDS).map(([method, kind]) => [
+    `${method}(hook)`,
+    (module: TorchModule, hook: Value) => {
+      const hooks = module.get(kind) as Dict;
+      const id = session.state(HookIds).next++;
+      hooks.set(id, hook);
+      return new RemovableHandle(() => hooks.remove(id));
+    },
+  ]),
+);
+
+const asItems = (value: Value) => (value instanceof Tuple ? value.items : [value]);
+
+/** Passes the tensors among `values` on as views, and shows `watch` their gradients. */
+function tapped(values: Value[], uses: Value[], watch: (gradients: Value[]) => Value[]): Value[] {
+  if (!values.some(needsGrad)) return values;
+  const outputs = apply(
+    {
+      name: "BackwardHookFunctionBackward",
+      uses,
+      forward(context, args) {
+        context.constant = args.filter((arg) => !needsGrad(arg));
+        context.materializes = false;
+        return new Tuple(args);
+      },
+      backward: (_, gradients) => new Tuple(watch(gradients)),
+    },
+    values,
+  );
+  return listOf(outputs);
+}
+
+/** Runs `forward` between two taps, so that the hooks meet the gradients on both sides of it. */
+function withBackwardHooks(module: TorchModule, args: Value[], forward: (args: Value[]) => Value) {
+  const before = hooksOf(module, "_backward_pre_hooks");
+  const after = hooksOf(module, "_backward_hooks");
+  if (!session.gradEnabled || before.length + after.length === 0) return forward(args);
+  const ofOutputs: Value[] = [];
+  const uses = [module, ofOutputs];
+  const runAfter = (gradients: Value[]) =>
+    after.reduce((ofInputs: Value[], hook) => {
+      const result = call(hook, [module, new Tuple(ofInputs), new Tuple([...ofOutputs])]);
+      if (result === null) return ofInputs;
+      if (listOf(result).length === ofInputs.length) return listOf(result);
+      throw reworded(runtimeError("Backward hook returned an invalid number of grad_input"));
+    }, gradients);
+  const tracksInputs = args.some(needsGrad);
+  const result = forward(tapped(args, uses, runAfter));
+  const outputs = tapped(asItems(result), uses, (gradients) => {
+    const changed = before.reduce(
+      (given: Value[], hook) => listOf(call(hook, [module, new Tuple(given)]) ?? given),
+      gradients,
+    );
+    ofOutputs.splice(0, Infinity, ...changed);
+    if (!tracksInputs) runAfter(args.map(() => null));
+    return changed;
+  });
+  return result instanceof Tuple ? new Tuple(outputs) : outputs[0];
+}
+
+/** The old kind of hook sits on the module's last op, whose operands only PyTorch's graph knows. */
+function hookLastOp(module: TorchModule, result: Value, hook: Value): void {
+  refuseIf(!(result instanceof TorchTensor), "register_backward_hook() with several outputs");
+  if (!needsGrad(result)) return;
+  const ofInputs = new Missing(
+    "The playground does not give grad_input to register_backward_hook(). Use register_full_backward_hook().",
+  );
+  const run = (gradients: Value[]) => {
+    const changed = call(hook, [module, ofInputs, new Tuple(gradients)]);
+    refuseIf(changed !== null, "a result from the hook of register_backward_hook()");
+    return null;
+  };
+  registerHook(result as TorchTensor, new Native("hook", run, [module, hook]), "hooks");
+}
+
+export function callWithHooks(module: TorchModule, given: Value[], keywords: Keywords): Value {
+  const args = hooksOf(module, "_forward_pre_hooks").reduce((current: Value[], hook) => {
+    const changed = call(hook, [module, new Tuple(current)]);
+    return changed === null ? current : asItems(changed);
+  }, given);
+  const result = withBackwardHooks(module, args, (inputs) =>
+    hooksOf(module, "_forward_hooks").reduce(
+      (output: Value, hook) => call(hook, [module, new Tuple(inputs), output]) ?? output,
+      callMethod(module, "forward", inputs, keywords),
+    ),
+  );
+  for (const hook of hooksOf(module, "_last_op_hooks")) hookLastOp(module, result, hook);
+  return result;
+}

@@ -1,0 +1,51 @@
+// The module `torch.nn`.
+import { Module } from "../../../python/natives.ts";
+import type { Value } from "../../../python/values.ts";
+import { LibraryModule } from "../../common/table.ts";
+import { containers } from "./containers.ts";
+import { functional } from "./functional/index.ts";
+import { initModule } from "./init.ts";
+import { ATTENTION } from "./layers/attention.ts";
+import { basicLayers } from "./layers/basic.ts";
+import { CONVOLUTION, imageLayers } from "./layers/images.ts";
+import { lossLayers } from "./layers/losses.ts";
+import { BATCH_NORM, normLayers } from "./layers/norms.ts";
+import { recurrentLayers } from "./layers/recurrent.ts";
+import { transformerLayers } from "./layers/transformer.ts";
+import { MODULE } from "./module.ts";
+import { utilsModule } from "./utils.ts";
+
+export { alsoInTorch } from "./functional/index.ts";
+export { partsOf } from "./module.ts";
+export { PARAMETER } from "./parameter.ts";
+
+export const LAYERS = [
+  ...Object.values(containers),
+  ...basicLayers,
+  ...imageLayers,
+  ...normLayers,
+  ...recurrentLayers,
+  ATTENTION,
+  ...transformerLayers,
+  ...lossLayers,
+];
+
+export function nnModule(parameterType: Value): Module {
+  const classes = {
+    Module: MODULE,
+    ...Object.fromEntries(LAYERS.map((type) => [type.shortName, type])),
+  };
+  return new Module("torch.nn", {
+    ...classes,
+    Parameter: parameterType,
+    parameter: new Module("torch.nn.parameter", { Parameter: parameterType }),
+    functional: new LibraryModule(functional),
+    init: initModule,
+    utils: utilsModule,
+    modules: new Module("torch.nn.modules", {
+      ...classes,
+      batchnorm: new Module("torch.nn.modules.batchnorm", { _BatchNorm: BATCH_NORM }),
+      conv: new Module("torch.nn.modules.conv", { _ConvNd: CONVOLUTION }),
+    }),
+  });
+}

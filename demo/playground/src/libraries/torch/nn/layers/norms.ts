@@ -1,0 +1,189 @@
+// The normalising layers.
+import { valueError } from "../../../../python/errors.ts";
+import { callMethod } from "../../../../python/members.ts";
+import { float, int, truth, type Value } from "../../../../python/values.ts";
+import { refuseIf } from "../../../common/errors.ts";
+import { DTYPES } from "../../dtypes.ts";
+import { torchTensorOf } from "../../tensor.ts";
+import { functional } from "../functional/index.ts";
+import type { TorchModule } from "../module.ts";
+import { hasBias } from "./basic.ts";
+import {
+  type Arguments,
+  addParameters,
+  family,
+  fill,
+  forwardTo,
+  layer,
+  PLACE,
+  shown,
+  tupleOf,
+  zerosFor,
+} from "./define.ts";
+
+export const BATCH_NORM = family("batchnorm._BatchNorm");
+
+/** Stores the settings, and makes a weight and a bias of these sizes if `isAffine`. */
+function buildAffine(self: TorchModule, args: Arguments, isAffine: Value, sizes: Value[]): void {
+  const { bias, device, dtype, ...settings } = args;
+  self.assign(settings);
+  addParameters(self, args, { weight: truth(isAffine) && sizes });
+  if ("bias" in args) addParameters(self, args, { bias: truth(isAffine) && truth(bias) && sizes });
+}
+
+function resetAffine(self: TorchModule): void {
+  fill(self, "weight", "ones_");
+  fill(self, "bias", "zeros_");
+}
+
+function buildByChannel(self: TorchModule, args: Arguments): void {
+  const sizes = [args.num_features];
+  buildAffine(self, args, args.affine, sizes);
+  const tracks = truth(args.track_running_stats);
+  self.register("_buffers", "running_mean", tracks ? zerosFor(args, sizes) : null);
+  self.register("_buffers", "running_var", tracks ? zerosFor(args, sizes) : null);
+  self.register(
+    "_buffers",
+    "num_batches_tracked",
+    tracks ? zerosFor({ ...args, dtype: DTYPES.int64 }, []) : null,
+  );
+}
+
+function resetStatistics(self: TorchModule): undefined {
+  fill(self, "running_mean num_batches_tracked", "zeros_");
+  fill(self, "running_var", "ones_");
+}
+
+function rankOf(input: Value, ranks: number[]): number {
+  const { ndim } = torchTensorOf(input).handle;
+  if (ranks.includes(ndim)) return ndim;
+  throw valueError(
+    `expected ${ranks.map((rank) => `${rank}D`).join(" or ")} input (got ${ndim}D input)`,
+  );
+}
+
+function batchNorm(self: TorchModule, input: Value): Value {
+  const [training, tracks] = ["training", "track_running_stats"].map((name) =>
+    truth(self.get(name)),
+  );
+  const count = training && tracks ? self.get("num_batches_tracked") : null;
+  if (count !== null) torchTensorOf(count).do("add_", 1n);
+  // With no momentum, each batch has an equal share in the running statistics.
+  const momentum = self.get("momentum") ?? (count === null ? 0 : 1 / float(count));
+  const running = ["running_mean", "running_var"].map((name) =>
+    training && !tracks ? null : self.get(name),
+  );
+  const usesBatch = training || running[0] === null;
+  return functional.call("batch_norm", [
+    input,
+    ...running,
+    self.get("weight"),
+    self.get("bias"),
+    usesBatch,
+    momentum,
+    self.get("eps"),
+  ]);
+}
+
+function instanceNorm(self: TorchModule, input: Value, isBatch: boolean): Value {
+  refuseIf(truth(self.get("track_running_stats")), "InstanceNorm with track_running_stats=True");
+  const x = torchTensorOf(isBatch ? input : torchTensorOf(input).do("unsqueeze", 0n));
+  const [wanted, given] = [int(self.get("num_features")), x.handle.shape[1]];
+  if (truth(self.get("affine")) && wanted !== given) {
+    throw valueError(
+      `expected input's size at dim=${Number(isBatch)} to match num_features (${wanted}), but got: ${given}.`,
+    );
+  }
+  const y = forwardTo(self, "instance_norm", [x], "weight bias eps");
+  return isBatch ? y : torchTensorOf(y).do("squeeze", 0n);
+}
+
+const byChannel = {
+  build: buildByChannel,
+  reset(self: TorchModule) {
+    callMethod(self, "reset_running_stats");
+    resetAffine(self);
+  },
+  shows: (self: TorchModule) =>
+    [
+      shown(self, ":num_features eps momentum affine"),
+      hasBias(self),
+      shown(self, "track_running_stats"),
+    ].join(", "),
+};
+
+const settings = (on: string) =>
+  `num_features, eps=1e-5, momentum=0.1, affine=${on}, track_running_stats=${on}, ${PLACE}, *, bias=True`;
+
+const channelNorms = [1, 2, 3].flatMap((dims) => [
+  layer(`batchnorm.BatchNorm${dims}d(${settings("True")})`, {
+    ...byChannel,
+    base: BATCH_NORM,
+    methods: {
+      "reset_running_stats()": resetStatistics,
+      "forward(input)": (self, input) => {
+        rankOf(input, dims === 1 ? [2, 3] : [dims + 2]);
+        return batchNorm(self, input);
+      },
+    },
+  }),
+  layer(`instancenorm.InstanceNorm${dims}d(${settings("False")})`, {
+    ...byChannel,
+    methods: {
+      "reset_running_stats()": resetStatistics,
+      "forward(input)": (self, input) =>
+        instanceNorm(self, input, rankOf(input, [dims + 1, dims + 2]) === dims + 2),
+    },
+  }),
+]);
+
+function buildByShape(self: TorchModule, args: Arguments): void {
+  const shape = tupleOf(args.normalized_shape, 1);
+  buildAffine(self, { ...args, normalized_shape: shape }, args.elementwise_affine, shape.items);
+}
+
+export const LAYER_NORM = layer(
+  `normalization.LayerNorm(normalized_shape, eps=1e-5, elementwise_affine=True, bias=True, ${PLACE})`,
+  {
+    build: buildByShape,
+    reset: resetAffine,
+    shows: (self) => `${shown(self, ":normalized_shape eps elementwise_affine")}, ${hasBias(self)}`,
+    methods: {
+      "forward(input)": (self, input) =>
+        forwardTo(self, "layer_norm", [input], "normalized_shape weight bias eps"),
+    },
+  },
+);
+
+export const normLayers = [
+  ...channelNorms,
+  LAYER_NORM,
+  layer(`normalization.RMSNorm(normalized_shape, eps?, elementwise_affine=True, ${PLACE})`, {
+    build: buildByShape,
+    reset: (self) => fill(self, "weight", "ones_"),
+    shows: ":normalized_shape eps elementwise_affine",
+    methods: {
+      "forward(x)": (self, input) =>
+        forwardTo(self, "rms_norm", [input], "normalized_shape weight eps"),
+    },
+  }),
+  layer(
+    `normalization.GroupNorm(num_groups, num_channels, eps=1e-5, affine=True, ${PLACE}, *, bias=True)`,
+    {
+      build(self, args) {
+        const [groups, channels] = [args.num_groups, args.num_channels].map(int);
+        if (channels % groups !== 0)
+          throw valueError(
+            `num_channels (${channels}) must be divisible by num_groups (${groups})`,
+          );
+        buildAffine(self, args, args.affine, [args.num_channels]);
+      },
+      reset: resetAffine,
+      shows: (self) => `${shown(self, ":num_groups :num_channels eps affine")}, ${hasBias(self)}`,
+      methods: {
+        "forward(input)": (self, input) =>
+          forwardTo(self, "group_norm", [input], "num_groups weight bias eps"),
+      },
+    },
+  ),
+];

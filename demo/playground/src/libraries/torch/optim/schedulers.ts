@@ -1,0 +1,167 @@
+// `optim.lr_scheduler`: objects that change the learning rate of each group.
+import { type Instance, nativeClass } from "../../../python/classes.ts";
+import { Dict } from "../../../python/containers.ts";
+import { item } from "../../../python/items.ts";
+import { callMethod } from "../../../python/members.ts";
+import { call, type Table } from "../../../python/natives.ts";
+import { binary } from "../../../python/operators.ts";
+import { parseParameters } from "../../../python/parameters.ts";
+import { float, int, listOf, sequenceOf, text, type Value } from "../../../python/values.ts";
+import { choice, refuseIf } from "../../common/errors.ts";
+import { groupsOf } from "./optimizer.ts";
+
+const groups = (self: Instance) => groupsOf(self.attribute("optimizer"));
+const rates = (self: Instance) => groups(self).map((group) => item(group, "lr"));
+
+function setRates(self: Instance, values: Value[]): undefined {
+  for (const [at, group] of groups(self).entries()) group.set("lr", values[at]);
+  self.fields.set("_last_lr", rates(self));
+}
+
+function start(self: Instance, optimizer: Value, lastEpoch: Value = -1n): Value {
+  refuseIf(int(lastEpoch) !== -1, "a scheduler that resumes from last_epoch");
+  self.fields.set("optimizer", optimizer).set("last_epoch", -1n);
+  for (const group of groups(self))
+    if (!group.has("initial_lr")) group.set("initial_lr", item(group, "lr"));
+  self.fields.set(
+    "base_lrs",
+    groups(self).map((group) => item(group, "initial_lr")),
+  );
+  return callMethod(self, "step");
+}
+
+const advance = (self: Instance) =>
+  self.fields.set("last_epoch", binary("+", self.attribute("last_epoch"), 1n));
+
+export const SCHEDULER = nativeClass("torch.optim.lr_scheduler.LRScheduler", {
+  methods: {
+    "__init__(optimizer, last_epoch=-1)": start,
+    "step()": (self) => {
+      advance(self);
+      return setRates(self, listOf(callMethod(self, "get_lr")));
+    },
+    "get_last_lr()": (self) => self.attribute("_last_lr"),
+    "state_dict()": (self) =>
+      new Dict([...self.fields].filter(([name]) => !/^(optimizer|lr_lambda)$/.test(name))),
+    "load_state_dict(state_dict)": (self, saved) => {
+      for (const [name, value] of (saved as Dict).pairs()) self.fields.set(text(name), value);
+      return null;
+    },
+  },
+});
+
+/** A class whose constructor keeps each setting as an attribute, and then runs `begin`. */
+function scheduler(name: string, list: string, begin: typeof start, methods: Table<Instance>) {
+  const names = parseParameters(list).map(({ names }) => names[0]);
+  return nativeClass(`torch.optim.lr_scheduler.${name}`, {
+    bases: [SCHEDULER],
+    methods: {
+      [`__init__(optimizer, ${list})`]: (self, optimizer, ...values) => {
+        for (const [at, key] of names.entries()) self.fields.set(key, values[at]);
+        return begin(self, optimizer, self.fields.get("last_epoch"));
+      },
+      ...methods,
+    },
+  });
+}
+
+interface Moment {
+  epoch: number;
+  /** The group's rate now, and at the start. */
+  rate: number;
+  base: number;
+  group: number;
+  setting(name: string): number;
+  self: Instance;
+}
+
+const byEpoch = (name: string, list: string, next: (moment: Moment) => number) =>
+  scheduler(name, `${list}, last_epoch=-1`, start, {
+    "get_lr()": (self) =>
+      rates(self).map((rate, group) =>
+        next({
+          self,
+          group,
+          epoch: int(self.attribute("last_epoch")),
+          rate: float(rate),
+          base: float(listOf(self.attribute("base_lrs"))[group]),
+          setting: (key) => float(self.attribute(key)),
+        }),
+      ),
+  });
+
+function cosine({ epoch, rate, base, setting }: Moment): number {
+  const [period, least] = [setting("T_max"), setting("eta_min")];
+  const height = (at: number) => 1 + Math.cos((Math.PI * at) / period);
+  if (epoch === 0) return rate;
+  if ((epoch - 1 - period) % (2 * period) === 0)
+    return rate + ((base - least) * (2 - height(1))) / 2;
+  return (height(epoch) / height(epoch - 1)) * (rate - least) + least;
+}
+
+function linear({ epoch, rate, setting }: Moment): number {
+  const [first, last, steps] = ["start_factor", "end_factor", "total_iters"].map(setting);
+  if (epoch === 0) return rate * first;
+  return epoch > steps
+    ? rate
+    : rate * (1 + (last - first) / (steps * first + (epoch - 1) * (last - first)));
+}
+
+function startPlateau(self: Instance, optimizer: Value): Value {
+  const lowers = choice("mode", text(self.attribute("mode")), ["min", "max"]) === "min";
+  self.fields.set("optimizer", optimizer).set("best", lowers ? Infinity : -Infinity);
+  for (const name of ["last_epoch", "num_bad_epochs", "cooldown_counter"])
+    self.fields.set(name, 0n);
+  return setRates(self, rates(self)) ?? null;
+}
+
+function stepOnPlateau(self: Instance, metrics: Value): undefined {
+  const setting = (name: string) => float(self.attribute(name));
+  const [value, best] = [float(metrics), setting("best")];
+  const sign = self.attribute("mode") === "min" ? -1 : 1;
+  const margin = sign * setting("threshold");
+  const bar = self.attribute("threshold_mode") === "rel" ? best * (1 + margin) : best + margin;
+  const isBetter = sign * value > sign * bar;
+  if (isBetter) self.fields.set("best", value);
+  const cooling = setting("cooldown_counter");
+  const bad = isBetter || cooling > 0 ? 0 : setting("num_bad_epochs") + 1;
+  const lowers = bad > setting("patience");
+  advance(self);
+  self.fields.set("num_bad_epochs", BigInt(lowers ? 0 : bad));
+  self.fields.set(
+    "cooldown_counter",
+    BigInt(lowers ? setting("cooldown") : Math.max(0, cooling - 1)),
+  );
+  const lowered = (rate: number) => {
+    const next = Math.max(rate * setting("factor"), setting("min_lr"));
+    return lowers && rate - next > setting("eps") ? next : rate;
+  };
+  setRates(self, rates(self).map(float).map(lowered));
+}
+
+export const SCHEDULERS = [
+  byEpoch("StepLR", "step_size, gamma=0.1", ({ epoch, rate, setting }) =>
+    epoch > 0 && epoch % setting("step_size") === 0 ? rate * setting("gamma") : rate,
+  ),
+  byEpoch("MultiStepLR", "milestones, gamma=0.1", ({ self, epoch, rate, setting }) => {
+    const hits = listOf(self.attribute("milestones")).filter(
+      (milestone) => int(milestone) === epoch,
+    );
+    return rate * setting("gamma") ** hits.length;
+  }),
+  byEpoch("ExponentialLR", "gamma", ({ epoch, rate, setting }) =>
+    epoch > 0 ? rate * setting("gamma") : rate,
+  ),
+  byEpoch("CosineAnnealingLR", "T_max, eta_min=0.0", cosine),
+  byEpoch("LinearLR", `start_factor=${1 / 3}, end_factor=1.0, total_iters=5`, linear),
+  byEpoch("LambdaLR", "lr_lambda", ({ self, epoch, base, group }) => {
+    const given = self.attribute("lr_lambda");
+    return base * float(call(sequenceOf(given)?.[group] ?? given, [BigInt(epoch)]));
+  }),
+  scheduler(
+    "ReduceLROnPlateau",
+    "mode='min', factor=0.1, patience=10, threshold=1e-4, threshold_mode='rel', cooldown=0, min_lr=0, eps=1e-8",
+    startPlateau,
+    { "step(metrics)": stepOnPlateau },
+  ),
+];
