@@ -36,7 +36,7 @@ test("a mistake gets a message at its line", () => {
     ["import matplotlib.pyplot as plt; plt.imread('a')", "Unsupported", /matplotlib.imread/],
     ["class Net(list): pass", "Unsupported", /class derived from list/],
     ["class Net: __del__ = len", "Unsupported", /class with __del__/],
-    ["nn.Linear(1, 1).to(torch.float64)", "Unsupported", /module's dtype/],
+    ["nn.Linear(1, 1).share_memory()", "Unsupported", /Module.share_memory/],
     ["for i in range(2)\n  print(i)", "SyntaxError", /must end in ':'/],
     ["def f(t)\n  return t", "SyntaxError", /must end in ':'/],
     ["if x.ndim > 1\n  pass", "SyntaxError", /must end in ':'/],

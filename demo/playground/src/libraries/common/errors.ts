@@ -8,6 +8,7 @@ import { session } from "./session.ts";
 /** The core's message, with its names and options in Python's spelling. */
 export function inPython({ message }: StridewiseError): string {
   return message
+    .replace(/^run: /, "backward: ")
     .replace(/, storage \d+/, "")
     .replaceAll("noGrad()", "torch.no_grad()")
     .replace(/\{(\w+): true\}/g, "$1=True")

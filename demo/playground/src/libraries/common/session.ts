@@ -18,8 +18,8 @@ export class Session {
   readonly live = new Set<PyTensor>();
   /** What else must be freed when the run ends. */
   readonly disposables: { dispose(): void }[] = [];
-  /** The script's values that the autograd graph keeps alive, by the id of their node. */
-  readonly held = new Map<number, Value[]>();
+  /** The script's values that the autograd graph keeps alive, by what needs them. */
+  readonly held = new Map<unknown, Value[]>();
   tensorsMade = 0;
   gradEnabled = true;
   /** While a function is traced, its tensors are stand-ins that have no place on the page. */

@@ -6,17 +6,12 @@ import { notes } from "./notes.ts";
 import { session } from "./session.ts";
 import type { Counter, PyTensor } from "./tensor.ts";
 
-/** The most bytes of a storage that are copied to work out the right gradient later. */
-const MOST_REMEMBERED = 2 ** 20;
-
 /** What happened to one storage. Versions are the core's. */
 class History {
   /** The counters of the tensors that autograd may have saved, at each version. */
   readonly savers = new Map<number, Set<Counter>>();
   /** The counter of the write that ended each version. */
   readonly writers = new Map<number, Counter>();
-  /** The bytes that the latest write to escape PyTorch's check replaced. */
-  replaced: { version: number; bytes: Uint8Array; by: PyTensor } | null = null;
 
   /** Whether PyTorch misses every write to what was saved at `from`. */
   escapes(from: number, to: number): boolean {
@@ -49,15 +44,6 @@ export function wholeStorage(handle: sw.Tensor): sw.Tensor {
   return handle.detach().asStrided([Math.floor(handle.storage.nbytes / handle.itemSize)], [1], 0);
 }
 
-function rememberIfEscaping(target: PyTensor, history: History): void {
-  const { handle, counter } = target;
-  const { version } = handle;
-  const savers = history.savers.get(version);
-  if (!savers || savers.has(counter) || handle.device === "meta") return;
-  if (handle.storage.nbytes > MOST_REMEMBERED) return;
-  history.replaced = { version, bytes: wholeStorage(handle).toBytes(), by: target };
-}
-
 /** Gives up a tensor's values, since what is written to it has none. */
 export function dropValues(tensor: PyTensor): void {
   const { handle } = tensor;
@@ -81,7 +67,6 @@ export function write(target: PyTensor, change: () => unknown, part = target.han
   );
   const history = historyOf(handle.storage.id);
   const before = handle.version;
-  rememberIfEscaping(target, history);
   try {
     change();
   } catch (error) {

@@ -1,7 +1,7 @@
 // The core's errors as PyTorch raises them. The common ones have PyTorch's own words, which are what
 // people search for, and the core's explanation follows as advice.
 import type { DType, StridewiseError } from "stridewise";
-import { PyError } from "../../python/errors.ts";
+import { PyError, unsupported } from "../../python/errors.ts";
 import type { Call } from "../common/call.ts";
 import { inPython, lackedDType, reworded, shapesIn } from "../common/errors.ts";
 import { product } from "../formulas/layout.ts";
@@ -114,6 +114,9 @@ function typeOf(error: StridewiseError, { name, inputs }: Call): string {
 }
 
 export function translate(error: StridewiseError, call: Call): PyError {
+  if (/second run of recompute|given to recompute/.test(error.message)) {
+    return unsupported("this inside checkpoint() with use_reentrant=False", inPython(error));
+  }
   const lacked = lackedDType(error, call.name);
   if (lacked && (lacked.dtype.startsWith("complex") || lacked.dtype === "bool")) {
     if (!CHECKS_DTYPE.test(call.name) || lacked.dtype !== "bool") return lacked.refusal;

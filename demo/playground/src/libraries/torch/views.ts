@@ -2,7 +2,7 @@
 
 import { indexError, runtimeError } from "../../python/errors.ts";
 import { ints, intTuple, Tuple, type Value } from "../../python/values.ts";
-import { own, tuple } from "../common/call.ts";
+import { current, own, tuple } from "../common/call.ts";
 import { itemOf, toList } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isComplex, isUnsigned, Kind, kindOf } from "../common/dtypes.ts";
@@ -77,8 +77,11 @@ const rebindable = plain({
   "transpose|swapaxes|swapdims(input: Tensor, dim0|axis0: int, dim1|axis1: int)": (x, a, b) =>
     x.transpose(a, b),
   "unsqueeze(input: Tensor, dim: int)": (x, dim) => x.unsqueeze(dim),
-  "squeeze(input: Tensor, *dim: ints)": (x, dims) =>
-    dims.length > 0 ? x.squeeze(dims) : x.squeeze(),
+  "squeeze(input: Tensor, *dim: ints)": (x, dims) => {
+    const squeezed = dims.length > 0 ? x.squeeze(dims) : x.squeeze();
+    current.name = `Squeeze${Math.min(2, dims.length)}`;
+    return squeezed;
+  },
   "as_strided(input: Tensor, size: ints, stride: ints, storage_offset: int=None)": asStrided,
 });
 

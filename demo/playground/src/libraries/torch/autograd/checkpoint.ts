@@ -19,7 +19,7 @@ import { torch } from "../library.ts";
 import { TorchTensor } from "../tensor.ts";
 import { backward } from "./backward.ts";
 import { apply, needsGrad } from "./function.ts";
-import { graph } from "./graph.ts";
+import { graph, thenWaitingWrites } from "./graph.ts";
 import { detached, gradientOf } from "./members.ts";
 import { within } from "./modes.ts";
 
@@ -34,8 +34,9 @@ function recomputed(fn: Value, args: Value[], keywords: Keywords): Value {
     const result = within({ grad: true, heldOff: false }, () => call(fn, args, keywords));
     if (results.length === 0) results.push(result);
   };
-  ask(torch, () => sw.recompute(run, ...args.filter(isTensor).map(({ handle }) => handle)));
-  graph().needsSteps = true;
+  const inputs = args.filter(isTensor).map(({ handle }) => handle);
+  thenWaitingWrites(() => ask(torch, () => sw.recompute(run, ...inputs)));
+  Object.assign(graph(), { needsSteps: true, recomputes: true });
   for (const { handle } of (sequenceOf(results[0]) ?? results).filter(isTensor)) {
     if (handle.requiresGrad) graph().hold(nodeId(handle), fn, args, [...keywords.values()]);
   }

@@ -90,6 +90,10 @@ export class Graph {
   private readonly attachments = new Map<number, Attachment>();
   /** Whether the core's own backward() would miss something that the script asked for. */
   needsSteps = false;
+  /** Whether it may hold a checkpoint, whose function the page must not run to explain an error. */
+  recomputes = false;
+  /** While a checkpointed function runs: the writes to outside tensors that wait for its end. */
+  waiting: (() => void)[] | null = null;
   /** Whether the pass that is running wants only some gradients. */
   isSelective = false;
   /** The storages that an assignment to `data` took from their tensors. */
@@ -146,6 +150,31 @@ export class Graph {
 }
 
 export const graph = () => session.state(Graph);
+
+/** Runs `body`, which may run a checkpointed function, and then the writes that waited for that. */
+export function thenWaitingWrites(body: () => unknown): undefined {
+  const state = graph();
+  if (state.waiting) return void body();
+  const waiting: (() => void)[] = [];
+  state.waiting = waiting;
+  try {
+    body();
+  } finally {
+    state.waiting = null;
+  }
+  for (const write of waiting) write();
+  session.held.delete(waiting);
+}
+
+/**
+ * Puts a write off until the checkpointed function that is running ends, since the core lets no such
+ * function write to a tensor from outside. `uses` stay alive until then.
+ */
+export function afterCheckpoint(uses: Value[], write: () => void): void {
+  const { waiting } = graph();
+  waiting?.push(write);
+  session.held.set(waiting, [...(session.held.get(waiting) ?? []), ...uses]);
+}
 
 /** Has backward fail at `result` if `tensor` is written to before then. */
 export function alsoSave(result: sw.Tensor, saver: string, tensor: TorchTensor): void {

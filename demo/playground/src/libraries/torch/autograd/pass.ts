@@ -12,7 +12,7 @@ import { dropValues, historyOf } from "../../common/write.ts";
 import { sameInts } from "../../formulas/layout.ts";
 import { backwardName } from "../backward-names.ts";
 import { objectOf, TorchTensor } from "../tensor.ts";
-import { graph } from "./graph.ts";
+import { graph, thenWaitingWrites } from "./graph.ts";
 import { Modes, within } from "./modes.ts";
 
 export interface Request {
@@ -192,13 +192,14 @@ class Pass {
       this.hasEscape = true;
       session.note(notes.escaped);
     }
-    node.run({ checkVersions: !escapes || saves.every(({ modifiedBy }) => !modifiedBy) });
+    const checkVersions = !escapes || saves.every(({ modifiedBy }) => !modifiedBy);
+    thenWaitingWrites(() => node.run({ checkVersions }));
   }
 
   /** The page draws its account of an overwritten tensor when the core refuses a whole pass. */
   private explain(): void {
     const { roots, seeds } = this.request;
-    if (this.isExplained || roots.length > 1) return;
+    if (this.isExplained || roots.length > 1 || graph().recomputes) return;
     this.isExplained = true;
     tryWholePass(roots[0].handle, seeds[0], true);
   }

@@ -151,6 +151,14 @@ export const lossRows: Row[] = [
     `cross_entropy(${CLASSES}, label_smoothing: float=0)`,
     (logits, labels, weight, sizeAverage, ignoreIndex, reduces, given, labelSmoothing) => {
       const reduction = reductionOf(sizeAverage, reduces, given);
+      if (!isInexact(logits.dtype)) {
+        throw reworded(
+          new PyError(
+            "NotImplementedError",
+            `cross_entropy takes floating scores, not ${logits.dtype}`,
+          ),
+        );
+      }
       const areChances = sameInts(logits.shape, labels.shape);
       if (!areChances) checkLabels(logits, labels, ignoreIndex);
       else if (!isInexact(labels.dtype)) {

@@ -82,10 +82,12 @@ function averagePool(x: Tensor, axes: Axis[], countsPadding: boolean): Tensor {
 
 /** Pools a batch, and gives the result PyTorch's layout. It takes one dim for images one row high. */
 function pooled(node: string, input: Tensor, dims: number, pool: (x: Tensor) => Tensor): Tensor {
-  return batched(input, dims, (x) => {
-    if (dims > 1) return recordedAs(node, inFormatOf(pool(x), x));
-    return recordedAs("Squeeze1", inFormatOf(pool(x).unsqueeze(2), x.unsqueeze(2)).select(2, 0));
-  });
+  const y = batched(input, dims, (x) =>
+    dims > 1
+      ? inFormatOf(pool(x), x)
+      : inFormatOf(pool(x).unsqueeze(2), x.unsqueeze(2)).select(2, 0),
+  );
+  return recordedAs(dims > 1 ? node : "Squeeze1", y);
 }
 
 /** Each place of the result pools its own share of the dim, so windows may differ in size. */

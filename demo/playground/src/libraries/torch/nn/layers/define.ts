@@ -4,7 +4,7 @@ import { repr, str } from "../../../../python/format.ts";
 import { callMethod } from "../../../../python/members.ts";
 import type { Table } from "../../../../python/natives.ts";
 import { parseParameters } from "../../../../python/parameters.ts";
-import { int, listOf, sequenceOf, Tuple, type Value } from "../../../../python/values.ts";
+import { int, listOf, sequenceOf, Tuple, truth, type Value } from "../../../../python/values.ts";
 import { perform } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
 import { Kind } from "../../../common/dtypes.ts";
@@ -90,7 +90,7 @@ export function forwardTo(
   const keywords = attributes
     .split(" ")
     .filter(Boolean)
-    .map((key) => [key, self.get(key)] as const);
+    .map((key) => [key, key === "inplace" ? truth(self.get(key)) : self.get(key)] as const);
   return functional.call(name, inputs, new Map(keywords));
 }
 

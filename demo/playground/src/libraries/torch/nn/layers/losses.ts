@@ -1,4 +1,5 @@
 // The losses as modules.
+import { truth } from "../../../../python/values.ts";
 import { TorchTensor } from "../../tensor.ts";
 import { family, forwardTo, layer } from "./define.ts";
 
@@ -12,6 +13,8 @@ function loss(signature: string, name: string, inputs = "input, target") {
   return layer(`loss.${signature}`, {
     base: LOSS,
     build(self, args) {
+      // A script that gives its tensors to the class, and not to an instance, fails here.
+      truth(args.size_average ?? null);
       for (const [key, value] of Object.entries(args)) {
         if (value instanceof TorchTensor) self.register("_buffers", key, value);
         else self.setAttribute(key, value);

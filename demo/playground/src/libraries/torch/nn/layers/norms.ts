@@ -3,6 +3,8 @@ import { valueError } from "../../../../python/errors.ts";
 import { callMethod } from "../../../../python/members.ts";
 import { float, int, truth, type Value } from "../../../../python/values.ts";
 import { refuseIf } from "../../../common/errors.ts";
+import { afterCheckpoint, graph } from "../../autograd/graph.ts";
+import { withoutGrad } from "../../autograd/modes.ts";
 import { DTYPES } from "../../dtypes.ts";
 import { torchTensorOf } from "../../tensor.ts";
 import { functional } from "../functional/index.ts";
@@ -66,23 +68,20 @@ function batchNorm(self: TorchModule, input: Value): Value {
   const [training, tracks] = ["training", "track_running_stats"].map((name) =>
     truth(self.get(name)),
   );
-  const count = training && tracks ? self.get("num_batches_tracked") : null;
-  if (count !== null) torchTensorOf(count).do("add_", 1n);
-  // With no momentum, each batch has an equal share in the running statistics.
-  const momentum = self.get("momentum") ?? (count === null ? 0 : 1 / float(count));
-  const running = ["running_mean", "running_var"].map((name) =>
-    training && !tracks ? null : self.get(name),
-  );
-  const usesBatch = training || running[0] === null;
-  return functional.call("batch_norm", [
-    input,
-    ...running,
-    self.get("weight"),
-    self.get("bias"),
-    usesBatch,
-    momentum,
-    self.get("eps"),
-  ]);
+  const [weight, bias, eps] = ["weight", "bias", "eps"].map((name) => self.get(name));
+  const running = ["running_mean", "running_var"].map((name) => self.get(name));
+  const normalize = (statistics: Value[], usesBatch: boolean, momentum: Value = 0) =>
+    functional.call("batch_norm", [input, ...statistics, weight, bias, usesBatch, momentum, eps]);
+  if (!training) return normalize(running, running[0] === null);
+  if (!tracks || running[0] === null) return normalize([null, null], true);
+  const update = () => {
+    const count = torchTensorOf(self.get("num_batches_tracked")).do("add_", 1n);
+    // With no momentum, each batch has an equal share in the running statistics.
+    return normalize(running, true, self.get("momentum") ?? 1 / float(count));
+  };
+  if (!graph().waiting) return update();
+  afterCheckpoint([self, input], () => withoutGrad(update));
+  return normalize([null, null], true);
 }
 
 function instanceNorm(self: TorchModule, input: Value, isBatch: boolean): Value {
