@@ -90,7 +90,7 @@ test("an exported picture holds the explanation", () => {
 });
 
 test("a loss and std save their input", () => {
-  for (const loss of ["pred.std()"]) {
+  for (const loss of ["nn.MSELoss()(pred, torch.zeros(2, 2))", "pred.std()"]) {
     const { refusal } = lastStep(`${W}pred = w * 2\nloss = ${loss}\npred[0] = 0\nloss.backward()`);
     assert.deepEqual([refusal?.saved.line, refusal?.overwritten.line], [3, 4], loss);
   }
