@@ -21,7 +21,8 @@ static void write_parameter(sw_text *text, const sw_op *op, const sw_parameter *
            p->list, p->optional, p->option, p->spread, p->indices, sw_is_one_int(p));
 }
 
-static void write_row(sw_text *text, const sw_op *op) {
+// Every import waits for this text, so a row leaves out parameters that the one before it shares.
+static void write_row(sw_text *text, const sw_op *op, const sw_op *before) {
   static const char *const families[] = {"create",      "view",   "copy",  "write",
                                          "elementwise", "reduce", "along", "matmul",
                                          "order",       "random", "nn",    "state"};
@@ -35,6 +36,10 @@ static void write_row(sw_text *text, const sw_op *op) {
   for (int i = 0; i < SW_MAX_RESULTS && op->results[i]; i++) {
     SW_WRITE(text, "{}\"{}\"", i > 0 ? "," : "", op->results[i]);
   }
+  if (before && before->parameters == op->parameters) {
+    SW_WRITE(text, "]}");
+    return;
+  }
   SW_WRITE(text, "],\"parameters\":[");
   for (const sw_parameter *p = op->parameters; p->name; p++) {
     if (p > op->parameters) SW_WRITE(text, ",");
@@ -45,9 +50,10 @@ static void write_row(sw_text *text, const sw_op *op) {
 
 // One record a row. An op's id is the address of its row, plus 1 for its in-place form.
 void SW_EXPORT(describe_ops)(void) {
+  const sw_op *before = NULL;
   const sw_op *op;
-  for (int i = 0; (op = sw_op_at(i)); i++) {
-    write_row(&(sw_text){sw_scratch.bytes, SW_SCRATCH_BYTES, 0}, op);
+  for (int i = 0; (op = sw_op_at(i)); i++, before = op) {
+    write_row(&(sw_text){sw_scratch.bytes, SW_SCRATCH_BYTES, 0}, op, before);
     host_emit(sw_scratch.bytes);
   }
 }

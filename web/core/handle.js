@@ -187,9 +187,8 @@ function unusable(op, value) {
 export function defineMethods(methods) {
   const descriptors = Object.getOwnPropertyDescriptors(methods);
   for (const key of Reflect.ownKeys(descriptors)) {
-    Object.defineProperty(Tensor.prototype, key, {
-      ...Reflect.get(descriptors, key),
-      enumerable: false,
-    });
+    const descriptor = Reflect.get(descriptors, key);
+    descriptor.enumerable = false;
+    Object.defineProperty(Tensor.prototype, key, descriptor);
   }
 }

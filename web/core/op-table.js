@@ -37,7 +37,8 @@ const rows = /** @type {Row[]} */ (takeRecords());
 
 /** @type {Record<string, Row>} by either name */
 export const op = {};
-for (const row of rows) {
+for (const [i, row] of rows.entries()) {
+  row.parameters ??= rows[i - 1].parameters;
   op[row.name] = row;
   if (row.inPlaceName) op[row.inPlaceName] = { ...row, id: row.id + 1, name: row.inPlaceName };
 }

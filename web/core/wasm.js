@@ -112,14 +112,16 @@ const [NO_GRAD, RECORDER, RECORDING, REGION, FACTORY, LOCKS, OBSERVED] = /** @ty
  * The same function, but a throw leaves the core's modes and stack as they were at the call.
  *
  * The engine can throw a stack overflow at any call, in the middle of the core or of a `finally`.
- * So this calls nothing to recover, as there may be no room left for that.
- * @template {unknown[]} Args
- * @template Result
- * @param {(...args: Args) => Result} fn
- * @returns {(...args: Args) => Result}
+ * So this calls nothing to recover, as there may be no room left for that. It passes on five
+ * arguments, the most that any export takes, since spreading a list would slow every small op.
+ * @template {(...args: never[]) => unknown} Fn
+ * @param {Fn} fn
+ * @returns {Fn}
  */
 export function unwinding(fn) {
-  return (...args) => {
+  if (fn.length > 5) throw new Error(`${fn.name} takes more arguments than unwinding passes on`);
+  /** @type {(...args: never[]) => unknown} */
+  const guarded = (a, b, c, d, e) => {
     const before = heap.i32;
     const noGrad = before[NO_GRAD];
     const recorder = before[RECORDER];
@@ -129,7 +131,7 @@ export function unwinding(fn) {
     const locks = before[LOCKS];
     const observed = before[OBSERVED];
     try {
-      return fn(...args);
+      return fn(a, b, c, d, e);
     } catch (error) {
       const after = heap.i32;
       after[NO_GRAD] = noGrad;
@@ -145,6 +147,7 @@ export function unwinding(fn) {
       throw error;
     }
   };
+  return /** @type {Fn} */ (guarded);
 }
 
 /** The exports of the core. @type {Readonly<Record<string, CoreFunction>>} */

@@ -5,6 +5,7 @@
 import { isList, isPlainObject, noMore } from "../core/arguments.js";
 import { wrap } from "../core/handle.js";
 import { putRest } from "../core/marshal.js";
+import { defaultOf } from "../core/op-table.js";
 import { runOn, runOnPair } from "../core/ops.js";
 import { heap, INTS } from "../core/wasm.js";
 import { callerOf } from "./call.js";
@@ -47,6 +48,25 @@ const takingInts = (row, general) =>
     return resultOr(runOn(row, this, ints.length), this);
   };
 
+/**
+ * One dim and no options, as in sum(0).
+ * @type {Form}
+ */
+const takingDim = (row, general) => {
+  const [, dim, ...options] = row.parameters;
+  const ints = new Array(row.intCount).fill(0);
+  for (const option of options) ints[option.slot] = defaultOf(option);
+  // A list has its length in its slot, if it has a slot, and its entries at the end.
+  if (!dim.oneInt && dim.slot < row.intCount) ints[dim.slot] = 1;
+  const place = dim.oneInt ? dim.slot : ints.push(0) - 1;
+  return function (...args) {
+    if (args.length !== 1 || !Number.isInteger(args[0])) return general([this, ...args]);
+    ints[place] = args[0];
+    for (let i = 0; i < ints.length; i++) heap.f64[INTS + i] = ints[i];
+    return resultOr(runOn(row, this, ints.length), this);
+  };
+};
+
 /** @type {Form} */
 const takingList = (row) => {
   const what = `each of ${row.parameters[1].name}`;
@@ -84,6 +104,15 @@ function formOf({ parameters, results }) {
   if (first.type === "slice") return others.length > 0 ? takingSliceAndValue : takingSlice;
   if ([first, ...others].every(({ type, oneInt, option }) => type === "int" && oneInt && !option))
     return takingInts;
+  const hasDefaults = others.every(({ oneInt, defaultAt }) => oneInt && defaultAt);
+  if (
+    first.type === "int" &&
+    /^dims?$/.test(first.name) &&
+    !first.option &&
+    (first.optional || others.length > 0) &&
+    hasDefaults
+  )
+    return takingDim;
   if (others.length > 0 || first.optional) return takingAnything;
   if (first.type === "int" && first.spread) return takingList;
   const isOperand = (first.type === "tensor" || first.type === "operand") && !first.list;
@@ -91,4 +120,11 @@ function formOf({ parameters, results }) {
 }
 
 /** @param {Row} row */
-export const methodFor = (row) => formOf(row)(row, callerOf(row));
+export function methodFor(row) {
+  /** @type {ReturnType<typeof callerOf>} made at the first need, to keep the import short */
+  let general;
+  return formOf(row)(row, (args) => {
+    general ??= callerOf(row);
+    return general(args);
+  });
+}
