@@ -97,14 +97,15 @@ const takingAnything = (_, general) =>
   };
 
 /** @param {Row} row */
-function formOf({ parameters, results }) {
+function formOf({ parameters, results, operandCount }) {
   const [, first, ...others] = parameters;
   if (results.length > 0) return takingAnything;
   if (!first) return takingNothing;
   if (first.type === "slice") return others.length > 0 ? takingSliceAndValue : takingSlice;
   if ([first, ...others].every(({ type, oneInt, option }) => type === "int" && oneInt && !option))
     return takingInts;
-  const hasDefaults = others.every(({ oneInt, defaultAt }) => oneInt && defaultAt);
+  const hasDefaults =
+    operandCount === 1 && others.every(({ oneInt, defaultAt }) => oneInt && defaultAt);
   if (
     first.type === "int" &&
     /^dims?$/.test(first.name) &&
