@@ -24,6 +24,8 @@ export function bestPeer(times) {
 export const overMemcpy = (times) => times[PRODUCT] / times.memcpy;
 /** @param {Times} times */
 export const peerOverMemcpy = (times) => bestPeer(times) / times.memcpy;
+/** @param {Times} times */
+export const overPyTorch = (times) => times[PRODUCT] / times.PyTorch;
 /**
  * How many times as fast as its best peer the product is.
  * @param {Times} times
@@ -35,6 +37,18 @@ export const ratiosOf = (rows, ratio) =>
   rows.map((row) => ratio(row.times)).filter(Number.isFinite);
 /** @type {(rows: Row[], ratio: (times: Times) => number) => number} */
 export const meanOf = (rows, ratio) => geometricMean(ratiosOf(rows, ratio));
+
+/**
+ * The ratio that 95% of the rows stay within.
+ * @type {(rows: Row[], ratio: (times: Times) => number) => number}
+ */
+export const tailOf = (rows, ratio) =>
+  ratiosOf(rows, ratio).sort((a, b) => b - a)[Math.floor(rows.length / 20)];
+/** @type {(rows: Row[], ratio: (times: Times) => number) => Row[]} */
+export const worstFirst = (rows, ratio) => rows.toSorted((a, b) => ratio(b.times) - ratio(a.times));
+
+/** @param {number} bytes */
+export const sizeText = (bytes) => `${(bytes / 1000).toFixed(0)} kB`;
 
 /** @param {number} ratio */
 export const ratioText = (ratio) =>

@@ -1,19 +1,22 @@
-// Usage: node bench/main.js [PART...] [--filter REGEX] [--no-peers] [--write]
+// Usage: node bench/main.js [PART...] [--filter REGEX] [--seed N] [--no-peers] [--write]
 /** @import { Layout, Results, Row } from "./types.js" */
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { gzipSync } from "node:zlib";
-import { bundle } from "./bundle.js";
+import { BROWSERS } from "../tools/programs.js";
+import { timeInBrowser } from "./browser.js";
 import { drawChart } from "./chart.js";
-import { findChromium, timeInChromium } from "./chromium.js";
 import { timeCopies, timeScaling } from "./copies.js";
+import { writeFigures } from "./docs.js";
+import { timeFusion } from "./fusion.js";
 import { timeGrowth } from "./growth.js";
 import { CASTS, CORE, EVERYDAY } from "./layouts.js";
 import { library as product } from "./libraries/stridewise.js";
+import { measureLoading } from "./loading.js";
 import { timeOperations, timeReplay } from "./operations.js";
 import { loadPeers } from "./peers.js";
-import { tablesOf } from "./tables.js";
+import { hasPyTorch, timeBesidePyTorch } from "./pytorch.js";
+import { timeSweep } from "./sweep.js";
+import { tablesOf, targetTable } from "./tables.js";
 
 /** @type {(message: string) => never} */
 function fail(message) {
@@ -24,20 +27,23 @@ function fail(message) {
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    filter: { type: "string" },
+    filter: { type: "string", default: "" },
+    seed: { type: "string", default: "1" },
     "no-peers": { type: "boolean" },
     write: { type: "boolean" },
   },
 });
-const nodeVersion = Number.parseInt(process.versions.node, 10);
-const { peers, skipped } = options["no-peers"]
-  ? { peers: [], skipped: [] }
-  : await loadPeers(nodeVersion);
+if (!/^\d+$/.test(options.seed)) fail(`The seed must be a whole number, not "${options.seed}".`);
+const choices = {
+  seed: Number(options.seed),
+  pattern: options.filter,
+  withPeers: !options["no-peers"],
+};
+const { peers, skipped } = choices.withPeers
+  ? await loadPeers(Number.parseInt(process.versions.node, 10))
+  : { peers: [], skipped: [] };
 const libraries = [product, ...peers];
-const filter = new RegExp(options.filter ?? "");
-const browser = findChromium();
-if (!browser)
-  skipped.push("Chromium is skipped: it is not on PATH, and CHROMIUM does not name it.");
+const filter = new RegExp(choices.pattern);
 /** @param {Layout[]} layouts */
 const chosen = (layouts) => layouts.filter(({ name }) => filter.test(name));
 
@@ -45,15 +51,24 @@ const chosen = (layouts) => layouts.filter(({ name }) => filter.test(name));
 const PARTS = {
   operations: async () => ({ operations: await timeOperations(libraries, filter) }),
   replay: async () => ({ replay: await timeReplay() }),
-  growth: async () => ({ growth: await timeGrowth(filter) }),
   core: async () => ({ core: await timeCopies(chosen(CORE), libraries) }),
   everyday: async () => ({ everyday: await timeCopies(chosen(EVERYDAY), libraries) }),
   casts: async () => ({ casts: await timeCopies(chosen(CASTS), libraries) }),
+  generated: async () => ({ generated: await timeSweep(choices.seed, filter) }),
   scaling: async () => ({ scaling: await timeScaling(chosen(CORE), product) }),
-  chromium: async () => (browser ? { chromium: await timeInChromium(browser) } : {}),
-  size: async () => ({
-    bundleBytes: gzipSync(await bundle("../web/index.js"), { level: 9 }).length,
-  }),
+  fusion: async () => ({ fusion: await timeFusion(peers, filter) }),
+  pytorch: async () => ({ pytorch: await timeBesidePyTorch(filter) }),
+  growth: async () => ({ growth: await timeGrowth(filter) }),
+  chromium: async () => ({ chromium: await timeInBrowser(BROWSERS.Chromium, choices) }),
+  firefox: async () => ({ firefox: await timeInBrowser(BROWSERS.Firefox, choices) }),
+  loading: async () => ({ loading: await measureLoading() }),
+};
+
+/** @type {Record<string, [isMet: () => unknown, need: string]>} */
+const NEEDS = {
+  pytorch: [hasPyTorch, "PYTHON to name a Python that has torch"],
+  chromium: [() => BROWSERS.Chromium.program, "Chromium on PATH, or named by CHROMIUM"],
+  firefox: [() => BROWSERS.Firefox.program, "firefox or firefox-esr on PATH"],
 };
 
 /**
@@ -66,44 +81,29 @@ function writeChart(rows, path) {
   writeFileSync(file, drawChart(rows));
 }
 
-/**
- * Draws the chart, and replaces what stands between each pair of markers in the page.
- * @param {Results} results
- */
-function writeDocs(results) {
-  writeChart(results.core ?? [], "docs/images/copy-speed.svg");
-  const setting = `Measured on ${cpus()[0].model.trim()} (${process.arch}, ${cpus().length} cores) with Node ${nodeVersion} and Chromium ${results.chromium?.version}, at a load average of ${loadavg()[1].toFixed(1)}.`;
-  const page = new URL("../docs/performance.md", import.meta.url);
-  let text = readFileSync(page, "utf8");
-  for (const [name, content] of [["setting", setting], ...tablesOf(results)]) {
-    const section = new RegExp(`(<!-- ${name} -->)[^]*?(<!-- end -->)`);
-    text = text.replace(section, (_, start, end) => `${start}\n\n${content}\n\n${end}`);
-  }
-  writeFileSync(page, text);
-}
-
 const unknown = positionals.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) fail(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
+const wanted = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const unable = wanted.filter((part) => NEEDS[part] && !NEEDS[part][0]());
+skipped.push(...unable.map((part) => `The ${part} part is skipped: it needs ${NEEDS[part][1]}.`));
 for (const reason of skipped) console.log(reason);
-if (
-  options.write &&
-  (skipped.length > 0 || positionals.length > 0 || options.filter || options["no-peers"])
-) {
+const isFull = !skipped.length && !positionals.length && !choices.pattern && choices.withPeers;
+if (options.write && !isFull)
   fail("The docs are written only from a full run, with every part and every peer.");
-}
 
 /** @type {Results} */
 const results = {};
-for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+for (const part of wanted.filter((part) => !unable.includes(part))) {
   const start = performance.now();
   const result = await PARTS[part]();
   Object.assign(results, result);
   console.log(`\n${part} (${Math.round((performance.now() - start) / 1000)} s)`);
-  for (const [name, table] of tablesOf(result)) if (name !== "targets") console.log(table);
+  console.log(tablesOf(result).join("\n\n"));
 }
-if (results.core?.length && peers.length > 0 && !options.write) {
-  writeChart(results.core, "build/copy-speed.svg");
-  console.log("\nThe chart is in build/copy-speed.svg.");
+if (results.core?.length && peers.length > 0) {
+  const path = options.write ? "docs/images/copy-speed.svg" : "build/copy-speed.svg";
+  writeChart(results.core, path);
+  console.log(`\nThe chart is in ${path}.`);
 }
-console.log(`\n${new Map(tablesOf(results)).get("targets") ?? ""}`);
-if (options.write) writeDocs(results);
+console.log(`\n${targetTable(results)}`);
+if (options.write) writeFigures(/** @type {Required<Results>} */ (results), choices.seed);

@@ -22,14 +22,14 @@ const HOPELESS = 2;
 const SLOW_MS = 20;
 
 /** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @type {(contender: Contender, times: number) => Promise<number>} */
 async function millisecondsOf(contender, times) {
   const start = performance.now();
   const pending = contender.run(times);
-  if (pending) await pending;
-  return performance.now() - start;
+  const reported = pending && (await pending);
+  return reported ?? performance.now() - start;
 }
 
 /**

@@ -26,8 +26,27 @@ export function sampleValues(dtype, shape, seed = 1) {
 }
 
 /**
+ * Scrambled float32 values from 0 to just under 2.
+ * @type {(shape: number[], seed: number) => Values}
+ */
+export const fractions = (shape, seed) => sampleValues("float32", shape, seed).map((x) => x / 128);
+
+/**
+ * Random numbers from 0 up to 1, by Lehmer's generator. The same seed gives the same ones.
+ * @param {number} seed a positive integer
+ */
+export function randomSource(seed) {
+  const MODULUS = 2 ** 31 - 1;
+  let state = (Math.imul(seed, 0x9e3779b1) >>> 2) + 1;
+  return () => {
+    state = (state * 48271) % MODULUS;
+    return state / MODULUS;
+  };
+}
+
+/**
  * The shape, strides and offset of a layout's view.
- * @param {Layout} layout
+ * @param {Pick<Layout, "shape" | "view">} layout
  */
 export function geometryOf(layout) {
   let shape = [...layout.shape];
@@ -59,7 +78,7 @@ export function geometryOf(layout) {
 
 /**
  * Where each element of a layout's view lies in the base, in row-major order.
- * @param {Layout} layout
+ * @param {Pick<Layout, "shape" | "view">} layout
  */
 export function positionsOf(layout) {
   const { shape, strides, offset } = geometryOf(layout);
@@ -73,17 +92,17 @@ export function positionsOf(layout) {
 }
 
 /**
- * Throws unless the values agree to within a relative `tolerance`.
+ * Throws unless the values agree to within a relative `tolerance`, plus an absolute `slack`.
  * @param {string} what
  * @param {ArrayLike<number>} actual
  * @param {ArrayLike<number>} expected
  */
-export function check(what, actual, expected, tolerance = 0) {
+export function check(what, actual, expected, tolerance = 0, slack = 0) {
   if (actual.length !== expected.length) {
     throw new Error(`${what} gave ${actual.length} values, not ${expected.length}`);
   }
   for (let i = 0; i < expected.length; i++) {
-    if (!(Math.abs(actual[i] - expected[i]) <= tolerance * Math.abs(expected[i]))) {
+    if (!(Math.abs(actual[i] - expected[i]) <= slack + tolerance * Math.abs(expected[i]))) {
       throw new Error(`${what} gave ${actual[i]} at position ${i}, not ${expected[i]}`);
     }
   }

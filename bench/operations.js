@@ -4,7 +4,7 @@
 import { scope, trace } from "../web/index.js";
 import { library as product } from "./libraries/stridewise.js";
 import { maker, race } from "./measure.js";
-import { check, sampleValues } from "./model.js";
+import { check, fractions } from "./model.js";
 
 const TOLERANCE = 1e-4;
 
@@ -44,9 +44,6 @@ const CASES = [
   ["sum(1) 1024x1024", "sumAcross", 1024],
   ["matmul 512x512", "matmul", 512],
 ];
-
-/** @type {(shape: number[], seed: number) => Values} */
-const fractions = (shape, seed) => sampleValues("float32", shape, seed).map((x) => x / 128);
 
 /** @type {(libraries: AnyLibrary[], filter: RegExp) => Promise<Row[]>} */
 export async function timeOperations(libraries, filter) {

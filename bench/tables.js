@@ -1,19 +1,23 @@
 // The results as Markdown tables, which also read well in a terminal.
-/** @import { Results, Row, ScalingRow } from "./types.js" */
+/** @import { Results, Row, ScalingRow, Times } from "./types.js" */
 import {
   geometricMean,
   lead,
   meanOf,
   overMemcpy,
+  overPyTorch,
   PRODUCT,
   peersIn,
   ratioText,
+  sizeText,
+  tailOf,
   timeText,
+  worstFirst,
 } from "./figures.js";
 import { targetRows } from "./targets.js";
 
 /** @param {string[][]} rows the first is the header */
-function table(rows) {
+export function table(rows) {
   const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
   const rule = widths.map((width, i) => "-".repeat(width - 1) + (i > 0 ? ":" : "-"));
   /** @type {(cell: string, i: number) => string} */
@@ -47,7 +51,7 @@ function copyTable(rows) {
 }
 
 /** @param {Row[]} rows */
-function operationTable(rows) {
+export function operationTable(rows) {
   const names = librariesIn(rows);
   return table([
     ["Work", ...names, "Lead"],
@@ -60,11 +64,47 @@ function operationTable(rows) {
 }
 
 /** @param {Row[]} rows */
-const replayTable = (rows) =>
+export const replayTable = (rows) =>
   table([
-    ["Work", "Plain calls", "Replayed"],
-    ...rows.map(({ name, times }) => [name, timeText(times.plain), timeText(times.replayed)]),
+    ["Work", "Replayed", "Plain calls", "jax-js `jit`", "JS loop"],
+    ...rows.map(({ name, times }) => [
+      name,
+      ...["replayed", "plain", "jax-js", "loop"].map((way) => timeText(times[way])),
+    ]),
   ]);
+
+/**
+ * The rows of each family, and last of all the whole list.
+ * @type {(rows: Row[]) => [name: string, rows: Row[]][]}
+ */
+export function byFamily(rows) {
+  const families = [...new Set(rows.map(({ family }) => String(family)))];
+  /** @type {[string, Row[]][]} */
+  const groups = families.map((name) => [name, rows.filter(({ family }) => family === name)]);
+  return [...groups, ["**All**", rows]];
+}
+
+/** @type {(rows: Row[], ratio: (times: Times) => number, heading: string) => string} */
+const rankingTable = (rows, ratio, heading) =>
+  table([
+    ["Work", PRODUCT, heading],
+    ...rows.map(({ name, times }) => [name, timeText(times[PRODUCT]), ratioText(ratio(times))]),
+  ]);
+
+const SLOWEST_SHOWN = 10;
+
+/** @param {Row[]} rows */
+const generatedTables = (rows) => [
+  rankingTable(worstFirst(rows, overMemcpy).slice(0, SLOWEST_SHOWN), overMemcpy, "Over memcpy"),
+  table([
+    ["Family", "Over memcpy", "95% within"],
+    ...byFamily(rows).map(([name, members]) => [
+      name,
+      ratioText(meanOf(members, overMemcpy)),
+      ratioText(tailOf(members, overMemcpy)),
+    ]),
+  ]),
+];
 
 /** @param {Row[]} rows */
 const growthTable = (rows) =>
@@ -90,23 +130,31 @@ function scalingTable(rows) {
 }
 
 /**
- * A table for each part that ran, by name.
+ * Every row of each part that ran.
  * @param {Results} results
- * @returns {[name: string, table: string][]}
+ * @returns {string[]}
  */
 export function tablesOf(results) {
-  const { core, everyday, casts, operations, replay, scaling, chromium } = results;
-  const targets = targetRows(results);
-  const tables = {
-    core: core?.length && copyTable(core),
-    everyday: everyday?.length && copyTable(everyday),
-    casts: casts?.length && copyTable(casts),
-    operations: operations?.length && operationTable(operations),
-    replay: replay && replayTable(replay),
-    growth: results.growth?.length && growthTable(results.growth),
-    scaling: scaling?.length && scalingTable(scaling),
-    chromium: chromium && copyTable(chromium.rows),
-    targets: targets.length && table([["Figure", "Target", "Measured", "Met"], ...targets]),
-  };
-  return Object.entries(tables).flatMap(([name, text]) => (text ? [[name, text]] : []));
+  const { core, everyday, casts, generated, operations, replay, fusion } = results;
+  const { growth, scaling, pytorch, chromium, firefox, loading } = results;
+  return [
+    [core, everyday, casts].map((rows) => rows?.length && copyTable(rows)),
+    generated?.length && generatedTables(generated),
+    operations?.length && operationTable(operations),
+    [replay, fusion].map((rows) => rows?.length && replayTable(rows)),
+    growth?.length && growthTable(growth),
+    scaling?.length && scalingTable(scaling),
+    pytorch?.rows.length && rankingTable(pytorch.rows, overPyTorch, "Over PyTorch"),
+    [chromium, firefox].flatMap((copies) => (copies ? tablesOf(copies) : [])),
+    loading &&
+      `${sizeText(loading.bytes)} minified and gzipped, imported in ${timeText(loading.nanoseconds)}`,
+  ]
+    .flat()
+    .filter((text) => typeof text === "string");
+}
+
+/** @param {Results} results */
+export function targetTable(results) {
+  const rows = targetRows(results);
+  return rows.length > 0 ? table([["Figure", "Target", "Measured", "Met"], ...rows]) : "";
 }

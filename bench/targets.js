@@ -1,6 +1,15 @@
 // What the project aims for, beside what was measured.
 /** @import { Results, Row } from "./types.js" */
-import { geometricMean, lead, meanOf, overMemcpy, ratiosOf, ratioText } from "./figures.js";
+import {
+  geometricMean,
+  lead,
+  meanOf,
+  overMemcpy,
+  overPyTorch,
+  ratiosOf,
+  ratioText,
+  tailOf,
+} from "./figures.js";
 
 /** @type {(rows: Row[], start: string) => import("./types.js").Times} */
 const timesOf = (rows, start) => rows.find((row) => row.name.startsWith(start))?.times ?? {};
@@ -39,6 +48,8 @@ export function targetRows(results) {
   const {
     core = [],
     everyday = [],
+    generated = [],
+    fusion = [],
     casts = [],
     operations = [],
     replay = [],
@@ -49,10 +60,26 @@ export function targetRows(results) {
   const growth = geometricMean(
     scaling.map(({ small, large }) => overMemcpy(large) / overMemcpy(small)),
   );
-  const kilobytes = (results.bundleBytes ?? NaN) / 1000;
+  const pytorch = results.pytorch?.rows ?? [];
+  const kilobytes = (results.loading?.bytes ?? NaN) / 1000;
   return [
     ...copyTargets("Core", core),
     ...copyTargets("Everyday", everyday),
+    ...row("Generated layouts: time over memcpy", "at most", 2.2, meanOf(generated, overMemcpy)),
+    ...row("Generated layouts: 95% within", "at most", 6, tailOf(generated, overMemcpy)),
+    ...row("Ops: time over PyTorch", "at most", 1, meanOf(pytorch, overPyTorch)),
+    ...row(
+      "Ops: largest time over PyTorch",
+      "at most",
+      5,
+      Math.max(...ratiosOf(pytorch, overPyTorch)),
+    ),
+    ...row(
+      "Fused chain: smallest lead over jax-js",
+      "at least",
+      1,
+      Math.min(...ratiosOf(fusion, (times) => times["jax-js"] / times.replayed)),
+    ),
     ...row(
       "Ten times the tensors: largest growth",
       "at most",

@@ -1,3 +1,5 @@
+import type { DType as AnyDType, Tensor } from "../web/index.js";
+
 export type DType = "uint8" | "int16" | "float16" | "float32" | "float64";
 export type Values = Uint8Array | Int16Array | Float32Array | Float64Array;
 
@@ -24,6 +26,28 @@ export interface Layout {
   tenfold?: number[];
 }
 
+/** A copy that the generator made up. Only stridewise runs it, so it may have any dtype. */
+export interface GeneratedLayout extends Pick<Layout, "shape" | "view" | "into"> {
+  family: string;
+  dtype: AnyDType;
+  to: AnyDType;
+}
+
+/** A tensor of random numbers from 0 up to 1, or of whole ones `below` a bound. */
+export interface Input {
+  shape: number[];
+  dtype: AnyDType;
+  below?: number;
+}
+
+/** The same work here and as a Python expression, on inputs named a, b and c. */
+export type Comparison = [
+  name: string,
+  inputs: Input[],
+  ours: (...inputs: Tensor[]) => Tensor,
+  python: string,
+];
+
 export type Operation =
   "view" | "add" | "addTransposed" | "addRow" | "exp" | "sumDown" | "sumAcross" | "matmul";
 
@@ -40,16 +64,21 @@ export interface Library<A> {
   copies(base: A, layout: Layout): (() => A)[];
   /** Its ways to write `source` into the view. */
   writes?(base: A, layout: Layout, source: A): (() => void)[];
+  /** The chain of eight ops in fusion.js, if the library can compile it into one loop. */
+  compiledChain?(x: A, y: A): () => A;
   operations: Partial<Record<Operation, ((a: A, b: A) => A)[]>>;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: each library has its own array type
 export type AnyLibrary = Library<any>;
 
-/** Something to time. `run` does the work this many times. */
+/**
+ * Something to time. `run` does the work this many times. Work in another process is timed there,
+ * and gives its milliseconds.
+ */
 export interface Contender {
   name: string;
-  run(times: number): void | Promise<void>;
+  run(times: number): undefined | Promise<number | undefined>;
 }
 
 /** Median nanoseconds by contender. */
@@ -58,6 +87,14 @@ export type Times = Record<string, number>;
 export interface Row {
   name: string;
   times: Times;
+  /** The kind of work, where a table sums up many rows by kind. */
+  family?: string;
+}
+
+/** The copies that run in Node and in each browser. */
+export interface Copies {
+  core?: Row[];
+  generated?: Row[];
 }
 
 export interface ScalingRow {
@@ -67,15 +104,25 @@ export interface ScalingRow {
 }
 
 /** What one run measured. A part that did not run is missing. */
-export interface Results {
-  core?: Row[];
+export interface Results extends Copies {
   everyday?: Row[];
   casts?: Row[];
   operations?: Row[];
   replay?: Row[];
   growth?: Row[];
   scaling?: ScalingRow[];
-  chromium?: { version: string; rows: Row[] };
-  /** Of the core entry, minified and gzipped. */
-  bundleBytes?: number;
+  fusion?: Row[];
+  pytorch?: { version: string; rows: Row[] };
+  chromium?: Copies & { version: string };
+  firefox?: Copies & { version: string };
+  /** The core entry: its size minified and gzipped, and the time that a new process takes to import it. */
+  loading?: { bytes: number; nanoseconds: number };
+}
+
+/** What the command line chose, in a form that can be sent to a browser. */
+export interface Choices {
+  seed: number;
+  /** A regular expression for the names of the rows to run. */
+  pattern: string;
+  withPeers: boolean;
 }

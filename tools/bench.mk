@@ -2,11 +2,11 @@
 # BENCH picks what to run, as in `make bench BENCH="core --filter transpose"`.
 .PHONY: bench bench-docs bench-types bench-setup
 bench: bench-setup
-	node bench/main.js $(BENCH)
+	PYTHON="$(PYTHON)" node bench/main.js $(BENCH)
 
-# Also rewrites the tables in docs/performance.md and the chart.
+# Also rewrites the figures in docs/performance.md and the README, and the chart.
 bench-docs: bench-setup
-	node bench/main.js --write
+	PYTHON="$(PYTHON)" node bench/main.js --write
 
 bench-types: bench-setup
 	npx tsc -p bench

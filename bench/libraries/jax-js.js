@@ -51,6 +51,13 @@ export const library = {
     const ways = unary((a) => (to ? view.reduce(take, a).astype(dtype) : view.reduce(take, a)));
     return ways.map((way) => () => way(base));
   },
+  compiledChain(a, b) {
+    const chain = jit((/** @type {np.Array} */ x, /** @type {np.Array} */ y) => {
+      const distance = np.abs(x.ref.mul(y.ref).add(x.ref).sub(0.5));
+      return np.maximum(distance.mul(y).sub(x), 0).mul(3);
+    });
+    return () => chain(a.ref, b.ref);
+  },
   operations: {
     view: [(a) => a.ref.transpose()],
     add: binary((a, b) => a.add(b)),

@@ -3,9 +3,9 @@
 import { scope, tensor } from "../../web/index.js";
 import { sliceTexts } from "../model.js";
 
-/** @type {(base: Tensor, layout: Layout) => Tensor} */
-const viewOf = (base, layout) =>
-  layout.view.reduce((t, [kind, argument]) => {
+/** @type {(base: Tensor, layout: Pick<Layout, "view">) => Tensor} */
+export const viewOf = (base, { view }) =>
+  view.reduce((t, [kind, argument]) => {
     if (kind === "permute") return t.permute(argument);
     if (kind === "flip") return t.flip(argument);
     if (kind === "unfold") return t.unfold(...argument);

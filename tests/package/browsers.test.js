@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import * as vite from "vite";
-import { BROWSERS, openBrowser } from "./support/browser.js";
+import { BROWSERS } from "../../tools/programs.js";
+import { openBrowser } from "./support/browser.js";
 import { FILE_JOB, installInApp, MAIN_JOB, pack } from "./support/consumer.js";
 import { npmProgram, run } from "./support/shell.js";
 

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
+import { findProgram } from "../../tools/programs.js";
 import { FILE_JOB, installInApp, MAIN_JOB, pack, typecheck } from "./support/consumer.js";
 import { checkLinks } from "./support/links.js";
-import { findProgram, npmProgram, ROOT, run, temporaryFolder } from "./support/shell.js";
+import { npmProgram, ROOT, run, temporaryFolder } from "./support/shell.js";
 
 const tarball = await pack();
 const app = await installInApp(tarball);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { BROWSERS } from "../package/support/browser.js";
+import { BROWSERS } from "../../tools/programs.js";
 import { OFFLINE } from "./offline.js";
 
 export { OFFLINE };

@@ -6,8 +6,8 @@ import { appendFile } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BROWSERS } from "../package/support/browser.js";
-import { findProgram, temporaryFolder } from "../package/support/shell.js";
+import { BROWSERS, findProgram } from "../../tools/programs.js";
+import { temporaryFolder } from "../package/support/shell.js";
 
 const PATIENCE_MILLISECONDS = 60_000;
 

@@ -1,50 +1,13 @@
 // Opens pages in a headless browser. A page posts its result back, so any browser will do.
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import { findProgram, temporaryFolder } from "./shell.js";
+import { temporaryFolder } from "./shell.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript" };
 const PAGE_TIMEOUT_MS = 90_000;
-
-// Each browser has the test's server as its proxy, so that its own traffic goes nowhere.
-export const BROWSERS = {
-  Chromium: {
-    program: findProgram(process.env.CHROMIUM, "chromium", "chromium-browser", "google-chrome"),
-    required: true,
-    options: async (profile, port) => [
-      ...["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"],
-      ...["--disable-background-networking", "--disable-component-update"],
-      ...["--remote-debugging-port=0", `--user-data-dir=${profile}`],
-      `--proxy-server=127.0.0.1:${port}`,
-      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-    ],
-  },
-  Firefox: {
-    program: findProgram("firefox", "firefox-esr"),
-    async options(profile, port) {
-      const preferences = {
-        "network.proxy.type": 1,
-        "network.proxy.http": "127.0.0.1",
-        "network.proxy.http_port": port,
-        "network.proxy.ssl": "127.0.0.1",
-        "network.proxy.ssl_port": port,
-        "network.proxy.failover_direct": false,
-        "network.proxy.allow_bypass": false,
-        "network.dns.disabled": true,
-        "network.captive-portal-service.enabled": false,
-        "network.connectivity-service.enabled": false,
-      };
-      const lines = Object.entries(preferences).map(
-        (entry) => `user_pref(${JSON.stringify(entry).slice(1, -1)});\n`,
-      );
-      await writeFile(join(profile, "user.js"), lines);
-      return ["--headless", "--no-remote", "--profile", profile];
-    },
-  },
-};
 
 /** Shows each page that the server names, in a frame. */
 const DRIVER = `<!doctype html><iframe></iframe><script type="module">

@@ -1,7 +1,8 @@
 // A project of a user's, outside the checkout, with the package installed by npm.
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { FIXTURES, findProgram, npmProgram, ROOT, run, temporaryFolder } from "./shell.js";
+import { findProgram } from "../../../tools/programs.js";
+import { FIXTURES, npmProgram, ROOT, run, temporaryFolder } from "./shell.js";
 
 /** What fixtures/app/main-job.js must give, worked out by hand. */
 export const MAIN_JOB = {

@@ -1,9 +1,9 @@
 // Temporary folders and child processes.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
@@ -15,14 +15,6 @@ process.on("exit", () => rmSync(temporary, { recursive: true, force: true, maxRe
 /** A new folder outside the checkout, which goes when the process ends. */
 export function temporaryFolder() {
   return mkdtempSync(join(temporary, "test-"));
-}
-
-/** The first of these programs that is on PATH. */
-export function findProgram(...names) {
-  const folders = process.env.PATH.split(delimiter);
-  return names
-    .flatMap((name) => (name ? folders.map((folder) => resolve(folder, name)) : []))
-    .find((path) => existsSync(path));
 }
 
 /** A program of the checkout's npm packages. */
