@@ -118,6 +118,8 @@ export function optionsOf(op, value, known) {
   return value;
 }
 
+const DEFERRING_FUNCTIONS = ["AsyncFunction", "GeneratorFunction", "AsyncGeneratorFunction"];
+
 /**
  * @param {string} op
  * @param {string} what
@@ -126,8 +128,7 @@ export function optionsOf(op, value, known) {
  */
 export function synchronousFunction(op, what, value) {
   if (typeof value !== "function") throw badArgument(op, what, "a function", value);
-  if (/^(Async|Generator|AsyncGenerator)Function$/.test(value.constructor?.name))
-    throw notSynchronous(op);
+  if (DEFERRING_FUNCTIONS.includes(value.constructor?.name)) throw notSynchronous(op);
   return /** @type {(...args: unknown[]) => unknown} */ (value);
 }
 
