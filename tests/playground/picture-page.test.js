@@ -121,6 +121,11 @@ test("the JavaScript demo is linked, runs beside its source, and passes axe", as
   await sees(page, ".version", /version \d\d/);
   await page.getByRole("button", { name: "Pause" }).click();
   assert.ok((await textsOf(page, ".title")).includes("height"));
+  assert.ok(await isInView(page.locator(".panel").last()));
+  await page.evaluate(
+    () => void document.querySelector("stridewise-view").tensors.velocity.requiresGrad_(),
+  );
+  await sees(page, '[data-tensor="velocity"]', "leaf");
   assert.deepEqual(await illegible(page), []);
 
   await page.evaluate(readFileSync(inPlayground("node_modules/axe-core/axe.min.js"), "utf8"));

@@ -55,6 +55,7 @@ export class StridewiseView extends Base {
   #isQueued = false;
   #isResting = false;
   #restedAt = 0;
+  #lastDrawTook = 0;
 
   #timeline = new Timeline((step) => this.#goTo(step, null));
   #canvas = html("div");
@@ -243,7 +244,10 @@ export class StridewiseView extends Base {
       this.#frame = 0;
       const start = performance.now();
       this.#draw();
-      this.#restedAt = performance.now() + REST * (performance.now() - start);
+      const took = performance.now() - start;
+      // One slow drawing, as the first always is, must not freeze the picture.
+      this.#restedAt = performance.now() + REST * Math.min(took, this.#lastDrawTook);
+      this.#lastDrawTook = took;
     });
   };
 

@@ -27,11 +27,11 @@ export class Follower {
   /** @param {() => void} onChange is called in the middle of the op that made the change */
   start(onChange) {
     this.stop();
-    this.#stop = observe(({ kind, writes }) => {
+    this.#stop = observe(({ op, kind, writes }) => {
       const own = writes.filter(({ destination }) => this.#numbers.ifKnown(destination.storageId));
       if (this.#pending.length > MOST_PENDING) this.#pending = [];
       for (const write of own) this.#pending.push(write);
-      if (own.length > 0 || kind === "rebind") onChange();
+      if (own.length > 0 || kind === "rebind" || op === "requiresGrad_") onChange();
     });
   }
 

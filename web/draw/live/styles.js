@@ -68,10 +68,6 @@ button[aria-disabled="true"] { color: var(--edge); cursor: default; }
   .head:not([hidden]) + .stage .version.moved { transform-box: fill-box; transform-origin: center; animation: bump 0.35s ease-out; }
 }
 @keyframes bump { from { transform: scale(1.3); } }
-@media (prefers-reduced-motion: no-preference) {
-  .version.moved { transform-box: fill-box; transform-origin: center; animation: bump 0.35s ease-out; }
-}
-@keyframes bump { from { transform: scale(1.3); } }
 
 .inspector {
   display: flex; flex-wrap: wrap; align-items: center; gap: 0.3em 0.6em; min-height: 4em; padding: 0.35em 0.9em;
