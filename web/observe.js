@@ -101,6 +101,11 @@ function ended(kind, ...results) {
     (operand) => (operand && insights.get(operand)?.handle) ?? [],
   );
   event.results = (event.kind === "rebind" ? operands : results).map(placementOf);
+  const [target] = event.operands;
+  if (event.kind === "write" && target) {
+    // A write gives its target a new place in the graph, once the write itself has been reported.
+    insights.set(target, /** @type {Insight} */ (insights.get(placementOf(operands[0]))));
+  }
   if (event.kind === "refused") {
     const error = lastError();
     event.error = { ...error, message: error.message };

@@ -4,6 +4,7 @@ import { elementsOf, Recorder, record, toSvg, toText } from "stridewise/draw";
 import { BackwardPass } from "stridewise/graph";
 import { counting, forAll, scopedTest, throwsCode } from "../support/index.js";
 import { functionOf, programs, SIDE } from "../support/random-programs.js";
+import { parseSvg } from "./svg.js";
 
 const valuesAt = (step, name) =>
   elementsOf(
@@ -70,8 +71,74 @@ scopedTest("the function's own error passes through, and the recording stops", (
   const x = counting(2);
   assert.throws(() => record(() => x.add_(1).nothing(), { x }), TypeError);
   throwsCode(() => record(async () => ({ x })), "ARGUMENT");
-  throwsCode(() => record(() => x), "ARGUMENT", /named/);
+  throwsCode(() => record(() => [x]), "ARGUMENT", /named/);
 });
+
+scopedTest("a function may return one tensor, or run no op", () => {
+  const x = counting(2, 2);
+  const namesAfter = (fn) =>
+    record(fn, { x }).steps.map(({ tensors }) => tensors.map(({ name }) => name));
+  assert.deepEqual(
+    namesAfter(() => x.T),
+    [["x", "result"]],
+  );
+  assert.deepEqual(
+    namesAfter(() => x.add_(1)),
+    [["x"]],
+  );
+  assert.deepEqual(
+    namesAfter(() => ({ same: x })),
+    [["x", "same"]],
+  );
+});
+
+scopedTest("the target of a write has its new grad_fn from that step on", () => {
+  const [x, w] = [sw.zeros([2]), sw.ones([2], { requiresGrad: true })];
+  const { steps } = record(() => x.add_(w).sum(), { x, w });
+  assert.notEqual(x.gradFn, null);
+  assert.equal(steps[0].tensors[0].gradFn, x.gradFn);
+});
+
+scopedTest("a step's text is the call as it was written", () => {
+  const inputs = { x: counting(2, 4), i: sw.tensor([1, 0], { dtype: "int64" }) };
+  for (const call of [
+    'x.to("int32")',
+    'x.to("meta")',
+    'x.view("int32")',
+    "cat([x, x], 1)",
+    "stack([x, x, x], 0)",
+    'einsum("ij,kj->ik", x, x)',
+    'x.index(i, "::2")',
+    "x.index(-1, i)",
+    'x.indexPut([":", i], 9)',
+    "x.indexPut_([i], 9, {accumulate: true})",
+    "x.pad([[1, 0], [-1, 2]])",
+    'x.rearrange("a (b c) -> c a b", {b: 2, c: 2})',
+    'x.rearrange("a b -> b a")',
+    'x.reduce("a (b c) -> b", "sum", {c: 2})',
+    'x.slice("::-1, 1")',
+  ]) {
+    const fn = new Function("{x, i}", "{cat, stack, einsum}", call);
+    assert.equal(record(() => fn(inputs, sw), inputs).steps.at(-1).text, call);
+  }
+});
+
+scopedTest("an op that is refused for any reason keeps its message", () => {
+  const run = record(({ x }) => x.matmul(x), { x: counting(2, 3) });
+  for (const drawn of [toText(run), parseSvg(toSvg(run)).text])
+    assert.match(drawn, /The function stops here.*\[2, 3\] do not multiply/s);
+});
+
+scopedTest(
+  "a refused backward shows the tensor that was overwritten, though it has no name",
+  () => {
+    const w = sw.zeros([1], { requiresGrad: true });
+    const step = record(() => w.exp().add_(1).sum().backward(), { w }).steps.at(-1);
+    assert.equal(step.text, "w.exp().add_(1).sum().backward()");
+    const overwritten = step.tensors.find(({ storage }) => storage === step.refusal.storage);
+    assert.deepEqual(valuesAt(step, overwritten.name), [2]);
+  },
+);
 
 scopedTest("every step of a random program can be drawn, and the last is true", () => {
   const check = (program) => {

@@ -31,12 +31,13 @@ export function toText(source: NamedTensors | Run, options?: DrawOptions): strin
 
 /**
  * Runs `fn` on `inputs`, and gives a step for each op that it runs. Tensors are named by `inputs` and
- * by the record that `fn` returns; any other shows for one step, as the expression that made it. If
- * the library refuses an op, the run ends with that step and nothing is thrown.
+ * by the record that `fn` returns, or as "result" if it returns one alone. Any other shows for one
+ * step, as the expression that made it. If the library refuses an op, the run ends with that step
+ * and nothing is thrown.
  */
 export function record<Inputs extends NamedTensors = Record<string, never>>(
   // biome-ignore lint/suspicious/noConfusingVoidType: the function need not return anything
-  fn: (inputs: Inputs) => NamedTensors | void,
+  fn: (inputs: Inputs) => NamedTensors | Tensor | void,
   inputs?: Inputs,
 ): Run;
 

@@ -55,6 +55,7 @@ export function captionOf(step) {
   const names = listed(made.map((tensor) => nameOf(tensor)));
   const s = made.length === 1 ? "s" : "";
   const cost = allocated > 0 ? `: ${byteSize(allocated)} allocated.` : ", with no bytes.";
+  const runner = step.line > 0 ? "script" : "function";
   switch (tag) {
     case "new":
       return say`${names} get${s} ${s ? "a new storage" : "new storage"}${cost}`;
@@ -69,7 +70,7 @@ export function captionOf(step) {
     case "backward":
       return say`Backward runs, and the gradients reach the leaves.`;
     case "error":
-      return say`${failure?.type ?? "An error"}${failure?.caught ? ", which the script catches." : ". The script stops here."}`;
+      return say`${failure?.type ?? "An error"}${failure?.caught ? `, which the ${runner} catches.` : `. The ${runner} stops here.`}`;
     default:
       return say`No named tensor is made or written.`;
   }

@@ -1,6 +1,6 @@
 // The story of a step that was refused, that copied or that rearranged.
 /** @import { Layout } from "../../index.js" */
-/** @import { BoundsRefusal, Copy, Moment, Rearrangement, Step, VersionConflict, ViewRefusal } from "../index.js" */
+/** @import { BoundsRefusal, Copy, Failure, Moment, Rearrangement, Step, VersionConflict, ViewRefusal } from "../index.js" */
 /** @import { Phrase } from "./words.js" */
 import { addressesOf } from "../../index.js";
 import { countOf, reachOf } from "./addresses.js";
@@ -10,6 +10,7 @@ const MOST_COPIES = 3;
 const MOST_GRADIENTS = 6;
 const MOST_COUNTED = 2 ** 16;
 const LONGEST_CODE = 60;
+const LONGEST_MESSAGE = 600;
 
 /**
  * A layout to draw as nested axes. `faults` has a remark for each dim that is to blame.
@@ -110,6 +111,13 @@ function overwritten({ storage, saved, overwritten: write, needed, gradients, ig
   };
 }
 
+/** @type {(failure: Failure) => Explanation} */
+const failed = ({ type, message }) => ({
+  refused: true,
+  title: say`${clipped(type, LONGEST_CODE)}`,
+  paragraphs: [say`${clipped(message.replace(/\s+/g, " "), LONGEST_MESSAGE)}`],
+});
+
 /** @param {Copy} copy */
 function copySentence({ op, source, plan }) {
   const from = storageName(source.storage);
@@ -174,13 +182,15 @@ function rearranged({ pattern, layout, names, clash }) {
 
 /**
  * @param {Step} step
+ * @param {boolean} besideSource whether an editor already shows the message of an error
  * @returns {Explanation[]}
  */
-export function explanationsOf(step) {
-  const { refusal, rearrangement, copies } = step;
+export function explanationsOf(step, besideSource = false) {
+  const { refusal, failure, rearrangement, copies } = step;
   if (refusal?.kind === "view") return [refusedView(refusal)];
   if (refusal?.kind === "bounds") return [outOfBounds(refusal)];
   if (refusal?.kind === "version") return [overwritten(refusal)];
+  if (failure) return besideSource ? [] : [failed(failure)];
   const main = mainCopyOf(step);
   return [rearrangement && rearranged(rearrangement), main && copied(copies, main)].flatMap(
     (explanation) => explanation ?? [],

@@ -2,8 +2,8 @@
 /** @import { StorageState, TensorState } from "../index.js" */
 /** @import { Sighting } from "./sightings.js" */
 /** @import { Take } from "./watch.js" */
-import { Tensor } from "../../index.js";
 import { Numbering } from "../snapshot.js";
+import { callTextOf } from "./calls.js";
 import { keyOf, placeKey } from "./places.js";
 
 /** An operand whose expression is longer is written as "…". */
@@ -36,6 +36,8 @@ export class Names {
   storages = new Map();
   /** @type {Map<string, string>} how each tensor without a name was made */
   expressions = new Map();
+  /** @type {Map<number, TensorState>} the latest target of a write, by its storage's number */
+  targets = new Map();
   #hues = new Numbering(0);
   #awaited;
 
@@ -63,6 +65,18 @@ export class Names {
     return [name];
   }
 
+  /**
+   * Notes the target of a write, which may have a new place in the graph.
+   * @type {(target: TensorState, call: string) => void}
+   */
+  overwrite(target, call) {
+    this.targets.set(target.storage, target);
+    const self = this.find(target);
+    if (self) this.bind(self.name, target);
+    // What made it no longer gives its values, but the write returns it.
+    if (this.expressions.has(placeKey(target))) this.expressions.set(placeKey(target), call);
+  }
+
   /** @param {TensorState} tensor */
   find(tensor) {
     return [...this.named.values()].find((other) => placeKey(other) === placeKey(tensor));
@@ -75,13 +89,11 @@ export class Names {
   }
 
   /**
-   * The call as JavaScript, with its first operand as the receiver if it is a method.
+   * The call as JavaScript, with its operands named.
    * @param {Take} take
    */
   callOf({ event, operands }) {
-    const call =
-      event.op in Tensor.prototype ? event.text.replace(/^(\w+)\(%0(?:, )?/, "%0.$1(") : event.text;
-    return call.replace(/\.(T|grad)\(\)$/, ".$1").replace(/%(\d+)/g, (_, at) => {
+    return callTextOf(event).replace(/%(\d+)/g, (_, at) => {
       const operand = operands[Number(at)];
       return operand ? this.expressionOf(operand.tensor) : "…";
     });
@@ -92,17 +104,21 @@ export class Names {
  * Moves the names on past one op.
  * @param {Take} take
  * @param {Names} names
+ * @param {Numbering} numbers of storages
  * @returns {{text: string, made: string[], passing: TensorState[]}} `passing` show for this step only
  */
-export function nameTake(take, names) {
+export function nameTake(take, names, numbers) {
   const { event, results, written } = take;
   const operands = take.operands.flatMap((operand) => operand ?? []);
   for (const operand of operands) {
     if (names.find(operand.tensor)) names.storages.set(operand.storage.number, operand.storage);
     else names.meet(operand);
   }
-  for (const { storage } of written) names.storages.set(storage.number, storage);
   const call = names.callOf(take);
+  for (const { storage } of written) names.storages.set(storage.number, storage);
+  const target = operands.at(0)?.tensor;
+  if (target && written.some(({ storage }) => storage.number === target.storage))
+    names.overwrite(target, call);
   /** @type {(tensor: TensorState) => TensorState[]} */
   const ifUnnamed = (tensor) =>
     names.find(tensor) ? [] : [{ ...tensor, name: names.expressionOf(tensor) }];
@@ -118,12 +134,13 @@ export function nameTake(take, names) {
     if (self && event.op === "requiresGrad_")
       names.bind(self.name, { ...self, requiresGrad: !event.text.includes("false") });
   }
-  if (results.length === 0)
-    return {
-      text: call,
-      made: [],
-      passing: operands.slice(0, 1).flatMap(({ tensor }) => ifUnnamed(tensor)),
-    };
+  if (results.length === 0) {
+    const { modifiedBy, storageId } = event.error ?? {};
+    const overwritten = modifiedBy && names.targets.get(numbers.ifKnown(storageId));
+    const subjects = [overwritten, target].flatMap((tensor) => tensor || []);
+    const distinct = new Map(subjects.map((tensor) => [placeKey(tensor), tensor]));
+    return { text: call, made: [], passing: [...distinct.values()].flatMap(ifUnnamed) };
+  }
 
   const given = results.map((result) => names.meet(result));
   const passing = results.flatMap(({ tensor }, at) => {

@@ -1,7 +1,9 @@
 // Records a JavaScript function, with a step for each op. Its tensors' names are known only once it
 // has returned, so it is first watched, and its steps are put together afterwards.
+/** @import { Tensor } from "../../index.js" */
 /** @import { Failure, NamedTensors, Run, Shown } from "../index.js" */
 import { synchronousFunction, synchronousResult } from "../../core/arguments.js";
+import { isTensor } from "../../core/handle.js";
 import { StridewiseError } from "../../index.js";
 import { MOST_TENSORS, shownOf, snapshot } from "../snapshot.js";
 import { spoiltGradients } from "./gradients.js";
@@ -36,7 +38,7 @@ function stepsOf(watch, start, shown, thrown) {
 
   for (const take of takes) {
     const { event } = take;
-    const { text, made, passing } = nameTake(take, names);
+    const { text, made, passing } = nameTake(take, names, numbers);
     const isLast = take === takes.at(-1);
     // Some of what is returned may be a second name, or a tensor that no op has touched.
     if (isLast) {
@@ -78,11 +80,22 @@ function stepsOf(watch, start, shown, thrown) {
       },
     );
   }
-  return story.steps;
+  return takes.length > 0 ? story.steps : [end];
 }
 
 /**
- * @param {(inputs: NamedTensors) => NamedTensors | undefined} fn
+ * A tensor that is returned alone is called "result", unless it is one of the inputs.
+ * @type {(returned: unknown, given: Shown[]) => Shown[]}
+ */
+function resultsOf(returned, given) {
+  if (!isTensor(returned)) return shownOf("record", returned ?? {});
+  return given.some(({ tensor }) => tensor === returned)
+    ? []
+    : [{ name: "result", tensor: returned }];
+}
+
+/**
+ * @param {(inputs: NamedTensors) => NamedTensors | Tensor | undefined} fn
  * @param {NamedTensors} inputs
  * @returns {Run}
  */
@@ -114,7 +127,7 @@ export function record(fn, inputs = {}) {
       );
     }
     const named = new Map(
-      [...given, ...shownOf("record", returned ?? {})].map((entry) => [entry.name, entry]),
+      [...given, ...resultsOf(returned, given)].map((entry) => [entry.name, entry]),
     );
     const shown = [...named.values()].filter(({ tensor }) => !tensor.disposed);
     return { steps: stepsOf(watch, start, shown, thrown) };

@@ -79,7 +79,9 @@ function viewOf(step, { theme, detail, selection, progress = 1 }, live) {
 /** @type {(width: number, view: View) => Block} */
 function bodyOf(width, view) {
   const { step, palette } = view;
-  const explanations = explanationsOf(step).map((story) => drawExplanation(story, width, view));
+  const explanations = explanationsOf(step, view.live && step.line > 0).map((story) =>
+    drawExplanation(story, width, view),
+  );
   const note =
     step.omitted > 0
       ? `And ${plural(step.omitted, "more tensor")}.`
