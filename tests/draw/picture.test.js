@@ -180,6 +180,42 @@ scopedTest("a slot has one colour in all the tensors of its storage", () => {
   );
 });
 
+scopedTest("the legend gives the true range, or says that it is a sample's", () => {
+  const legendOf = (x) => picture({ x }).texts("legend")[0].split(/\s+/);
+  for (const dtype of ["float32", "float16", "bfloat16", "int64"]) {
+    const sparse = sw.zeros([300, 300], { dtype });
+    sparse.set("150, 77", 7);
+    sparse.set("3, 1", -2);
+    assert.deepEqual(legendOf(sparse), ["-2", "7"]);
+  }
+  assert.deepEqual(legendOf(sw.ones([2 ** 22 + 1], { dtype: "uint8" })), ["≈1", "≈1"]);
+});
+
+scopedTest("only a dense batch with dim 1 innermost is called channels-last", () => {
+  const isCalledSo = (x) => picture({ x }).text.includes("channels-last");
+  const images = meta(8, 32, 32, 3).permute([0, 3, 1, 2]);
+  const volumes = meta(1, 4, 4, 4, 3).permute([0, 4, 1, 2, 3]);
+  assert.deepEqual([images, volumes].map(isCalledSo), [true, true]);
+  const others = [
+    images.contiguous(),
+    images.transpose(2, 3),
+    images.slice("::2"),
+    images.flip([1]),
+    meta(3, 4).T,
+  ];
+  assert.deepEqual(others.filter(isCalledSo), []);
+});
+
+scopedTest("the lane of a tensor of rank 0 has no blank chip", () => {
+  assert.match(picture({ x: sw.tensor(5) }).texts("lane")[0], /\(\)/);
+});
+
+scopedTest("text gives the values of any small tensor, and parts the columns that wrap", () => {
+  assert.match(toText({ x: counting(2, 2, 2) }), /\[0\] +0 +1\n +2 +3\n +\[1\] +4 +5\n +6 +7\n/);
+  assert.match(toText({ x: counting(10, 10) }), /90 +91 .* 99\n/);
+  assert.match(toText({ x: counting(2, 30) }), / 52 +53\n\n +24 +25 /);
+});
+
 scopedTest("height x width x 3 floats are drawn as a picture", () => {
   const photo = sw.tensor([1, 0.2, 0]).expand([30, 40, 3]).contiguous();
   const { width, height, data } = pixelsOf(picture({ photo }).card("photo"));
@@ -248,6 +284,7 @@ scopedTest("the theme and the width are chosen by options", () => {
 });
 
 scopedTest("bad input says what is wrong", () => {
+  throwsCode(() => toSvg({ steps: [1] }), "ARGUMENT", /"steps" must be a tensor/);
   const x = counting(2);
   throwsCode(() => toSvg(x), "ARGUMENT", /named, as in \{x, t: x\.T\}/);
   throwsCode(() => toSvg({ x: [1] }), "ARGUMENT", /"x" must be a tensor/);

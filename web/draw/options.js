@@ -16,7 +16,10 @@ const THEMES = ["light", "dark"];
  * @param {unknown} value
  * @returns {value is Run}
  */
-export const isRun = (value) => isPlainObject(value) && Array.isArray(value.steps);
+export const isRun = (value) =>
+  isPlainObject(value) &&
+  Array.isArray(value.steps) &&
+  value.steps.every((step) => Array.isArray(step?.storages));
 
 /**
  * @template {string} Choice

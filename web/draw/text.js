@@ -2,7 +2,14 @@
 /** @import { Detail, Selection, Step, StorageState, TensorState } from "./index.js" */
 /** @import { Diagram, Explanation } from "./facts/explanations.js" */
 import { addressesOf } from "../index.js";
-import { axesInMemoryOrder, countOf, finderOf, range, reachOf } from "./facts/addresses.js";
+import {
+  axesInMemoryOrder,
+  countOf,
+  finderOf,
+  indexAt,
+  range,
+  reachOf,
+} from "./facts/addresses.js";
 import { addressOf, captionOf, reachedBy } from "./facts/captions.js";
 import { explanationsOf } from "./facts/explanations.js";
 import { focusOf, slotsIn, slotTypeOf, spanOf, tensorsOn, Written } from "./facts/spans.js";
@@ -14,12 +21,12 @@ import { clipped, columnsOf, nameOf, plainText, plural } from "./facts/words.js"
 const LINE_WIDTH = 100;
 const MOST_SLOTS = 64;
 const ZOOMED_SLOTS = 8;
-const MOST_CELLS = 64;
+const MOST_CELLS = 256;
 const LONGEST_LANE_NAME = 16;
 const LONGEST_STATEMENT = 200;
 
 /** @param {string[]} lines */
-const indented = (lines) => lines.map((line) => `  ${line}`);
+const indented = (lines) => lines.map((line) => line && `  ${line}`);
 
 /**
  * Right-aligned columns after one of labels. Columns that do not fit go on in a table below.
@@ -40,12 +47,13 @@ function table(rows) {
     pages[pages.length - 1].push(at);
     used += width + 2;
   }
-  return pages.flatMap((page) =>
+  const tables = pages.map((page) =>
     rows.map(([label, ...cells]) => {
       const padded = page.map((at) => cells[at].padStart(widths[at] + 2));
       return (label + " ".repeat(labelWidth - columnsOf(label)) + padded.join("")).trimEnd();
     }),
   );
+  return tables.flatMap((lines, at) => (at > 0 ? ["", ...lines] : lines));
 }
 
 /**
@@ -90,16 +98,20 @@ function slotLines(storage, tensors, slots, written) {
 }
 
 /**
- * A small vector's or matrix's values.
+ * A small tensor's values. Above rank 2, the first row of each matrix is labelled with its index.
  * @type {(tensor: TensorState, storage: StorageState) => string[]}
  */
 function valueLines(tensor, storage) {
   const count = countOf(tensor.shape);
-  if (!storage.bytes || count === 0 || count > MOST_CELLS || tensor.shape.length > 2) return [];
+  if (!storage.bytes || count === 0 || count > MOST_CELLS) return [];
   const texts = textsAt(storage, tensor.dtype, addressesOf(tensor));
-  const columns = tensor.shape.at(-1) ?? 1;
+  const outer = tensor.shape.slice(0, -2);
+  const [rows, columns] = [1, 1, ...tensor.shape].slice(-2);
   return table(
-    range(count / columns).map((row) => ["", ...texts.slice(row * columns, (row + 1) * columns)]),
+    range(count / columns).map((row) => [
+      outer.length > 0 && row % rows === 0 ? `[${indexAt(outer, row / rows)}]` : "",
+      ...texts.slice(row * columns, (row + 1) * columns),
+    ]),
   );
 }
 

@@ -2,6 +2,7 @@
 /** @import { StorageState, TensorState } from "../index.js" */
 /** @import { Axis } from "./addresses.js" */
 import { itemSizes } from "../../index.js";
+import { axesInMemoryOrder } from "./addresses.js";
 import { byteSize, tuple } from "./words.js";
 
 /**
@@ -20,10 +21,26 @@ export function factsOf({ shape, strides, offset, dtype, byteStrides, requiresGr
   return facts;
 }
 
+/**
+ * Whether a batch of images or volumes lies densely, with dim 1 innermost and the rest in order.
+ * @param {TensorState} tensor
+ */
+function isChannelsLast(tensor) {
+  const axes = axesInMemoryOrder(tensor);
+  const others = axes.slice(0, -1);
+  return (
+    [4, 5].includes(tensor.shape.length) &&
+    axes.at(-1)?.dim === 1 &&
+    axes.every(({ stride, gap }) => stride > 0 && gap === 0) &&
+    others.every(({ dim }, at) => at === 0 || dim > others[at - 1].dim)
+  );
+}
+
 /** @param {TensorState} tensor */
-export function contiguityOf({ role, contiguous }) {
-  if (role === "refused") return "out of bounds";
-  return contiguous ? "contiguous" : "not contiguous";
+export function contiguityOf(tensor) {
+  if (tensor.role === "refused") return "out of bounds";
+  if (tensor.contiguous) return "contiguous";
+  return isChannelsLast(tensor) ? "channels-last" : "not contiguous";
 }
 
 /** @param {StorageState} storage */

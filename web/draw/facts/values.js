@@ -1,13 +1,18 @@
-// The values in a storage's bytes. Only those that are drawn are read.
+// The values in a storage's bytes.
 /** @import { DType, Scalar } from "../../index.js" */
 /** @import { StorageState } from "../index.js" */
 import { arrayTypes } from "../../core/elements.js";
 import { addressesOf, itemSizes } from "../../index.js";
 import { brief } from "../../print/brief.js";
-import { indexAt } from "./addresses.js";
+import { indexAt, range } from "./addresses.js";
 
+/** The range of a storage with more slots than this is taken from a sample. */
+const MOST_SCANNED = 2 ** 22;
 /** A prime, so that the samples do not fall in step with the rows. */
 const SCALE_SAMPLES = 16381;
+
+/** Raising 2 to a power is slow, and a scan would do it for each value. */
+const POWERS_OF_TWO = range(256).map((exponent) => 2 ** (exponent - 127));
 
 /**
  * Widens the bits of a 16-bit float that has `fractionBits` after its point.
@@ -15,40 +20,40 @@ const SCALE_SAMPLES = 16381;
  * @param {number} fractionBits
  */
 function widen(bits, fractionBits) {
-  const bias = 2 ** (14 - fractionBits) - 1;
+  const bias = (1 << (14 - fractionBits)) - 1;
   const exponent = (bits & 0x7fff) >> fractionBits;
-  const fraction = (bits % 2 ** fractionBits) / 2 ** fractionBits;
+  const fraction = (bits % (1 << fractionBits)) / (1 << fractionBits);
   const sign = bits >> 15 ? -1 : 1;
   if (exponent > 2 * bias) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? 1 + fraction : 2 * fraction) * 2 ** (exponent - bias);
+  return sign * (exponent ? 1 + fraction : 2 * fraction) * POWERS_OF_TWO[exponent - bias + 127];
 }
 
 /** @type {(storage: StorageState, dtype: DType) => number} */
 export const slotCount = ({ nbytes }, dtype) => Math.floor(nbytes / itemSizes[dtype]);
 
 /**
- * The values at some slots: undefined outside the storage, and where it has no bytes.
+ * Reads the value at a slot: undefined outside the storage, and where it has no bytes.
  * @param {StorageState} storage
  * @param {DType} dtype
- * @param {ArrayLike<number>} slots
- * @returns {(Scalar | undefined)[]}
+ * @returns {(slot: number) => Scalar | undefined}
  */
-export function valuesAt(storage, dtype, slots) {
+function readerOf(storage, dtype) {
   const { bytes } = storage;
-  if (!bytes) return Array.from(slots, () => undefined);
+  if (!bytes) return () => undefined;
   const Type = arrayTypes[dtype];
   const length = (slotCount(storage, dtype) * itemSizes[dtype]) / Type.BYTES_PER_ELEMENT;
   const data = new Type(bytes.buffer, bytes.byteOffset, length);
   if (dtype.startsWith("complex")) {
-    return Array.from(slots, (slot) =>
-      2 * slot in data ? { re: Number(data[2 * slot]), im: Number(data[2 * slot + 1]) } : undefined,
-    );
+    return (slot) =>
+      2 * slot in data ? { re: Number(data[2 * slot]), im: Number(data[2 * slot + 1]) } : undefined;
   }
   const fractionBits = dtype === "float16" ? 10 : dtype === "bfloat16" ? 7 : 0;
-  return Array.from(slots, (slot) =>
-    fractionBits && slot in data ? widen(Number(data[slot]), fractionBits) : data[slot],
-  );
+  if (!fractionBits) return (slot) => data[slot];
+  return (slot) => (slot in data ? widen(Number(data[slot]), fractionBits) : undefined);
 }
+
+/** @type {(storage: StorageState, dtype: DType, slots: ArrayLike<number>) => (Scalar | undefined)[]} */
+const valuesAt = (storage, dtype, slots) => Array.from(slots, readerOf(storage, dtype));
 
 /** @type {(storage: StorageState, dtype: DType, slots: ArrayLike<number>, digits?: number) => string[]} */
 export const textsAt = (storage, dtype, slots, digits) =>
@@ -58,12 +63,13 @@ export const textsAt = (storage, dtype, slots, digits) =>
 
 /**
  * For colours: the magnitude of a complex value, and NaN where there is no value.
- * @type {(storage: StorageState, dtype: DType, slots: ArrayLike<number>) => number[]}
+ * @param {Scalar | undefined} value
  */
-export const numbersAt = (storage, dtype, slots) =>
-  valuesAt(storage, dtype, slots).map((value) =>
-    typeof value === "object" ? Math.hypot(value.re, value.im) : Number(value),
-  );
+const numberOf = (value) =>
+  typeof value === "object" ? Math.hypot(value.re, value.im) : Number(value);
+
+/** @type {(storage: StorageState, dtype: DType, slots: ArrayLike<number>) => number[]} */
+export const numbersAt = (storage, dtype, slots) => valuesAt(storage, dtype, slots).map(numberOf);
 
 /** @type {typeof import("../index.js").elementsOf} */
 export function elementsOf({ storages }, tensor) {
@@ -78,22 +84,26 @@ export function elementsOf({ storages }, tensor) {
   });
 }
 
-/** @typedef {{low: number, high: number}} Scale */
+/** @typedef {{low: number, high: number, sampled?: boolean}} Scale */
 
 /**
- * The range of a storage's finite values, from a sample if it has many. All its tensors share it,
- * so that a slot has one colour.
+ * The range of a storage's finite values. All its tensors share it, so that a slot has one colour.
  * @param {StorageState} storage
  * @param {DType} dtype
  * @returns {Scale}
  */
 export function scaleOf(storage, dtype) {
   const count = slotCount(storage, dtype);
-  const length = Math.min(count, SCALE_SAMPLES);
-  const slots = Float64Array.from({ length }, (_, at) =>
-    Math.round((at * (count - 1)) / Math.max(1, length - 1)),
-  );
-  const finite = numbersAt(storage, dtype, slots).filter(Number.isFinite);
-  if (finite.length === 0) return { low: 0, high: 0 };
-  return { low: Math.min(...finite), high: Math.max(...finite) };
+  const sampled = count > MOST_SCANNED;
+  const length = sampled ? SCALE_SAMPLES : count;
+  const pitch = (count - 1) / Math.max(1, length - 1);
+  const read = readerOf(storage, dtype);
+  let [low, high] = [Infinity, -Infinity];
+  for (let at = 0; at < length; at++) {
+    const value = numberOf(read(Math.round(at * pitch)));
+    if (!Number.isFinite(value)) continue;
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return low > high ? { low: 0, high: 0, sampled } : { low, high, sampled };
 }

@@ -51,8 +51,9 @@ function colours(storage, dtype, box, view) {
   if (!storage.bytes || pixels === 0) return null;
   const scale = view.scaleOf(storage, dtype);
   const exact = dtype.includes("int");
-  const [low, high] = [scale.low, scale.high].map((value) =>
-    brief(value, exact && Math.abs(value) < 1e6 ? dtype : "float64"),
+  const about = scale.sampled ? "≈" : "";
+  const [low, high] = [scale.low, scale.high].map(
+    (value) => about + brief(value, exact && Math.abs(value) < 1e6 ? dtype : "float64"),
   );
   const key = {
     x: box.x + (box.width - LEGEND - widthOf(high) + widthOf(low) - 30) / 2,

@@ -174,7 +174,7 @@ export function drawCacheLines(copy, width, view) {
       ? ", in the same order: here the kernel gains by its vectors alone. "
       : ", in the same order. ";
   const key = paragraph(
-    say`Both move ${which} elements${order}A box is a cache line of ${code(LINE_BYTES)} bytes, cut into vectors of ${code(VECTOR_BYTES)}. Its dark part is used.`,
+    say`Both move ${which} elements${order}A box is a cache line of ${code(LINE_BYTES)} bytes, cut into vectors of ${code(VECTOR_BYTES)}. Its solid part is used.`,
     width - (live ? PLAY.width + 10 : 0),
     palette,
     { fill: palette.muted, "font-size": 11 },

@@ -1,5 +1,5 @@
-// A large tensor's values as images of its last two dims, a few at a time. Only the elements that
-// become pixels are read, so size costs nothing.
+// A large tensor's values as images of its last two dims, a few at a time. A pixel is one element,
+// and those between are passed over.
 /** @import { StorageState, TensorState } from "../index.js" */
 /** @import { Span } from "../facts/spans.js" */
 /** @import { Scale } from "../facts/values.js" */

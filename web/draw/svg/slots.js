@@ -78,7 +78,7 @@ function lanesOf(storage, tensors, slotBytes, { step, palette }) {
     colour: colourOf(palette, tensor.hue),
     span: itemSizes[tensor.dtype] / slotBytes,
     chips: chipsOf(addressesOf(tensor), (position, visits) =>
-      visits > 1 ? `×${visits}` : indexAt(tensor.shape, position).join(),
+      visits > 1 ? `×${visits}` : indexAt(tensor.shape, position).join() || "()",
     ),
   }));
   const copy = mainCopyOf(step);
