@@ -1,4 +1,6 @@
 // The value below which a given share of a line's elements lie.
+#include <float.h>
+
 #include "base/error.h"
 #include "ops/builder.h"
 #include "ops/rules.h"
@@ -59,6 +61,17 @@ static sw_tensor *at_ranks(sw_builder *b, sw_tensor *sorted, sw_tensor *ranks,
   return op_to(b, op_gather(b, sorted, -1, indices), SW_FLOAT64);
 }
 
+// Where the shares fall among the places 0 to `last`. Unless both operands are float64 they are
+// rounded as in PyTorch, so that the float32 nearest 0.7 falls on place 7 of 10 and not short of
+// it.
+static sw_tensor *ranks_of(sw_builder *b, sw_tensor *shares, int64_t last) {
+  const sw_tensor *q = b->call->operands[1].tensor;
+  bool wide = sw_input(b->call, 0)->dtype == SW_FLOAT64 && (!q || q->array.dtype == SW_FLOAT64);
+  bool float32_holds_places = last <= INT64_C(1) << FLT_MANT_DIG;
+  if (!wide && float32_holds_places) shares = op_to(b, shares, SW_FLOAT32);
+  return op_to(b, op_mul(b, shares, (double)last), SW_FLOAT64);
+}
+
 // The quantiles of each row, in its place.
 static sw_tensor *of_rows(sw_builder *b, sw_tensor *rows, sw_tensor *shares) {
   sw_tensor *sorted = op_sort(b, rows, NULL);
@@ -66,7 +79,7 @@ static sw_tensor *of_rows(sw_builder *b, sw_tensor *rows, sw_tensor *shares) {
   int64_t last = sw_layout_of(sorted)->shape[sw_layout_of(sorted)->ndim - 1] - 1;
   // A NaN is sorted last, and a row that has one gives it for every share.
   sw_tensor *has_nan = sw_build_unary(b, "isnan", op_narrow(b, sorted, -1, last, 1), SW_NO_INTS);
-  sw_tensor *ranks = op_where(b, has_nan, (double)last, op_mul(b, shares, (double)last));
+  sw_tensor *ranks = op_where(b, has_nan, (double)last, ranks_of(b, shares, last));
   int64_t interpolation = sw_int_argument(b->call, "interpolation");
   if (interpolation == HIGHER) return at_ranks(b, sorted, ranks, "ceil");
   if (interpolation == NEAREST) return at_ranks(b, sorted, ranks, "round");

@@ -167,7 +167,10 @@ static sw_tensor *log_sum_exp(sw_builder *b) {
 static sw_tensor *log_sum_exp_gradient(sw_builder *b, int operand) {
   sw_tensor *shares =
       op_exp(b, op_sub(b, sw_saved(b, operand), sw_with_dims(b, sw_saved_result(b))));
-  return op_mul(b, shares, op_div(b, sw_with_dims(b, b->grad), sw_over_dims(b, "sum", shares)));
+  sw_tensor *total = sw_over_dims(b, "sum", shares);
+  // The share of an infinite element is NaN, and the others keep their 0.
+  total = op_where(b, sw_build_unary(b, "isnan", total, SW_NO_INTS), 1.0, total);
+  return op_mul(b, shares, op_div(b, sw_with_dims(b, b->grad), total));
 }
 
 static const sw_parameter spread_parameters[] = {

@@ -100,6 +100,12 @@ leakFreeTest("the gradient of logsumexp sums to 1, however large the result", ()
   assert.deepEqual(numbersOf(x.grad), [0.5, 0.5, 0]);
 });
 
+leakFreeTest("beside an infinite element, the gradient of logsumexp is 0", () => {
+  const x = sw.tensor([1, Infinity, 2], { requiresGrad: true });
+  x.logsumexp().backward();
+  assert.deepEqual(numbersOf(x.grad), [0, NaN, 0]);
+});
+
 leakFreeTest("cumprod has a gradient at and after zeros", () => {
   const x = doubles(
     [
@@ -129,6 +135,17 @@ leakFreeTest("quantile keeps infinities, spreads NaN, and checks its shares", ()
   }
   assert.throws(() => sw.zeros([0]).quantile(0.5), { code: "SHAPE" });
   assert.deepEqual(x.quantile([0.5], { keepDim: true }).shape, [1, 1, 1]);
+});
+
+leakFreeTest("a float32 share falls on the element that it does in PyTorch", () => {
+  const x = sw.arange(11);
+  for (const interpolation of ["linear", "lower", "higher", "midpoint", "nearest"]) {
+    assert.deepEqual(x.quantile([0.1, 0.3, 0.7], { interpolation }).toArray(), [1, 3, 7]);
+    assert.equal(x.to("float64").quantile(sw.tensor(0.7), { interpolation }).item(), 7);
+  }
+  const lower = { interpolation: "lower" };
+  assert.equal(sw.arange(101).quantile(0.29, lower).item(), 29);
+  assert.equal(sw.arange(101, { dtype: "float64" }).quantile(0.29, lower).item(), 28);
 });
 
 leakFreeTest("equal and allclose give booleans", () => {
