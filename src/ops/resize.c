@@ -39,7 +39,8 @@ static taps find_taps(sw_builder *b, sw_dtype dtype, int64_t source_size, int64_
     for (int64_t i = 0; i < size; i++) {
       double place = source_place(b->call, dtype, (double)source_size, (double)size, (double)i);
       lower[i] = place < (double)last ? (int64_t)place : last;
-      upper[i] = lower[i] + (lower[i] < last);
+      // Along a dim that keeps its size, a NaN must not reach its neighbour.
+      upper[i] = lower[i] + (lower[i] < last && size != source_size);
       fractions[i] = place - floor(place);
     }
   }

@@ -29,6 +29,33 @@ leakFreeTest("a nested array stands for a tensor, and takes the dtype that it me
   assert.throws(() => x.add(["1", "2"]), { code: "ARGUMENT", message: /^add: / });
 });
 
+leakFreeTest("bin edges, weights and shares need not fit the dtype of the values", () => {
+  const bytes = sw.tensor(new Uint8Array([0, 1, 255]));
+  assert.deepEqual(sw.searchsorted([-1, 128, 256], bytes).toArray(), [1n, 1n, 2n]);
+  assert.deepEqual(sw.searchsorted(bytes, [-1, 300]).toArray(), [0n, 3n]);
+  assert.deepEqual(
+    bytes
+      .slice(":2")
+      .bincount({ weights: [-1, 300] })
+      .toArray(),
+    [-1, 300],
+  );
+  const peak = sw.zeros([1001], { dtype: "bfloat16" }).set("-1", 1);
+  assert.deepEqual(peak.quantile([0.999]).toArray(), [0]);
+});
+
+leakFreeTest("habits from Python get a message with the way out", () => {
+  const x = sw.ones([2, 3]);
+  for (const [call, message] of [
+    [() => x.sum({ axis: 0 }), /no option "axis"; pass it by position, as in sum\(dims\)/],
+    [() => x.topk(2, { dim: 0 }), /as in topk\(k, dim\)/],
+    [() => x.norm({ p: "fro" }), /p must be a number, but is "fro"/],
+    [() => sw.tensor([x, x]), /join tensors with stack\(\)/],
+  ]) {
+    assert.throws(call, { code: "ARGUMENT", message });
+  }
+});
+
 leakFreeTest("a nested array may be the gradient of backward", () => {
   const x = sw.tensor([1, 2], { dtype: "float64", requiresGrad: true });
   assert.deepEqual(x.mul(2).uncheckedGrad(x, [1, 0]).toArray(), [2, 0]);

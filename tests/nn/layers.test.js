@@ -46,6 +46,21 @@ leakFreeTest("integer images pool and resize in their own dtype", () => {
   }
 });
 
+leakFreeTest("a NaN does not spread along a dim that keeps its size", () => {
+  const image = sw.tensor([1, 2, 3, NaN], { shape: [1, 1, 2, 2] });
+  const resized = (size) => numbersOf(nn.interpolate(image, size, { mode: "bilinear" }));
+  assert.deepEqual(resized([2, 2]), [1, 2, 3, NaN]);
+  assert.deepEqual(resized([2, 4]), [1, 1.25, 1.75, 2, NaN, NaN, NaN, NaN]);
+});
+
+leakFreeTest("an array of labels holds classes or probabilities, by its rank", () => {
+  const logits = sw.tensor([[0, Math.log(3)]], { dtype: "float64" });
+  const loss = (labels) => numbersOf(nn.crossEntropy(logits, labels));
+  assertNear(loss([0]), [Math.log(4)], 1e-12);
+  assertNear(loss([[1, 0]]), [Math.log(4)], 1e-12);
+  assertNear(loss([[0.5, 0.5]]), [Math.log(16 / 3) / 2], 1e-12);
+});
+
 leakFreeTest("convolution needs far less memory than all its windows would", () => {
   const [x, weight] = [ones(1, 8, 200, 200), ones(1, 8, 7, 7)];
   const result = withRoomFor(x.nbytes, () => nn.conv2d(x, weight));

@@ -3,6 +3,7 @@
 import { isComplex, isList } from "./arguments.js";
 import { dtypeOfArray } from "./elements.js";
 import { badArgument, StridewiseError, show } from "./error.js";
+import { isTensor } from "./handle.js";
 import { scratch } from "./wasm.js";
 
 /** Past this many entries in arrays, an engine ends the process instead of throwing. */
@@ -74,6 +75,11 @@ function naturalDtype(values) {
     if (typeof value === "number") found.number = true;
     else if (typeof value === "bigint") found.bigint = true;
     else if (isComplex(value)) found.complex = true;
+    else if (isTensor(value))
+      throw new StridewiseError(
+        "ARGUMENT",
+        "tensor: the data holds a tensor; join tensors with stack() or cat(), and copy one with clone()",
+      );
     else if (typeof value !== "boolean")
       throw badArgument("tensor", "a value", "a number, bigint, boolean or {re, im}", value);
   }
@@ -87,6 +93,12 @@ function naturalDtype(values) {
  * @param {unknown} data
  */
 export const leavesOf = (data) => collect(data, probe(data)).values;
+
+/**
+ * How deep arrays nest.
+ * @param {unknown} data
+ */
+export const rankOf = (data) => probe(data).length;
 
 /**
  * A double that rounds to any narrower float just as the bigint itself would.

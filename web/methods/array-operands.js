@@ -1,15 +1,17 @@
 // Nested arrays in the place of tensors.
-/** @import { DType, Tensor } from "../index.js" */
+/** @import { DType } from "../index.js" */
 import { integer } from "../core/arguments.js";
 import { dtypeOfArray } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
-import { leavesOf } from "../core/nested.js";
+import { isTensor } from "../core/handle.js";
+import { leavesOf, rankOf } from "../core/nested.js";
 import { tensor } from "../from-data.js";
 
 /**
  * Runs `make`, and puts the op's name on what it refuses.
+ * @template T
  * @param {string} op
- * @param {() => Tensor} make
+ * @param {() => T} make
  */
 function madeFor(op, make) {
   try {
@@ -39,6 +41,26 @@ export function indicesFrom(op, data, allowsMask) {
     for (const leaf of leaves) integer(op, "an index", leaf);
     return tensor(data, { dtype: "int64" });
   });
+}
+
+/**
+ * A dtype of the same kind with room for any ordinary number.
+ * @param {DType | undefined} dtype
+ * @returns {DType | undefined}
+ */
+export function roomyDtype(dtype) {
+  if (dtype === "float16" || dtype === "bfloat16") return "float32";
+  return dtype?.includes("int") && dtype !== "uint64" ? "int64" : dtype;
+}
+
+/**
+ * Labels with as many dims as their logits are probabilities, and any others are classes.
+ * @param {string} op
+ * @param {unknown} labels
+ * @param {unknown} logits
+ */
+export function areProbabilities(op, labels, logits) {
+  return madeFor(op, () => rankOf(labels) === (isTensor(logits) ? logits.ndim : rankOf(logits)));
 }
 
 /**

@@ -13,13 +13,13 @@ import {
   oneOf,
   optionsOf,
 } from "../core/arguments.js";
-import { badArgument, StridewiseError } from "../core/error.js";
+import { badArgument, StridewiseError, show } from "../core/error.js";
 import { isTensor, wrap } from "../core/handle.js";
 import { perDimInts } from "../core/marshal.js";
 import { defaultOf } from "../core/op-table.js";
 import { run } from "../core/ops.js";
 import { heap, INTS, scratch, takeRecords } from "../core/wasm.js";
-import { indicesFrom, valuesFrom } from "./array-operands.js";
+import { areProbabilities, indicesFrom, roomyDtype, valuesFrom } from "./array-operands.js";
 import { indexInts, sliceInts } from "./index-parts.js";
 
 const ONE_INDEX = 'write the parts as one index, as in "1:3, 0" or [[1, 3], 0]';
@@ -45,6 +45,16 @@ function oneInt(op, { name, type, choices }, value) {
   if (type === "flag") return Number(flag(op, name, value ?? null));
   if (type === "choice") return oneOf(op, name, choices.split(" "), value);
   return (type === "dtype" ? dtypeCode : deviceCode)(op, value);
+}
+
+/**
+ * @param {string} op
+ * @param {string} name
+ * @param {unknown} value
+ */
+function numberFor(op, name, value) {
+  if (typeof value !== "string" && !isList(value)) return value;
+  throw badArgument(op, name, "a number", value);
 }
 
 /**
@@ -125,11 +135,16 @@ class Call {
    * @param {Parameter} parameter
    * @param {unknown} value
    */
-  operand({ type, indices }, value) {
-    const { name, family } = this.row;
-    if (!isList(value) || type === "number" || family === "state") return value;
-    if (indices || type === "index") return this.own(indicesFrom(name, value, type === "index"));
-    return this.own(valuesFrom(name, value, this.leadingDtype()));
+  operand({ name, type, indices }, value) {
+    const { name: op, family } = this.row;
+    if (type === "number") return numberFor(op, name, value);
+    if (!isList(value) || family === "state") return value;
+    if (type === "index") return this.own(indicesFrom(op, value, true));
+    if (indices && !(name === "labels" && areProbabilities(op, value, this.values[0])))
+      return this.own(indicesFrom(op, value, false));
+    // Bin edges, weights and shares are not stored in the dtype of the values that they go with.
+    const beside = family === "order" ? roomyDtype(this.leadingDtype()) : this.leadingDtype();
+    return this.own(valuesFrom(op, value, beside));
   }
 
   /**
@@ -208,6 +223,23 @@ function gathered({ type }, args) {
 }
 
 /**
+ * Python can pass any argument by name, so its users may put `dim` among the options.
+ * @param {Row} row
+ * @param {unknown} options
+ */
+function refuseNamedArguments({ name: op, parameters }, options) {
+  if (!isPlainObject(options)) return;
+  const positional = parameters.filter(({ name, option }) => !option && name !== "self");
+  for (const key in options) {
+    const names = /^(dims?|axis)$/.test(key) ? ["dim", "dims"] : [key];
+    if (!positional.some(({ name }) => names.includes(name))) continue;
+    const call = `${op}(${positional.map(({ name }) => name).join(", ")})`;
+    const message = `${op}: there is no option ${show(key)}; pass it by position, as in ${call}`;
+    throw new StridewiseError("ARGUMENT", message);
+  }
+}
+
+/**
  * A function that runs `row` on an array of arguments, of which the first is `self` for a method.
  * The options may take the place of any optional arguments before them.
  * @param {Row} row
@@ -233,6 +265,7 @@ export function callerOf(row) {
     const end = endOfPositional(args);
     if (optionNames.length === 0 && args[end] !== undefined && !IGNORES_SURPLUS.test(name))
       noMore(name, args[end], INSTEAD_OF_SURPLUS[name]);
+    if (optionNames.length > 0) refuseNamedArguments(row, args[end]);
     const options = optionsOf(name, optionNames.length > 0 ? args[end] : undefined, optionNames);
     const values = parameters.map((parameter, i) => {
       if (parameter.option) return options[parameter.name];
