@@ -186,3 +186,10 @@ test("a checkpoint with objects of other classes still shows its tensors", () =>
   assert.match(loaded.tensors[0].name, /^saved\['state_dict'\]\['/);
   assert.match(loaded.notes.join(), /objects of other classes/);
 });
+
+test("getsizeof counts the elements of their owner alone", () => {
+  const { output } = runScript(`from sys import getsizeof
+t, a = torch.ones(10), np.ones((2, 5))
+print(*map(getsizeof, [t, t.untyped_storage(), a, a.T, a[0]]))`);
+  assert.equal(output, "72 96 208 128 112\n");
+});

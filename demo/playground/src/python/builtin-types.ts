@@ -1,6 +1,7 @@
 // The built-in classes: `int`, `list` and the others.
-import { OBJECT, Super } from "./classes.ts";
-import { Bytes, Dict, PySet } from "./containers.ts";
+import { defineClass, OBJECT, Super } from "./classes.ts";
+import { Bytes, Dict, keywordsOf, PySet } from "./containers.ts";
+import { containerBase, inheritable } from "./derivable.ts";
 import { ClassMethod, Property, StaticMethod } from "./descriptors.ts";
 import { typeError, unsupported, valueError } from "./errors.ts";
 import { repr, str } from "./format.ts";
@@ -17,6 +18,7 @@ import { checkBits, toInt } from "./numbers.ts";
 import { binary } from "./operators.ts";
 import { PyType, registered, type TypeOptions, typeOf } from "./types.ts";
 import {
+  builtinOf,
   Complex,
   float,
   int,
@@ -28,6 +30,7 @@ import {
   Slice,
   scalarOf,
   Tuple,
+  text,
   truth,
   typeName,
   type Value,
@@ -124,7 +127,13 @@ const constructors = functions({
     return new Range(start, stop, step);
   },
   "slice(*bounds)": (args) => new Slice(bounds("slice", args, null, null)),
-  "type(object)": typeOf,
+  "type(object, bases?, members?)": (value, bases, members) =>
+    bases === null
+      ? typeOf(value)
+      : defineClass(
+          { name: text(value), bases: listOf(bases), members: keywordsOf(members) },
+          new Map(),
+        ),
   "super(type, object)": (type, receiver) => new Super(type, receiver),
   "property(fget?, fset?, fdel?, doc?)": (getter, setter, deleter) =>
     new Property(getter, setter, deleter),
@@ -159,18 +168,25 @@ function builtinType(
 
 const INT = builtinType("int", undefined, { members: { from_bytes: classFunctions.from_bytes } });
 
+const listMembers = inheritable(listMethods.keys(), ["==", "<", "<=", ">", ">=", "+", "*"]);
+export const dictMembers = inheritable(dictMethods.keys(), ["==", "|"]);
+
 const types = [
   INT,
   builtinType("bool", undefined, { bases: [INT] }),
   builtinType("str", stringMethods),
   builtinType("bytes", bytesMethods),
-  builtinType("list", listMethods),
+  builtinType("list", undefined, {
+    members: listMembers,
+    asBase: containerBase("list", listMembers, () => []),
+  }),
   builtinType("tuple", sequenceMethods, { accepts: (value) => value instanceof Tuple }),
   builtinType("set", setMethods),
   builtinType("frozenset", frozenSetMethods),
-  builtinType("dict", dictMethods, {
-    members: { fromkeys: classFunctions.fromkeys },
-    accepts: (value) => value instanceof Dict,
+  builtinType("dict", undefined, {
+    members: { ...dictMembers, fromkeys: classFunctions.fromkeys },
+    accepts: (value) => builtinOf(value) instanceof Dict,
+    asBase: containerBase("dict", dictMembers, () => new Dict()),
   }),
   // NumPy's float64 derives from Python's float.
   builtinType("float", undefined, { accepts: (value) => typeName(value) === "numpy.float64" }),

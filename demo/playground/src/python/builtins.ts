@@ -6,6 +6,7 @@ import { typeError, unsupported, valueError } from "./errors.ts";
 import { errorOf, exceptionClasses } from "./exceptions.ts";
 import { evaluate } from "./expressions.ts";
 import { converted, format, joined, repr, str } from "./format.ts";
+import { stableHash } from "./hashing.ts";
 import { Fields, Instance } from "./instance.ts";
 import { derived, nextOf, reversed, sorted, zipped } from "./iteration.ts";
 import {
@@ -93,10 +94,12 @@ function id(value: Value): bigint {
 export function hash(value: Value): Value {
   const key = hashKey(value);
   if (value instanceof Instance) return callMethod(value, "__hash__");
-  if (/^-?\d{1,18}$/.test(key)) return key === "-1" ? -2n : BigInt(key);
-  return [...key].reduce(
-    (sum, letter) => BigInt.asIntN(64, sum * 1_000_003n + BigInt(letter.charCodeAt(0))),
-    0n,
+  return (
+    stableHash(/^-?\d+$/.test(key) ? BigInt(key) : value) ??
+    [...key].reduce(
+      (sum, letter) => BigInt.asIntN(64, sum * 1_000_003n + BigInt(letter.charCodeAt(0))),
+      0n,
+    )
   );
 }
 
@@ -236,5 +239,6 @@ export function builtins(environment: Environment): Record<string, Value> {
     Ellipsis: ELLIPSIS,
     NotImplemented: NOT_IMPLEMENTED,
     __name__: "__main__",
+    __debug__: true,
   };
 }

@@ -165,7 +165,7 @@ const UNSUPPORTED_METHODS = ["__del__", "__getattribute__", "__class_getitem__"]
 /** Carries out a `class` statement, once its body has run. */
 export function defineClass(definition: ClassDefinition, keywords: Keywords): Value {
   const { name, members } = definition;
-  const bases = [...definition.bases];
+  const bases = definition.bases.map((base) => (base instanceof PyType && base.asBase) || base);
   const special = UNSUPPORTED_METHODS.find((method) => members.has(method));
   if (special) throw unsupported(`a class with ${special}`);
   if (keywords.get("metaclass") === ABC_META) bases.push(ABC);

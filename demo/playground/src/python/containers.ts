@@ -1,8 +1,10 @@
 // Dicts, sets, bytes and iterators. Their Python methods are in methods/.
 import { runtimeError, typeError } from "./errors.ts";
+import { inTableOrder } from "./hashing.ts";
 import { checkLength, spendOperations } from "./limits.ts";
 import type { PyType } from "./types.ts";
 import {
+  builtinOf,
   Complex,
   identityOf,
   iterate,
@@ -95,7 +97,8 @@ export class Dict extends PyObject {
   }
 }
 
-export function keywordsOf(dict: Value): Keywords {
+export function keywordsOf(mapping: Value): Keywords {
+  const dict = builtinOf(mapping);
   if (!(dict instanceof Dict)) {
     throw typeError(`argument after ** must be a mapping, not ${typeName(dict)}`);
   }
@@ -151,25 +154,12 @@ export class PySet extends PyObject {
   override iterate(): Value[] {
     const items = [...this.members.values()];
     spendOperations(items.length);
-    return items.every((item) => typeof item === "bigint") ? inTableOrder(items) : items;
+    return inTableOrder(items);
   }
   override hashKey(): string {
     if (this.typeName === "set") throw unhashable(this);
     return `{${[...this.members.keys()].sort()}}`;
   }
-}
-
-/**
- * A set has no promised order, but people know the one that CPython gives to small integers: by
- * their remainder in a table that starts with 8 slots, and grows when it is three fifths full.
- */
-function inTableOrder(items: bigint[]): bigint[] {
-  let size = 8;
-  for (let count = 1; count <= items.length; count++) {
-    if (count * 5 >= (size - 1) * 3) size = 2 ** Math.ceil(Math.log2(count * 4 + 1));
-  }
-  const slot = (item: bigint) => Number((item === -1n ? -2n : item) & BigInt(size - 1));
-  return items.sort((a, b) => slot(a) - slot(b));
 }
 
 export class Bytes extends PyObject {

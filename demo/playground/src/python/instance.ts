@@ -2,7 +2,7 @@
 import type { PyClass } from "./classes.ts";
 import { Dict, unhashable } from "./containers.ts";
 import { Property } from "./descriptors.ts";
-import { isCatchable, type PyError, typeError } from "./errors.ts";
+import { isCatchable, type PyError, typeError, unsupported } from "./errors.ts";
 import { spendOperations } from "./limits.ts";
 import { call } from "./natives.ts";
 import { binary, includes } from "./operators.ts";
@@ -103,6 +103,7 @@ export class Instance extends PyObject {
 
   /** `object.__setattr__` */
   store(name: string, value: Value): void {
+    if (name === "__dict__" || name === "__class__") throw unsupported(`assignment to ${name}`);
     const member = this.type.lookup(name);
     if (member instanceof Property) member.change(this, name, value);
     else if (!(member instanceof Instance && member.invoke("__set__", this, value) !== undefined)) {

@@ -4,7 +4,7 @@ import { PyObject, type Value } from "./values.ts";
 
 /** Builtins that Python has and the playground lacks, so that a use is no NameError. */
 const ABSENT =
-  /^(aiter|anext|breakpoint|compile|dir|exec|help|input|memoryview|get_ipython|__file__|__import__|[A-Z]\w+(Error|Warning))$/;
+  /^(aiter|anext|breakpoint|compile|dir|exec|help|input|memoryview|get_ipython|__file__|__doc__|__import__|[A-Z]\w+(Error|Warning))$/;
 
 /** What the interpreter needs from the program around it. */
 export interface Host {

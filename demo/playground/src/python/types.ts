@@ -8,6 +8,8 @@ export interface TypeOptions {
   members?: Record<string, Value>;
   /** Whether a value of another class counts as an instance. */
   accepts?: (value: Value) => boolean;
+  /** The class that takes its place among the bases of a script's class. */
+  asBase?: PyType;
 }
 
 /** What a `class` statement hands over. */
@@ -26,18 +28,20 @@ export class PyType extends PyObject {
   /** Whether a script defined it. Native classes of the same name are the same class. */
   scripted = false;
   readonly accepts: TypeOptions["accepts"];
+  readonly asBase: TypeOptions["asBase"];
 
   /** @param name with its module, as in `torch.Tensor` */
   constructor(
     readonly name: string,
     private readonly construct: Value = null,
-    { bases = [], members = {}, accepts }: TypeOptions = {},
+    { bases = [], members = {}, accepts, asBase }: TypeOptions = {},
   ) {
     super();
     this.bases = bases;
     this.members = new Map(Object.entries(members));
     this.mro = [this, ...linearize(bases)];
     this.accepts = accepts;
+    this.asBase = asBase;
   }
 
   get shortName(): string {

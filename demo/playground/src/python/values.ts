@@ -14,6 +14,8 @@ export abstract class PyObject {
   abstract readonly typeName: string;
   /** Its class. Without one, it is an instance of the native class that is named `typeName`. */
   declare readonly type?: PyType;
+  /** Of an instance of a class derived from `dict` or `list`: the plain one that holds its items. */
+  declare readonly builtin?: Value;
   /** Undefined is refused as a feature that the playground lacks. */
   attribute?(name: string): Value | undefined;
   setAttribute?(name: string, value: Value): void;
@@ -48,6 +50,8 @@ export abstract class PyObject {
   /** `copy.copy`, or `copy.deepcopy` if given the function that copies a part. */
   copy?(deep: ((part: Value) => Value) | null): Value;
   bytes?(): Uint8Array;
+  /** `sys.getsizeof` */
+  ownBytes?(): number;
   /** The values that it keeps alive. A tensor that no name leads to through these is freed. */
   children?(): Iterable<Value>;
   repr?(): string;
@@ -167,9 +171,13 @@ export function isReal(value: Value): value is boolean | bigint | number {
   return typeof value === "bigint" || typeof value === "number" || typeof value === "boolean";
 }
 
+export const builtinOf = (value: Value): Value =>
+  (value instanceof PyObject && value.builtin) || value;
+
 /** The items of a list or tuple. */
 export function sequenceOf(value: Value): Value[] | undefined {
-  return Array.isArray(value) ? value : value instanceof Tuple ? value.items : undefined;
+  const plain = builtinOf(value);
+  return Array.isArray(plain) ? plain : plain instanceof Tuple ? plain.items : undefined;
 }
 
 /** A string by Python's characters, of which an emoji is one. */

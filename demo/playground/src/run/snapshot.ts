@@ -5,7 +5,7 @@ import { PyTensor } from "../libraries/common/tensor.ts";
 import { partsOf } from "../libraries/torch/nn/index.ts";
 import { Dict } from "../python/containers.ts";
 import type { Scope } from "../python/scope.ts";
-import { PyObject, sequenceOf, type Value } from "../python/values.ts";
+import { builtinOf, PyObject, sequenceOf, type Value } from "../python/values.ts";
 
 const MAX_SHOWN = 40;
 const MAX_ITEMS = 8;
@@ -46,7 +46,8 @@ export function namedIn(
   seen?: Set<Value>,
 ): Named[] {
   if (value instanceof PyTensor) return [{ name, tensor: value, role }];
-  if (value instanceof Dict) return entriesOf(name, value, role === "result" ? role : "part");
+  const plain = builtinOf(value);
+  if (plain instanceof Dict) return entriesOf(name, plain, role === "result" ? role : "part");
   const parts = partsOf(value, seen);
   if (parts.length > 0)
     return parts.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));

@@ -79,6 +79,12 @@ export class NdArray extends PyTensor {
     for (let at = 0; at < this.length(); at++) yield this.item(BigInt(at));
   }
 
+  /** Its header, a size and a stride for each axis, and its elements if it owns them. */
+  override ownBytes(): number {
+    const { ndim, nbytes } = this.handle;
+    return 96 + 16 * ndim + (this.base === null && this.owner === null ? nbytes : 0);
+  }
+
   override length(): number {
     if (this.handle.ndim === 0) throw typeError("len() of unsized object");
     return super.length();

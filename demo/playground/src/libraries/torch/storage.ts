@@ -35,6 +35,7 @@ export class Storage extends PyObject {
   }
 
   override length = () => Math.floor(this.owner.handle.storage.nbytes / this.itemSize);
+  override ownBytes = () => (this.dtype ? 48 : 56) + this.owner.handle.storage.nbytes;
   override iterate = () => listOf(this.flat(toList));
   override item = (key: Value) => item(this.iterate(), key);
   override children = () => [this.owner];

@@ -96,6 +96,11 @@ export class TorchTensor extends PyTensor {
     return this.type.name;
   }
 
+  /** The Python object alone: the elements belong to the storage. */
+  override ownBytes(): number {
+    return 72;
+  }
+
   /** Whether a module that holds it lists it in `parameters()`. */
   get isParameter(): boolean {
     return this.type === TorchTensor.members.types.parameter;

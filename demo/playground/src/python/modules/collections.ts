@@ -1,4 +1,6 @@
+import { dictMembers } from "../builtin-types.ts";
 import { Dict, PyIterator, PySet } from "../containers.ts";
+import { containerBase } from "../derivable.ts";
 import { indexError } from "../errors.ts";
 import { dictRepr, repr } from "../format.ts";
 import { Instance } from "../instance.ts";
@@ -11,6 +13,7 @@ import { boundMethod, call, functions, Module, methodsOf, Native } from "../nati
 import { binary } from "../operators.ts";
 import { PyType, registered } from "../types.ts";
 import {
+  builtinOf,
   int,
   intOr,
   itemsOf,
@@ -133,9 +136,10 @@ const dequeMethods = methodsOf<Deque>({
     ),
 });
 
-const { namedtuple, ...constructors } = functions({
-  "OrderedDict(mapping?, /, **entries)": (...sources) =>
-    filled(new Dict([], "collections.OrderedDict"), ...sources),
+const ORDERED = "collections.OrderedDict";
+
+const { namedtuple, OrderedDict, ...constructors } = functions({
+  "OrderedDict(mapping?, /, **entries)": (...sources) => filled(new Dict([], ORDERED), ...sources),
   "defaultdict(default_factory?, mapping?, /, **entries)": (factory, ...sources) =>
     filled(new DefaultDict(factory), ...sources),
   "Counter(iterable?, /, **counts)": (source, counts) => new Counter().count(source).count(counts),
@@ -170,8 +174,8 @@ const ABSTRACT: Record<string, (value: Value) => boolean> = {
   Generator: (value) => value instanceof PyIterator && value.typeName === "generator",
   Sequence: (value) =>
     sequenceOf(value) !== undefined || typeof value === "string" || value instanceof Range,
-  Mapping: (value) => value instanceof Dict,
-  MutableMapping: (value) => value instanceof Dict,
+  Mapping: (value) => builtinOf(value) instanceof Dict,
+  MutableMapping: (value) => builtinOf(value) instanceof Dict,
   Set: (value) => value instanceof PySet,
 };
 
@@ -188,6 +192,12 @@ export const collections = new Module("collections", {
       name,
       registered(new PyType(`collections.${name}`, make)),
     ]),
+  ),
+  OrderedDict: registered(
+    new PyType(ORDERED, OrderedDict, {
+      members: dictMembers,
+      asBase: containerBase(ORDERED, dictMembers, () => new Dict([], ORDERED)),
+    }),
   ),
   namedtuple,
   abc: new Module("collections.abc", abstractTypes),

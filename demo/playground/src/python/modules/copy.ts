@@ -2,6 +2,7 @@ import { Bytes, Dict, NamedTuple, PySet } from "../containers.ts";
 import { unsupported } from "../errors.ts";
 import { Instance } from "../instance.ts";
 import { spendOperations } from "../limits.ts";
+import { callMethod } from "../members.ts";
 import { BoundMethod, call, functions, Module } from "../natives.ts";
 import { Token, Tuple, type Value } from "../values.ts";
 
@@ -33,6 +34,10 @@ function copyOf(value: Value, copies: Map<Value, Value> | null): Value {
   if (value instanceof Instance) {
     const instance = remembered(value.type.allocate());
     for (const [name, field] of value.fields) instance.fields.set(name, part(field));
+    if (value.builtin)
+      callMethod(instance.builtin ?? null, Array.isArray(value.builtin) ? "extend" : "update", [
+        part(value.builtin),
+      ]);
     return instance;
   }
   if (value instanceof Dict) {

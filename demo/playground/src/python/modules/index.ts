@@ -2,6 +2,7 @@
 import type { Environment } from "../environment.ts";
 import { functions, Module } from "../natives.ts";
 import type { Value } from "../values.ts";
+import { argparse } from "./argparse.ts";
 import { collections } from "./collections.ts";
 import { contextlib } from "./contextlib.ts";
 import { copy } from "./copy.ts";
@@ -9,10 +10,12 @@ import { enumModule } from "./enum.ts";
 import { io, osModule, pathlibModule, tempfileModule } from "./files.ts";
 import { functools, operator } from "./functools.ts";
 import { itertools } from "./itertools.ts";
+import { json } from "./json.ts";
 import { math } from "./math.ts";
 import { pprintModule } from "./pprint.ts";
 import { matplotlibModule } from "./pyplot.ts";
 import { randomModule } from "./random.ts";
+import { re } from "./re.ts";
 import { dataclasses } from "./records.ts";
 import { struct } from "./struct.ts";
 import {
@@ -23,14 +26,23 @@ import {
   traceback,
   warningsModule,
 } from "./system.ts";
-import { abc, namespaceClass, numbers, types, typing } from "./typing.ts";
+import { abc, numbers, types, typing } from "./typing.ts";
 
 const FUTURE = ["annotations", "division", "print_function", "absolute_import", "unicode_literals"];
+
+const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
 const shared = [
   ...[abc, collections, contextlib, copy, dataclasses, enumModule, functools, io, itertools],
   ...[math, numbers, operator, struct, tqdm, traceback, types, typing],
-  new Module("argparse", { Namespace: namespaceClass("Namespace", "Namespace") }),
+  ...[argparse, json, re],
+  new Module("string", {
+    ascii_lowercase: LETTERS,
+    ascii_uppercase: LETTERS.toUpperCase(),
+    ascii_letters: LETTERS + LETTERS.toUpperCase(),
+    digits: "0123456789",
+    punctuation: "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
+  }),
   // Tensors are freed as soon as nothing leads to them.
   new Module("gc", functions({ "collect()": () => 0n })),
   new Module("__future__", Object.fromEntries(FUTURE.map((name) => [name, null]))),

@@ -20,6 +20,7 @@ import {
   type Value,
 } from "../values.ts";
 import { Manager } from "./contextlib.ts";
+import { sizeOf } from "./sizes.ts";
 
 const nothing = () => null;
 
@@ -70,6 +71,7 @@ export function sysModule(environment: Environment): Module {
   };
   const stream = new Module("sys.stdout", functions({ "write(text)": write, "flush()": nothing }));
   return new Module("sys", {
+    ...functions({ "getsizeof(object)": (value) => BigInt(sizeOf(value, environment.note)) }),
     stdout: stream,
     stderr: stream,
     exit: builtins(environment).exit,

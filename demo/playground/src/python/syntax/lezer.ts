@@ -25,9 +25,10 @@ const STAND_INS: [RegExp, (match: string) => string][] = [
   [/\byield(?=[ \t]*(?:[)\n;#]|$))/g, blank],
   // `with f() as (a, b):` and `as self.a:`
   [/(?<=\bas )(?:\([\w ,]*\)|\w+(?:\.\w+)+)(?= *[:,])/g, blank],
-  // `[a for a, *rest in rows]` and `x[0, *index]`
+  // `[a for a, *rest in rows]`
   [/\*(?=\w[\w ,]* in\b)(?<=\bfor [\w ,]*\*)/g, blank],
-  [/\*(?=\w+ *[,\]])(?<=[\w\])]\[(?:[^[\]()\n]*, *)?\*)/g, blank],
+  // `x[0, *index]`
+  [/\*(?<=[\w\])]\[(?:(?:[^[\]()\n]|\([^()\n]*\)|\[[^[\]\n]*\])*, *)?\*)/g, () => "+"],
   // `for x in *a, *b:`
   [/\*(?=\w+ *[,:])(?<=^ *for [\w ,]* in [\w ,*]*\*)/gm, blank],
   // `print = f`, which it takes for Python 2's statement

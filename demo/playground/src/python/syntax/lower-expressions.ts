@@ -237,8 +237,9 @@ function unary(node: Node, context: Context): ExpressionForm {
   const chain = logicalChain(node);
   if (chain.length > 1) return logical(chain, context);
   const [operator, operand] = node.children;
-  // A blank is the stand-in of lezer.ts after `with`.
+  // These two are stand-ins of lezer.ts: after `with`, and in an index.
   if (operator.text === " ") return lower(operand, context);
+  if (operator.text === "*") return { kind: "starred", value: lower(operand, context) };
   return { kind: "unary", operator: operator.text, operand: lower(operand, context) };
 }
 
@@ -249,6 +250,11 @@ function binary(node: Node, context: Context): ExpressionForm {
   const [first] = node.children;
   const left = lower(first, context);
   const right = lower(node.children[node.children.length - 1], context);
+  // The star of `x[*a * 2]` spreads the whole product.
+  if (left.kind === "starred") {
+    const text = node.text.slice(1);
+    return { kind: "starred", value: { kind: "binary", operator, left: left.value, right, text } };
+  }
   if (!isComparison(node)) return { kind: "binary", operator, left, right };
   const link = { operator, operand: right };
   if (isComparison(first) && left.kind === "comparison")
