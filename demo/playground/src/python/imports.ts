@@ -1,4 +1,4 @@
-import { Halt, unsupported } from "./errors.ts";
+import { Halt, PyError, unsupported } from "./errors.ts";
 import { attribute } from "./members.ts";
 import { Module } from "./natives.ts";
 import type { Scope } from "./scope.ts";
@@ -28,10 +28,15 @@ export class Missing extends PyObject {
   override repr = this.refuse;
 }
 
-export function importNames({ from, imports }: Statement & { kind: "import" }, scope: Scope): void {
+export function importNames(statement: Statement & { kind: "import" }, scope: Scope): void {
+  const { from, imports, optional } = statement;
   const load = (path: string[]): Value => {
     try {
       const module = scope.host.module(path[0]);
+      if (module === undefined && optional) {
+        const advice = "The playground does not have it.";
+        throw new PyError("ModuleNotFoundError", `No module named '${path[0]}'`, advice);
+      }
       if (module === undefined) throw unsupported(`the module ${path[0] || "."}`);
       return path.slice(1).reduce(attribute, module);
     } catch (error) {

@@ -6,7 +6,7 @@ import { bytesMethods } from "./methods/bytes.ts";
 import { dictMethods } from "./methods/dicts.ts";
 import { listMethods, sequenceMethods, sizeMethods, sliceMethods } from "./methods/lists.ts";
 import { numberMember } from "./methods/numbers.ts";
-import { protocolMethods } from "./methods/protocols.ts";
+import { protocolMethod } from "./methods/protocols.ts";
 import { frozenSetMethods, setMethods } from "./methods/sets.ts";
 import { stringMethods } from "./methods/strings.ts";
 import { boundMethod, call, type Method } from "./natives.ts";
@@ -40,7 +40,7 @@ export function attribute(value: Value, name: string): Value {
   const member =
     boundMethod(methods, value as never, name) ??
     numberMember(value, name) ??
-    boundMethod(protocolMethods, value, name);
+    protocolMethod(value, name);
   if (member !== undefined) return member;
   const advice = suggestion(name, methods.keys());
   const kind = value instanceof PyType ? value.name : typeName(value);

@@ -1,4 +1,5 @@
 import { indexError, valueError } from "../errors.ts";
+import { repr } from "../format.ts";
 import { position } from "../items.ts";
 import { sorted } from "../iteration.ts";
 import { checkLength } from "../limits.ts";
@@ -11,6 +12,8 @@ function find(sequence: Value, wanted: Value, method: string, bounds: Value[] = 
   const { start, stop } = new Slice([...bounds, null]).positions(items.length);
   const at = items.findIndex((item, i) => i >= start && i < stop && same(item, wanted));
   const kind = typeName(sequence);
+  if (at < 0 && kind === "list" && method === "index")
+    throw valueError(`${repr(wanted)} is not in list`);
   if (at < 0) throw valueError(`${kind}.${method}(x): x not in ${kind}`);
   return at;
 }

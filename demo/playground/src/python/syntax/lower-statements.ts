@@ -177,9 +177,14 @@ const COMPOUND: Record<
       throw syntaxError("expected 'except' or 'finally' block", clauses[0].site.line);
     if (clauses.some(({ header }) => has(header, "*")))
       return { kind: "broken", error: unsupported("except*") };
+    const optional = clauses.some(({ header: [types] }) =>
+      /\b(Import|ModuleNotFound)Error\b/.test(types?.text ?? ""),
+    );
     return {
       kind: "try",
-      body: bodyOf(clauses, "try", context),
+      body: bodyOf(clauses, "try", context).map((statement) =>
+        statement.kind === "import" ? { ...statement, optional } : statement,
+      ),
       handlers: clauses
         .filter(({ keyword }) => keyword === "except")
         .map(({ site, header: [types, link, name], body }) => {

@@ -94,7 +94,13 @@ export type OtherForm =
   | { kind: "pass" | "break" | "continue" }
   /** `x: int`, which gives a dataclass a field. */
   | { kind: "annotation"; name: string; type: string }
-  | { kind: "import"; from: string[] | null; imports: { path: string[]; alias: string | null }[] }
+  | {
+      kind: "import";
+      from: string[] | null;
+      imports: { path: string[]; alias: string | null }[];
+      /** Whether the script catches an ImportError from it, and so can do without the module. */
+      optional?: boolean;
+    }
   | { kind: "def"; code: Code; body: Statement[]; isGenerator: boolean; decorators: Expression[] }
   | {
       kind: "class";
