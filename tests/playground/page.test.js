@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { PNG } from "pngjs";
-import { cell, codeLink, replaceScript, sees, textsOf, visit } from "./browser.js";
+import { cell, codeLink, holds, replaceScript, sees, textsOf, visit } from "./browser.js";
 import { fixture } from "./support.js";
 
 const example = (page, name) => page.getByLabel("Examples").selectOption(name);
@@ -53,12 +53,9 @@ test("cells and slots light each other, by pointer and by keyboard", async (t) =
 
 test("typing reruns the script, with errors, notes, output and JavaScript", async (t) => {
   const page = await visit(t);
-  await replaceScript(
-    page,
-    "a = np.arange(4)[::2]\nb = torch.ones(2).flip(0)\nprint(a.strides)\nb.oops",
-  );
+  await replaceScript(page, "a = np.arange(4)[::2]\nb = torch.rand(2)\nprint(a.strides)\nb.oops");
   await sees(page, ".remark.failure", "oops");
-  await sees(page, ".remark.note", "PyTorch's flip copies");
+  await sees(page, ".remark.note", "random values differ");
   await sees(page, ".output", "(16,)");
   await sees(page, '[data-tensor="a"]', "in bytes (16,)");
   await page.getByRole("button", { name: "JavaScript" }).click();
@@ -176,4 +173,21 @@ test("text from a script stays text", async (t) => {
   await page.getByLabel("Previous step").click();
   await sees(page, ".caption", "id=planted>");
   assert.equal(await page.locator("#planted").count(), 0);
+});
+
+test("Tab indents while one types, and otherwise passes through the editor", async (t) => {
+  const page = await visit(t, codeLink("a = 1"));
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const isEditing = () => page.locator(".cm-content").evaluate((text) => text.matches(":focus"));
+  await page.getByLabel("Examples").focus();
+  await press("Tab");
+  assert.ok(await isEditing());
+  await press("Tab");
+  assert.ok(!(await isEditing()));
+  await page.locator(".cm-line").click();
+  await press("Tab", "Tab", "Shift+Tab", "Escape", "Tab");
+  assert.ok(!(await isEditing()));
+  await holds(page, "    a = 1");
 });

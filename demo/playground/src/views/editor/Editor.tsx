@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import {
   bracketMatching,
@@ -17,11 +17,20 @@ import { outcome } from "../../state/outcome.ts";
 import { edit, opened, source } from "../../state/script.ts";
 import { colours, goToLine, goToStep, run, step, stepIndex } from "../../state/workbench.ts";
 import { annotate, annotations } from "./annotations.ts";
+import { hangingIndent } from "./hanging-indent.ts";
 
 const stepBy = (change: number) => () => {
   goToStep(stepIndex.value + change);
   return true;
 };
+
+const HOUR_IN_MILLISECONDS = 3_600_000;
+
+/** Tab indents only after a click or another key, so the keyboard can pass through the editor. */
+const tabPassesThrough = EditorView.domEventObservers({
+  focus: (_, view) => view.setTabFocusMode(HOUR_IN_MILLISECONDS),
+  click: (_, view) => view.setTabFocusMode(false),
+});
 
 /** A state with nothing to undo. */
 function stateOf(doc: string): EditorState {
@@ -46,9 +55,12 @@ function stateOf(doc: string): EditorState {
       keymap.of([
         { key: "Shift-F8", run: stepBy(-1) },
         { key: "F8", run: stepBy(1) },
+        indentWithTab,
         ...defaultKeymap,
         ...historyKeymap,
       ]),
+      tabPassesThrough,
+      hangingIndent,
       annotations,
       justPasted,
       EditorView.lineWrapping,
