@@ -8,12 +8,15 @@ $(PLAYGROUND_PACKAGES): $(PLAYGROUND)/package-lock.json
 	@cd $(PLAYGROUND) && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
-.PHONY: demo site test-playground typecheck-playground
+.PHONY: demo site playground-calls test-playground typecheck-playground
 demo: $(PLAYGROUND_PACKAGES)
 	@node $(PLAYGROUND)/serve.js $(PORT)
 
 site: $(PLAYGROUND_PACKAGES)
 	@node $(PLAYGROUND)/site.js build/site
+
+playground-calls: $(PLAYGROUND_PACKAGES)
+	@node tests/playground/list-calls.js
 
 test-playground: site
 	@$(NODE_TEST) $(wildcard tests/playground/*.test.js)

@@ -9,6 +9,8 @@ const MODULES = [
   "run/run",
   "run/transcript",
   "libraries/index",
+  "libraries/numpy/operators",
+  "libraries/torch/tensor",
   "python/limits",
   "python/tidy",
   "state/links",
