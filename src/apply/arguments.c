@@ -24,13 +24,39 @@ static const sw_argument *find_argument(sw_arguments arguments, const char *name
   return NULL;
 }
 
+// A field that is filled but would not be read, or NULL. Passing over it would give a wrong result:
+// a sum over {"dims", .text = "1"} would be one over every dim.
+static const char *stray_field(const sw_parameter *parameter, const sw_argument *argument) {
+  bool is_text = parameter->type >= SW_PARAMETER_SLICE;
+  bool is_operand = sw_is_operand(parameter);
+  bool has_tensors = (is_operand && parameter->list) || parameter->type == SW_PARAMETER_INDEX;
+  bool has_number = argument->number.kind != SW_SCALAR_NONE;
+  if (argument->tensor && (!is_operand || has_tensors)) return "tensor";
+  if (argument->tensors.count > 0 && !has_tensors) return "tensors";
+  if (argument->text && !is_text && parameter->type != SW_PARAMETER_CHOICE) return "text";
+  if (argument->ints.count > 0 && (is_text || is_operand || has_number)) return "ints";
+  return has_number && (is_text || has_tensors) ? "number" : NULL;
+}
+
+static const char *field_for(const sw_parameter *parameter) {
+  if (parameter->type == SW_PARAMETER_INDEX) return ".text, with .tensors for each \"?\"";
+  if (parameter->type >= SW_PARAMETER_SLICE || parameter->type == SW_PARAMETER_CHOICE)
+    return ".text";
+  if (!sw_is_operand(parameter))
+    return parameter->list || parameter->type == SW_PARAMETER_PAIRS ? ".ints" : ".number";
+  if (parameter->list) return ".tensors";
+  return parameter->type == SW_PARAMETER_NUMBER ? ".number" : ".tensor";
+}
+
 // Also counts the tensors that come in lists.
 static sw_status check_names(const sw_parameter *parameters, sw_arguments arguments,
                              uint64_t *listed) {
   SW_TRY(sw_check_count(arguments.count));
   for (int i = 0; i < arguments.count; i++) {
     const sw_argument *argument = &arguments.items[i];
-    if (!argument->name || !sw_find_parameter(parameters, argument->name)) {
+    const sw_parameter *parameter =
+        argument->name ? sw_find_parameter(parameters, argument->name) : NULL;
+    if (!parameter) {
       return SW_FAIL(SW_ERR_ARGUMENT, "there is no parameter \"{}\"; sw_op_signature() lists them",
                      argument->name ? argument->name : "");
     }
@@ -38,6 +64,11 @@ static sw_status check_names(const sw_parameter *parameters, sw_arguments argume
       return SW_FAIL(SW_ERR_ARGUMENT, "{} is given twice; give it once", argument->name);
     SW_TRY(sw_check_count(argument->ints.count));
     SW_TRY(sw_check_count(argument->tensors.count));
+    const char *stray = stray_field(parameter, argument);
+    if (stray) {
+      return SW_FAIL(SW_ERR_ARGUMENT, "{} does not go in .{}; give it as {}", argument->name, stray,
+                     field_for(parameter));
+    }
     *listed += (uint64_t)argument->tensors.count;
   }
   return SW_OK;

@@ -47,6 +47,18 @@ static void refuses_wrong_names(void) {
   FAILS(ARGUMENT, sw_invoke("sorted", SW_ARGUMENTS(self), NULL));
 }
 
+static void refuses_a_value_in_the_wrong_field(void) {
+  sw_tensor *x = VECTOR(1);
+  sw_argument self = {"self", .tensor = x};
+  FAILS(ARGUMENT, sw_invoke("sum", SW_ARGUMENTS(self, {"dims", .text = "0"}), NULL));
+  CHECK(error_says("sum: dims does not go in .text; give it as .ints"));
+  FAILS(ARGUMENT, sw_invoke("sum", SW_ARGUMENTS(self, {"dims", .tensor = x}), NULL));
+  FAILS(ARGUMENT, sw_invoke("cat", SW_ARGUMENTS({"tensors", .tensor = x}), NULL));
+  CHECK(error_says("give it as .tensors"));
+  sw_argument max = {"max", .number = SW_INT(1)};
+  FAILS(ARGUMENT, sw_invoke("clamp", SW_ARGUMENTS(self, max, {"min", .ints = SW_INTS(0)}), NULL));
+}
+
 static void describes_every_op(void) {
   sw_signature signature;
   int count = 0;
@@ -211,6 +223,7 @@ int main(void) {
   RUN_CLEAN(applies_ops_by_name);
   RUN_CLEAN(invokes_with_named_arguments);
   RUN_CLEAN(refuses_wrong_names);
+  RUN_CLEAN(refuses_a_value_in_the_wrong_field);
   RUN_CLEAN(describes_every_op);
   RUN_CLEAN(refuses_malformed_calls);
   RUN_CLEAN(reduces_and_scans);
