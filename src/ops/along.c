@@ -73,9 +73,13 @@ static sw_tensor *cumprod_gradient(sw_builder *b, int operand) {
   sw_tensor *is_first_zero = op_and(b, is_zero, op_eq(b, zeros_so_far, 1));
   sw_tensor *lifted =
       sw_build_unary(b, "cumprod", op_where(b, is_first_zero, 1.0, x), b->call->ints);
+  // A product that has a further zero counts for nothing, even if an infinity made it NaN.
+  lifted = op_where(b, op_eq(b, zeros_so_far, 1), lifted, 0.0);
+  sw_tensor *is_before = op_eq(b, zeros_so_far, 0);
+  sw_tensor *products = op_where(b, is_before, sw_saved_result(b), 0.0);
   sw_tensor *at_zero = op_where(b, is_first_zero, sums_to_end(b, op_mul(b, b->grad, lifted)), 0.0);
-  sw_tensor *before = op_div(b, sums_to_end(b, op_mul(b, b->grad, sw_saved_result(b))), x);
-  return op_where(b, op_eq(b, zeros_so_far, 0), before, at_zero);
+  sw_tensor *before = op_div(b, sums_to_end(b, op_mul(b, b->grad, products)), x);
+  return op_where(b, is_before, before, at_zero);
 }
 
 #define ALONG(NAME, VARIANT, SAVES, RULE)                                                  \

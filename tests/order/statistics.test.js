@@ -111,6 +111,7 @@ leakFreeTest("cumprod has a gradient at and after zeros", () => {
     [
       [2, 0, 3, 0, 5],
       [0, 2, 3, 1, 1],
+      [2, 0, 3, 0, Infinity],
     ],
     { requiresGrad: true },
   );
@@ -118,6 +119,7 @@ leakFreeTest("cumprod has a gradient at and after zeros", () => {
   assert.deepEqual(x.grad.toArray(), [
     [1, 8, 0, 0, 0],
     [21, 0, 0, 0, 0],
+    [1, 8, 0, 0, 0],
   ]);
 });
 
