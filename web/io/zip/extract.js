@@ -17,6 +17,9 @@ const LAST_STEP = 1 << 15;
 /** No real stream goes this long without output: a stored block, the longest wait, is 64 KiB. */
 const MOST_SILENT_BYTES = 1 << 20;
 
+/** Each is summed once, or reading N parts of it would read all of it N times. @type {WeakSet<Entry>} */
+const verified = new WeakSet();
+
 /**
  * @param {string} op
  * @param {Source} packed
@@ -84,10 +87,11 @@ function inflated(op, packed, size) {
  * Sums what is read in order on the way, so that `verify` need not read that again.
  * @param {string} op
  * @param {Source} plain
- * @param {number} expected
+ * @param {Entry} entry
  * @returns {Source}
  */
-function checksummed(op, plain, expected) {
+function checksummed(op, plain, entry) {
+  if (verified.has(entry)) return plain;
   let crc = 0;
   let summed = 0;
   /** @type {Source} */
@@ -103,7 +107,8 @@ function checksummed(op, plain, expected) {
     },
     verify() {
       readInPieces(source, summed, plain.size - summed);
-      if (crc !== expected) throw broken(op, "its CRC-32 is wrong: the file is damaged");
+      if (crc !== entry.crc) throw broken(op, "its CRC-32 is wrong: the file is damaged");
+      verified.add(entry);
     },
   };
   return source;
@@ -133,7 +138,7 @@ function packedBytes(op, source, { offset, packedSize }) {
  * @returns {Source}
  */
 export function extract(op, source, entry) {
-  const { flags, method, size, packedSize, crc } = entry;
+  const { flags, method, size, packedSize } = entry;
   if (flags & ENCRYPTED_FLAG) throw broken(op, "it is encrypted; unzip it with its password first");
   if (method !== STORED && method !== DEFLATED) {
     const name = OTHER_METHODS[method] ?? `method ${method}`;
@@ -143,5 +148,5 @@ export function extract(op, source, entry) {
   if (method === STORED ? size !== packedSize : size > BEST_RATIO * packedSize) {
     throw broken(op, `it declares ${size} bytes, which its ${packedSize} in the file cannot hold`);
   }
-  return checksummed(op, method === STORED ? packed : inflated(op, packed, size), crc);
+  return checksummed(op, method === STORED ? packed : inflated(op, packed, size), entry);
 }
