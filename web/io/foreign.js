@@ -15,7 +15,7 @@ export const FOREIGN_OPENINGS = [
   [/^.{257}ustar/s, "a tar archive; unpack it first"],
   [
     /^(\x80[\cB-\cE]|\([dl]p\d+\n|c[a-z_.]+\n\w+\n)/,
-    "a Python pickle that torch.save did not write; load it in Python, and save it with torch.save or numpy.savez",
+    "a Python pickle on its own; load it in Python, and save it with torch.save or numpy.savez. If it is the data.pkl of an unpacked checkpoint, zip its folder again",
   ],
   [/^.\x8b\cH/, "a gzip file; decompress it first"],
   [/^BZh\d1AY/, "a bzip2 file; decompress it first"],

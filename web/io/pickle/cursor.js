@@ -31,7 +31,7 @@ export class Cursor {
   skip(length) {
     const { size } = this.source;
     if (length > size - this.at) {
-      const problem = `${length} bytes should follow byte ${this.at}, but only ${size - this.at} do`;
+      const problem = `it ends at byte ${size}, but should go on to byte ${this.at + length}`;
       throw broken(this.op, `${problem}: the file is cut short or damaged`);
     }
     this.at += length;
