@@ -131,3 +131,18 @@ scopedTest(
     throwsCode(() => converted(...files, "--skip", "typo"), "ARGUMENT", /no member "typo"/);
   },
 );
+
+scopedTest(
+  "what a module holds outside its state_dict is left out aloud, or taken by name",
+  (context) => {
+    const output = tempFolder(context)("a.npz");
+    const input = fixturePath("torch/module.pt");
+    assert.match(
+      converted(input, output).summary.join(),
+      /left out unless --name.*"cache", "plain"/,
+    );
+    assert.deepEqual(load(output).names, load(input).names);
+    converted(input, output, "--name", "cache");
+    assert.deepEqual(load(output).get("cache").toArray(), [1, 1]);
+  },
+);

@@ -166,3 +166,29 @@ scopedTest("a file that is cut short anywhere is FORMAT", () => {
     }
   }
 });
+
+scopedTest("keys and metadata are the text that Python prints", () => {
+  const float = (value) => `F${value}\n`;
+  const floats = ["1e-05", "0.0001", "1e+16", "-1.5e+300", "-0.0", "3.0", "inf", "-inf", "nan"];
+  const saved = dict(Object.fromEntries(floats.map((value) => [value, float(value)])));
+  const { metadata } = readTorch(checkpoint(saved));
+  assert.deepEqual(Object.values(metadata), floats);
+
+  const utf32 = call("_codecs.encode", text("o\0\0\0x\0\0\0"), text("latin1"));
+  const label = call("numpy._core.multiarray.scalar", call("numpy.dtype", text("U2")), utf32);
+  assert.deepEqual(readTorch(checkpoint(`}${label}${tensor()}s`)).names, ["ox"]);
+});
+
+scopedTest("a module's other tensors are found inside any object, once each", () => {
+  const packed = `${call("torch.ScriptObject")}${tuple(tensor({ shape: [2] }), get(0))}b`;
+  const state = dict({
+    _parameters: dict({ weight: tensor() + put(1) }),
+    _buffers: "}",
+    _modules: "}",
+    flat: list(get(1)),
+    packed,
+  });
+  const archive = readTorch(checkpoint(`${call("my.Module")}${put(0)}${state}b`));
+  assert.deepEqual([archive.names, archive.otherNames], [["weight"], ["packed.0"]]);
+  assert.deepEqual(archive.get("packed.0").toArray(), [1, 2]);
+});

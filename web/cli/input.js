@@ -32,7 +32,8 @@ export function withInput({ input: path, names: picked, skipped, rawDtype }, fn)
     const { format, size, metadata, members } = contents;
     const allNames = [...members.keys()];
     for (const name of skipped) if (!members.has(name)) throw noSuchMember(path, contents, name);
-    const names = [...new Set(picked ?? allNames)].filter((name) => !skipped.includes(name));
+    const usual = allNames.filter((name) => !contents.onRequest?.has(name));
+    const names = [...new Set(picked ?? usual)].filter((name) => !skipped.includes(name));
     if (format === "npy" && names.length > 1) {
       throw new UsageError("a .npy file has one member; give --name once");
     }

@@ -17,6 +17,7 @@ import { readView, verifyIfQuick } from "./partial.js";
  * @property {Map<string, (op: string) => Incoming>} members
  * @property {Record<string, string>} metadata
  * @property {Set<string>} [others] the members that an archive leaves out of `names`
+ * @property {Set<string>} [onRequest] those of the others that the command takes only by name
  * @property {number} [storages] how many there are, if members say which they lie in
  * @property {string[]} [notes] for whoever lists or converts it
  * @property {(options: unknown) => unknown} [tree] the value that was saved, if it is a nested one

@@ -107,7 +107,10 @@ export type TorchValue =
  * and offset that were saved, and members of one storage share it for as long as it is alive.
  */
 export interface TorchArchive extends Archive {
-  /** What `get` takes besides `names`: NumPy arrays, bare storages and the parts of sparse tensors. */
+  /**
+   * What `get` takes besides `names`: NumPy arrays, bare storages, the parts of sparse tensors, and
+   * a module's tensors outside its `state_dict`.
+   */
   readonly otherNames: string[];
   /** The whole value that was saved, with every tensor read afresh. */
   tree(options?: TorchOptions): TorchValue;

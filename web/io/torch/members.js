@@ -3,46 +3,20 @@
 import { show } from "../../core/error.js";
 import { MOST_HEADER_BYTES, MOST_MEMBERS, MOST_NESTING } from "../limits.js";
 import { Global, Instance, nameOf } from "../pickle/values.js";
-import { broken, latin1 } from "../source.js";
+import { broken } from "../source.js";
+import { findAttributes, MODULE_DICTS } from "./attributes.js";
+import { LONGEST_TEXT, stepTo, textOf } from "./paths.js";
 import { Compound, SavedTensor } from "./saved.js";
 
 /**
  * `isListed` for the tensors of the saved value itself, and not for NumPy's arrays or a tensor's parts.
- * @typedef {{name: string, saved: SavedTensor | Compound, isListed: boolean}} Member
+ * `isAttribute` for those that a module holds outside its `state_dict`.
+ * @typedef {{name: string, saved: SavedTensor | Compound, isListed: boolean, isAttribute: boolean}} Member
  */
 
-/** Longer text is no key in a name, and no value in the metadata. */
-const LONGEST_TEXT = 1000;
 const MOST_METADATA = 1000;
-const LONGEST_TUPLE_KEY = 16;
 /** What `torch.compile` gives. It is saved as a call on the module that it wraps. */
 const COMPILED_MODULE = "torch._dynamo.eval_frame.OptimizedModule";
-
-/**
- * A plain value as Python's `str` writes it, or undefined for any other.
- * @param {unknown} value
- */
-function textOf(value) {
-  if (typeof value === "string") return value.length <= LONGEST_TEXT ? value : undefined;
-  if (typeof value === "bigint") return String(value);
-  if (typeof value === "number") return Number.isInteger(value) ? value.toFixed(1) : String(value);
-  if (typeof value === "boolean") return value ? "True" : "False";
-  if (value instanceof Global) return value.name;
-  return value === null ? "None" : undefined;
-}
-
-/**
- * Bytes go by their text, and an object that is made of one value, as an enum's member is, by that.
- * @param {unknown} key
- */
-function keyText(key) {
-  if (key instanceof Uint8Array) return key.length <= LONGEST_TEXT ? latin1(key) : undefined;
-  if (key instanceof Instance) return key.args.length === 1 ? textOf(key.args[0]) : undefined;
-  if (!Array.isArray(key) || key.length > LONGEST_TUPLE_KEY) return textOf(key);
-  if (key.some((part) => textOf(part) === undefined)) return undefined;
-  const parts = key.map((part) => (typeof part === "string" ? `'${part}'` : textOf(part)));
-  return `(${parts.join(", ")}${parts.length === 1 ? "," : ""})`;
-}
 
 /**
  * @param {string} op
@@ -60,6 +34,8 @@ class Walk {
   members = [];
   /** @type {Map<string, string>} */
   metadata = new Map();
+  /** Each with its first path. @type {Map<Instance, Path>} */
+  modules = new Map();
   nameLength = 0;
   /** The containers on the path, each with the `objectDepth` at which it was entered. */
   open = new Map();
@@ -78,18 +54,27 @@ class Walk {
    * @param {SavedTensor | Compound} saved
    * @param {string} name
    */
-  add(saved, name) {
+  add(saved, name, isAttribute = false) {
     this.nameLength += name.length;
     if (this.members.length === MOST_MEMBERS || this.nameLength > MOST_HEADER_BYTES) {
       const limits = `${MOST_MEMBERS} members and ${MOST_HEADER_BYTES} characters of names`;
       throw broken(this.reader.op, `the pickle expands until it is over the limits of ${limits}`);
     }
-    const isListed = this.compoundDepth === 0 && (saved instanceof Compound || saved.isTensor);
-    this.members.push({ name, saved, isListed });
+    const isOwn = this.compoundDepth === 0 && !isAttribute;
+    const isListed = isOwn && (saved instanceof Compound || saved.isTensor);
+    this.members.push({ name, saved, isListed, isAttribute });
+  }
+
+  /** They come last, so that they take no other member's name. */
+  addAttributes() {
+    const modules = Array.from(this.modules, ([value, path]) => ({ value, path }));
+    const known = this.members.map(({ saved }) => saved);
+    for (const { saved, name } of findAttributes(this.reader, modules, known)) {
+      this.add(saved, name, true);
+    }
   }
 
   /**
-   * A key that is no plain value, such as a tensor, gives way to its position.
    * @param {Map<unknown, unknown> | readonly unknown[]} container
    * @param {Path} path
    * @param {boolean} hasMetadata
@@ -103,9 +88,7 @@ class Walk {
       const value = meaningOf(raw);
       const isPlain = typeof value !== "object" || value === null || value instanceof Global;
       if (isPlain && (!hasMetadata || this.metadata.size === MOST_METADATA)) continue;
-      const step =
-        (container instanceof Map ? keyText(meaningOf(key)) : undefined) ?? `${position}`;
-      const name = path === null ? step : `${path}.${step}`;
+      const name = stepTo(this.reader, path, container, key, position);
       if (!isPlain) this.visit(value, name);
       const text = isPlain && name.length <= LONGEST_TEXT ? textOf(value) : undefined;
       if (text !== undefined) this.metadata.set(name, text);
@@ -124,9 +107,7 @@ class Walk {
     const attributes = meaningOf(state);
     if (!(attributes instanceof Map)) return undefined;
     const [parameters, buffers, modules, fleeting] = [
-      "_parameters",
-      "_buffers",
-      "_modules",
+      ...MODULE_DICTS,
       "_non_persistent_buffers_set",
     ].map((name) => meaningOf(attributes.get(name)));
     if (!(parameters instanceof Map && buffers instanceof Map && modules instanceof Map)) {
@@ -177,6 +158,7 @@ class Walk {
       this.compoundDepth--;
     } else if (value instanceof Instance) {
       const entries = this.moduleEntries(value);
+      if (entries && !this.modules.has(value)) this.modules.set(value, path);
       if (entries) this.visitEntries(entries, path, false);
       else this.visitObject(value, path);
     }
@@ -193,6 +175,7 @@ class Walk {
 export function findMembers(reader, root) {
   const walk = new Walk(reader);
   walk.visit(reader.meaningOf(root), null);
+  walk.addAttributes();
   /** @type {Map<string, Member>} */
   const members = new Map();
   /** @type {Map<string, number>} */

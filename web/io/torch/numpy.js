@@ -26,6 +26,11 @@ const SCALAR_READERS = {
   float64: (view, little) => view.getFloat64(0, little),
 };
 
+const LAST_CODE_POINT = 0x10ffff;
+
+/** @param {Instance} type a `numpy.dtype` */
+const isBigEndian = ({ state }) => Array.isArray(state) && state[1] === ">";
+
 /**
  * Undefined for strings, dates and records, which stay inert.
  * @param {Interpreter} reader
@@ -45,9 +50,29 @@ function arrayIn({ op, bytesIn }, type, data, shape, order) {
       `a NumPy array of ${dtype} [${shape.join(", ")}] has other bytes than that takes`,
     );
   }
-  const bigEndian = Array.isArray(type.state) && type.state[1] === ">";
+  const bigEndian = isBigEndian(type);
   const storage = { nbytes: bytes.length, bigEndian, open: () => memorySource(op, bytes) };
   return new SavedTensor(storage, dtype, denseLayout(shape, order)).with({ isTensor: false });
+}
+
+/**
+ * The text of a `numpy.str_`, which is what a dict gets as a key from an array of labels.
+ * @param {Interpreter} reader
+ * @param {unknown} type
+ * @param {unknown} data UTF-32
+ */
+function textIn({ bytesIn, spend }, type, data) {
+  if (!(type instanceof Instance) || nameOf(type.callee) !== "numpy.dtype") return undefined;
+  const [code] = type.args;
+  const bytes = typeof code === "string" && code.startsWith("U") ? bytesIn(data) : undefined;
+  if (!bytes || bytes.length % 4 !== 0) return undefined;
+  spend(bytes.length / 4);
+  const view = viewOf(bytes);
+  const points = Array.from({ length: bytes.length / 4 }, (_, i) =>
+    view.getUint32(4 * i, !isBigEndian(type)),
+  );
+  if (points.some((point) => point > LAST_CODE_POINT)) return undefined;
+  return points.map((point) => String.fromCodePoint(point)).join("");
 }
 
 /** @type {[RegExp, Constructor][]} */
@@ -87,7 +112,8 @@ export const NUMPY_CONSTRUCTORS = [
     /^numpy\._core\.multiarray\.scalar$/,
     (reader, { args: [type, data] }) => {
       const array = arrayIn(reader, type, data, [], "C");
-      const read = array && SCALAR_READERS[array.fileDtype];
+      if (!array) return textIn(reader, type, data);
+      const read = SCALAR_READERS[array.fileDtype];
       if (!read || !array.storage) return array;
       const { open, nbytes, bigEndian } = array.storage;
       return read(viewOf(open(reader.op).read(0, nbytes)), !bigEndian);

@@ -7,6 +7,7 @@
 import { flag, noOptions, optionsOf } from "../../core/arguments.js";
 import { archiveOf } from "../archive.js";
 import { expectFormat, isTorchTar } from "../kinds.js";
+import { someOf } from "../names.js";
 import { memorySource } from "../source.js";
 import { unpickleLegacy, unpickleZip } from "./containers.js";
 import { openSaved } from "./incoming.js";
@@ -47,9 +48,15 @@ export function openTorch(op, source, { entries }) {
   const { root, opcodes } =
     entries.length > 0 ? unpickleZip(op, source, entries) : unpickleOlder(op, source);
   const { members, metadata } = findMembers(interpreterFor(op, opcodes), root);
+  /** @param {(member: Member) => boolean} test */
+  const namesWhere = (test) => [...members].flatMap(([name, member]) => (test(member) ? name : []));
+  const attributes = namesWhere(({ isAttribute }) => isAttribute);
+  const note = `outside the module's state_dict, so left out unless --name picks them: ${someOf(attributes)}`;
   return {
     ...openersOf(members),
-    others: new Set([...members].flatMap(([name, { isListed }]) => (isListed ? [] : [name]))),
+    others: new Set(namesWhere(({ isListed }) => !isListed)),
+    onRequest: new Set(attributes),
+    notes: attributes.length > 0 ? [note] : [],
     metadata,
     tree(options) {
       const bigints = flag("tree", "bigints", optionsOf("tree", options, ["bigints"]).bigints);
