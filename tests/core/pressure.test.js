@@ -19,3 +19,13 @@ for (const [limit, rounds] of [
     assert.ok(sw.memory().heapBytes < 1e9);
   });
 }
+
+test("so are programs that were never disposed", async () => {
+  const weights = sw.ones([1e6]);
+  const bytes = sw.trace((x) => x.add(weights)).save([{ shape: [1] }]);
+  for (let round = 0; round < 300; round++) {
+    sw.loadProgram(bytes);
+    await pause(0);
+  }
+  assert.ok(sw.memory().heapBytes < 1e9);
+});

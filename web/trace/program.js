@@ -6,6 +6,7 @@ import { copyOut } from "../core/elements.js";
 import { StridewiseError } from "../core/error.js";
 import { handleOf, hooks, wrap } from "../core/handle.js";
 import { withBytes, withHandles } from "../core/marshal.js";
+import { reportPressure } from "../core/pressure.js";
 import { scope } from "../core/scope.js";
 import { flatten, rebuild, sameList, tensorsFor } from "../core/tree.js";
 import { check, core, heap, INTS, takeRecords, unwinding } from "../core/wasm.js";
@@ -74,6 +75,8 @@ export class Program {
     this.repeats = repeats;
     this.mayMindAliasing = core.program_minds_aliasing(pointer) !== 0;
     finalizer.register(this, pointer, this);
+    // Its constants are on the heap, and no scope owns them.
+    queueMicrotask(reportPressure);
   }
 
   /** @param {Tensor[]} inputs */
