@@ -119,6 +119,7 @@ sw_status sw_addresses(sw_ints shape, sw_ints strides, int64_t offset, sw_tensor
 }
 
 sw_status sw_plan_copy(const sw_tensor *destination, const sw_tensor *source, sw_copy_plan *out) {
+  sw_trace_note(SW_ASKED_OFFSET | SW_ASKED_SIZE);
   sw_array to = (destination ? destination : source)->array;
   if (!destination) sw_layout_make_row_major(&to.layout);
   SW_TRY(sw_blame("copyPlan", sw_check_source(asked_layout(source), &to.layout)));

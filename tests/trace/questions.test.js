@@ -38,6 +38,8 @@ function attempted(fn) {
 const QUESTIONS = [
   (x) => x.offset,
   (x) => x.flip([0]).offset,
+  (x) => x.copyPlan().sourceOffset,
+  (x) => sw.zerosLike(x).copyPlan(x).destinationOffset,
   (x) => x.version,
   (x) => x.storage.version,
   (x) => x.storage.nbytes,
@@ -193,4 +195,9 @@ tracedTest("a branch on the sizes of dims that must match elsewhere is refused a
   const f = trace((a, b) => (a.shape[1] - a.shape[0] > 1 ? a.add(b) : a.sub(b)));
   const spec = { shape: [null, null] };
   throwsCode(() => f.save([spec, spec]), "ARGUMENT", /differs between sizes/);
+});
+
+tracedTest("a branch on a layer's width is refused at save", () => {
+  const traced = trace((x) => (x.shape[0] === 768 ? x.neg() : x.abs()));
+  throwsCode(() => traced.save([{ shape: [null] }]), "ARGUMENT", /768/);
 });

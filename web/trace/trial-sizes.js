@@ -35,7 +35,8 @@ export function* commonTrials(count) {
  * @param {number[]} axes the position of each null dim in its shape
  */
 export function* closerTrials(axes) {
-  for (const size of [...range(34, 301), ...range(9, 17).map((power) => 2 ** power)]) {
+  const widths = range(10, 129).map((times) => 32 * times);
+  for (const size of [...range(34, 301), ...widths, ...range(13, 17).map((power) => 2 ** power)]) {
     yield axes.map(() => size);
   }
   let state = 1;
