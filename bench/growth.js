@@ -85,6 +85,18 @@ const JOBS = {
       base.sum().backward();
     };
   },
+  "backward through N reads by an index": (count) => {
+    const table = sw.ones([count, 16], { requiresGrad: true });
+    return () => sumOf(Array.from({ length: count }, (_, i) => table.index([i]))).backward();
+  },
+  "backward through N writes by an index": (count) => {
+    const rows = many(count, true);
+    return () => {
+      const base = sw.zeros([count, 4, 4]);
+      for (const [i, row] of rows.entries()) base.indexPut_([[i]], row);
+      base.sum().backward();
+    };
+  },
   "backward through cat of N tensors": (count) => {
     const tensors = many(count, true);
     return () => sw.cat(tensors).sum().backward();

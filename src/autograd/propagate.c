@@ -42,6 +42,10 @@ static sw_status check_graph(const sw_pass *pass) {
   return pass->check_versions ? sw_check_versions(&pass->subgraph) : SW_OK;
 }
 
+static sw_array *accumulator_of(sw_pass *pass, const sw_node *node) {
+  return &pass->accumulators[sw_subgraph_index(&pass->subgraph, node)];
+}
+
 void sw_pass_send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_array *operand,
                   sw_tensor *gradient) {
   if (!gradient) return;
@@ -67,7 +71,7 @@ void sw_pass_send(sw_pass *pass, sw_builder *b, const sw_edge *edge, const sw_ar
     b->status = sw_array_need_data(&gradient->array);
   }
   if (b->status != SW_OK) return;
-  sw_array *accumulator = &pass->accumulators[sw_subgraph_index(&pass->subgraph, edge->target)];
+  sw_array *accumulator = accumulator_of(pass, edge->target);
   b->status = edge->window ? sw_accumulator_add_view(accumulator, &window, &gradient->array)
                            : sw_accumulator_add(accumulator, &gradient->array);
 }
@@ -78,8 +82,7 @@ static sw_status split_overwritten(sw_pass *pass, const sw_node *node, sw_array 
   for (int i = 0; i < 2 && status == SW_OK; i++) {
     const sw_node *target = node->slots[i].edge.target;
     if (!target) continue;
-    status = sw_accumulator_add(&pass->accumulators[sw_subgraph_index(&pass->subgraph, target)],
-                                i == 0 ? accumulator : &taken);
+    status = sw_accumulator_add(accumulator_of(pass, target), i == 0 ? accumulator : &taken);
   }
   sw_array_release(&taken);
   return status;
@@ -102,9 +105,12 @@ static sw_status apply_rule(sw_pass *pass, sw_node *node, sw_array *accumulator)
     if (b.widens) SW_TRY(sw_array_convert(accumulator, sw_compute_dtype(accumulator->dtype)));
   }
   b.grad = sw_adopt(&b, sw_tensor_wrap(accumulator, &b.grad), &b.grad);
+  sw_array_release(accumulator);
   for (int i = 0; i < node->count && b.status == SW_OK; i++) {
     const sw_slot *slot = &node->slots[i];
-    if (slot->edge.target) sw_pass_send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
+    if (!slot->edge.target) continue;
+    b.sum = slot->edge.window ? NULL : accumulator_of(pass, slot->edge.target);
+    sw_pass_send(pass, &b, &slot->edge, &slot->value, rule(&b, i));
   }
   sw_builder_finish(&b);
   return b.status;

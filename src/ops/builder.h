@@ -22,6 +22,7 @@ struct sw_builder {
   // These are for a gradient rule; see ops/gradient.h.
   sw_node *node;
   sw_tensor *grad;  // of the node's result
+  sw_array *sum;    // of the operand's gradients so far, or NULL if it is a view
   bool check_versions;
   bool widens;   // `grad` and what was saved come as float32 in place of a half type
   void *shared;  // a heap block in which a rule keeps work from one operand to the next

@@ -59,8 +59,7 @@ static void run_gather(const sw_call *call, const sw_outcome *outcome, sw_span o
 }
 
 static sw_tensor *gather_gradient(sw_builder *b, int operand) {
-  sw_tensor *zeros = sw_zeros_for(b, sw_shape_of(sw_operand_layout(b, operand)));
-  return sw_write_alike(b, zeros, b->grad, true);
+  return sw_write_alike(b, sw_running_sum(b, operand), b->grad, true);
 }
 
 static sw_tensor *masked_select_gradient(sw_builder *b, int operand) {

@@ -66,6 +66,27 @@ sw_tensor *sw_zeros_for(sw_builder *b, sw_ints shape) {
   return tensor;
 }
 
+static bool is_writable(const sw_array *array) {
+  return array->storage && array->storage->references == 1 && !sw_array_is_meta(array) &&
+         sw_layout_is_dense(&array->layout);
+}
+
+sw_tensor *sw_running_sum(sw_builder *b, int operand) {
+  if (b->status != SW_OK) return NULL;
+  const sw_array *grad = &b->grad->array;
+  if (!b->sum || !is_writable(b->sum) || b->sum->dtype != grad->dtype || sw_array_is_meta(grad)) {
+    return sw_zeros_for(b, sw_shape_of(sw_operand_layout(b, operand)));
+  }
+  sw_tensor *sum;
+  sum = sw_adopt(b, sw_tensor_wrap(b->sum, &sum), &sum);
+  if (sum) sw_array_release(b->sum);
+  return sum;
+}
+
+sw_tensor *sw_writable_grad(sw_builder *b) {
+  return is_writable(&b->grad->array) ? b->grad : op_clone(b, b->grad);
+}
+
 sw_tensor *sw_conjugate(sw_builder *b, sw_tensor *x) {
   return x && sw_is_complex(x->array.dtype) ? sw_build_unary(b, "conj", x, SW_NO_INTS) : x;
 }

@@ -22,6 +22,14 @@ static inline const sw_layout *sw_operand_layout(const sw_builder *b, int operan
 
 // Row-major zeros with the dtype of the gradient, on its device.
 sw_tensor *sw_zeros_for(sw_builder *b, sw_ints shape);
+// These let a rule that touches a few elements of a large operand cost only those few.
+// What to add the operand's gradient into, and return: its sum so far if that can be taken over,
+// and else zeros.
+sw_tensor *sw_running_sum(sw_builder *b, int operand);
+// `b->grad` itself if nothing else sees its bytes, and else a copy. It may be written to, so read
+// all that is needed of `b->grad` first.
+sw_tensor *sw_writable_grad(sw_builder *b);
+
 // `x` itself unless it is complex.
 sw_tensor *sw_conjugate(sw_builder *b, sw_tensor *x);
 // Sums, expands and casts a rule's answer to the shape and dtype of `target`.

@@ -96,8 +96,7 @@ static sw_tensor *embedding(sw_builder *b) {
 static sw_tensor *embedding_gradient(sw_builder *b, int operand) {
   sw_tensor *grad = as_rows(b, b->grad);
   sw_tensor *indices = op_flatten(b, sw_saved(b, 0), 0, -1);
-  sw_tensor *sums =
-      sw_build_full(b, sw_shape_of(sw_operand_layout(b, operand)), b->grad->array.dtype, 0);
+  sw_tensor *sums = sw_running_sum(b, operand);
   return op_along(b, "indexAdd_", 0, SW_TENSOR(sums), SW_TENSOR(indices), SW_TENSOR(grad));
 }
 

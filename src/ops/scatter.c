@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "engine/copy.h"
 #include "ops/indexing.h"
+#include "ops/layer.h"
 #include "ops/narrowing.h"
 #include "ops/rules.h"
 
@@ -178,7 +179,8 @@ static void run_scatter(const sw_call *call, const sw_outcome *outcome, sw_span 
 static sw_tensor *is_last(sw_builder *b, sw_tensor *like) {
   if (!like) return NULL;
   sw_tensor *order = op_reshape(b, sw_build_arange(b, sw_numel(like)), sw_shape(like));
-  sw_tensor *winners = sw_build_full(b, sw_shape(b->grad), SW_INT64, -1);
+  // Only the places that were written to are read.
+  sw_tensor *winners = sw_build_empty(b, sw_shape(b->grad), SW_INT64);
   return op_eq(b, sw_read_alike(b, sw_write_alike(b, winners, order, false)), order);
 }
 
@@ -196,15 +198,22 @@ static sw_tensor *uncropped(sw_builder *b, sw_tensor *part, const sw_layout *sou
   return whole;
 }
 
+// The gradient at the places that were written to. It is read once, before they are zeroed.
+static sw_tensor *selected_gradient(sw_builder *b) {
+  sw_tensor **selected = sw_shared_work(b, sizeof(sw_tensor *));
+  if (selected && !*selected) *selected = sw_read_alike(b, b->grad);
+  return selected ? *selected : NULL;
+}
+
 static sw_tensor *scatter_gradient(sw_builder *b, int operand) {
   if (operand == 0 && adds(b->call)) return b->grad;
   // With no values, a mask does not say how much it selects.
   if (sw_array_is_meta(&b->grad->array)) return sw_zero_gradient(b, operand);
-  sw_tensor *selected = sw_read_alike(b, b->grad);
+  sw_tensor *selected = selected_gradient(b);
   if (b->status != SW_OK) return NULL;
   if (operand == 0) {
     sw_tensor *zeros = op_expand(b, sw_zeros_for(b, SW_NO_INTS), sw_shape(selected));
-    return sw_write_alike(b, op_clone(b, b->grad), zeros, false);
+    return sw_write_alike(b, sw_writable_grad(b), zeros, false);
   }
   if (!adds(b->call)) selected = op_where(b, is_last(b, selected), selected, 0.0);
   bool broadcasts = b->call->op->indexing == &sw_by_parts || (b->call->op->flags & FILLS);

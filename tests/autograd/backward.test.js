@@ -172,3 +172,46 @@ leakFreeTest("half-precision gradients do not stall or underflow over many eleme
   );
   assert.ok(Math.abs(gradientOf(long(0), (x) => x.logSoftmax(0).sum())) < 1e-3);
 });
+
+leakFreeTest("gradients by an index add to the others, and change none that is shared", () => {
+  const [x, y] = [leaf([1, 2, 3]), leaf([1, 2, 3])];
+  const seed = sw.tensor([1, 10, 100]);
+  const picks = x
+    .index([0, 0, 1])
+    .add(x.gather(0, [2, 2, 2]))
+    .add(x.indexSelect(0, [1, 0, 1]));
+  picks.add(x.add(y)).backward(seed);
+  assert.deepEqual(x.grad.toArray(), [22, 211, 211]);
+  assert.deepEqual(y.grad.toArray(), [1, 10, 100]);
+  assert.deepEqual(seed.toArray(), [1, 10, 100]);
+});
+
+leakFreeTest("writes by an index zero no gradient that another node still needs", () => {
+  const [x, y, first, second] = [leaf([1, 2, 3]), leaf([1, 2, 3]), leaf([4, 5]), leaf([6])];
+  const seed = sw.tensor([1, 10, 100]);
+  const written = x
+    .clone()
+    .indexPut_([[0, 1]], first)
+    .scatter_(0, [1], second);
+  written.add(y).backward(seed);
+  const gradients = [x, first, second, y].map(({ grad }) => grad.toArray());
+  assert.deepEqual(gradients, [[0, 0, 100], [1, 0], [10], [1, 10, 100]]);
+  assert.deepEqual(seed.toArray(), [1, 10, 100]);
+});
+
+leakFreeTest("backward through many reads or writes by an index makes no array for each", () => {
+  const count = 50;
+  const table = sw.ones([count, 1000], { requiresGrad: true });
+  const row = sw.ones([1000], { requiresGrad: true });
+  let [read, written] = [sw.zeros([1, 1000]), sw.zeros([count, 1000])];
+  for (let i = 0; i < count; i++) {
+    read = read.add(table.index([i]));
+    written = written.indexPut_([[i]], row);
+  }
+  const before = sw.memory().bytes;
+  sw.resetPeakBytes();
+  read.sum().backward();
+  assert.ok(sw.peakBytes() - before < 1.5 * table.nbytes);
+  written.sum().backward();
+  assert.deepEqual([table.grad.amin().item(), row.grad.amin().item()], [1, count]);
+});
