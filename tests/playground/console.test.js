@@ -94,6 +94,67 @@ print(len(x)
   }
 });
 
+const POSTS = {
+  "sentences and output": `Here is my code:
+
+a, b = torch.ones(2, 2).chunk(2)
+print(a.shape)
+torch.Size([1, 2])
+print(3)
+
+Output:
+tensor([[1., 1.],
+        [1., 1.]])
+Traceback (most recent call last):
+  File "a.py", line 9, in <module>
+    print(c)
+NameError: name 'c' isn't defined
+Why does this fail?`,
+  "a chat's labels":
+    "python\nCopy code\npip install torch\nprint(torch.ones(1, 2).shape)\nprint(3)",
+  "line numbers": " 8  print(torch.ones(1, 2).shape)\n 9  if True:\n10      print(3)",
+  "a first line without its margin": "x = torch.ones(1, 2)\n    print(x.shape)\n    print(3)",
+  "a header without its margin": "if True:\n\t\tprint(torch.ones(1, 2).shape)\n\tprint(3)",
+  "full-width punctuation": "print（torch.ones（1，2）.shape）\nprint(len('（，）'))",
+};
+
+test("code that is pasted with what stood around it runs", () => {
+  for (const [name, post] of Object.entries(POSTS)) {
+    const run = runScript(playground.tidyPaste(post));
+    assert.deepEqual([errorsOf(run), run.output], [[], "torch.Size([1, 2])\n3\n"], name);
+  }
+});
+
+test("a paste leaves plain Python as it is", () => {
+  for (const script of [
+    ...Object.values(playground.examples),
+    "a, b = 1, 2\nprint(a)\ntorch.Size([2]).numel()\na if a is not b else b\n",
+    'def f():\n    """One\nTwo words:\n"""\n    return (1,\n2)\n',
+    "from numpy import array\nprint(1)\narray([1])\n",
+  ])
+    assert.equal(playground.tidyPaste(script), script);
+});
+
+test("a notebook's code cells run as a session", () => {
+  const cells = [
+    { cell_type: "markdown", source: ["Some words"] },
+    { cell_type: "code", source: ["%matplotlib inline\n", "1 / 0"] },
+    { cell_type: "code", source: "print(2)" },
+  ];
+  assert.equal(runScript(playground.scriptOfNotebook(JSON.stringify({ cells }))).output, "2\n");
+  assert.throws(() => playground.scriptOfNotebook("{}"), /no code cells/);
+});
+
+test("a name that a fragment lacks gets advice", () => {
+  for (const [script, advice] of [
+    ["arange(3)", /Did you mean torch\.arange or np\.arange\?$/],
+    ["arrange = 1\narange", /Did you mean arrange\?$/],
+    ["time.time()", /forget to import time/],
+    ["self.fc(1)", /Paste its class/],
+  ])
+    assert.match(runScript(script).failure.message, advice);
+});
+
 test("a script stops at its first error", () => {
   const run = runScript("print(1)\n1 / 0\nprint(2)");
   assert.deepEqual([errorsOf(run), run.output], [[[2, "ZeroDivisionError"]], "1\n"]);

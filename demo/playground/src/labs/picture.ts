@@ -111,7 +111,7 @@ async function decode(file: File): Promise<[LabFile, Uint8Array]> {
   }
   const image = await createImageBitmap(file).catch(() => {
     throw new Error(
-      "it is no picture that this browser can decode, NumPy file, PyTorch checkpoint or .py script",
+      "it is no picture that this browser can decode, NumPy file, PyTorch checkpoint, .py script or notebook",
     );
   });
   const scale = Math.min(1, MAX_SIDE / Math.max(image.width, image.height));

@@ -5,14 +5,15 @@ const PROMPT = /^\s*(?:>>>|>>(?= |$)|In ?\[[\d *]*\]:|\(Pdb\)|i?pdb>) ?/;
 const CONTINUATION = /^\s*\.\.\.(?:\.*: ?| |$)/;
 
 const KEYWORD =
-  "(?:and|as|assert|async|class|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|match|not|or|raise|try|while|with)\\b";
-/** A console's banner, a shell's line, a heading or a sentence. */
-const PROSE = new RegExp(
-  `^(?:\\$ |\\[(?:GCC|Clang)|(?!${KEYWORD})[A-Za-z][\\w']*(?::+$|,? (?!${KEYWORD})["'\\w]))`,
+  "(?:and|as|assert|async|await|case|class|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|match|nonlocal|not|or|print|raise|return|try|type|while|with|yield)\\b";
+const WORD = `(?!${KEYWORD})[A-Za-z][\\w']*`;
+/** A console's banner, a shell's line, a heading, or a sentence: Python never has two names in a row. */
+export const PROSE = new RegExp(
+  `^(?:\\$ |\\[(?:GCC|Clang)|${WORD}:+\\s*$|(?=${WORD})(?:[\\w']+,? )*?${WORD} (?!${KEYWORD})["'\\w])`,
 );
 
 /** How a printed value or an error begins. */
-const PRINTED =
+export const PRINTED =
   /^(?:(?:tensor|array|torch\.Size)\(|\w+Error\b|(?:True|False|None|torch\.\w+\d)\s*$|[-\d[(][-\d\s.,()[\]e]*$)/;
 
 export const comment = (line: string) => (/^\s*(#|$)/.test(line) ? line.trim() : `# ${line}`);
@@ -25,7 +26,7 @@ function promptedLines(lines: string[]): number[] {
 export const hasPrompts = (lines: string[]) => promptedLines(lines).length > 0;
 
 /** Whether an input needs more lines: a bracket or a long string is open, or it ends in a backslash. */
-function isUnfinished(input: string): boolean {
+export function isUnfinished(input: string): boolean {
   const bare = input.replace(new RegExp(COMMENT_OR_STRING, "g"), (_, long, end) =>
     long && !end ? "(" : "",
   );

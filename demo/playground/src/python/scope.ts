@@ -1,4 +1,5 @@
 import { PyError, suggestion, unsupported } from "./errors.ts";
+import { Module } from "./natives.ts";
 import type { Action, Names, Site } from "./syntax/tree.ts";
 import { PyObject, type Value } from "./values.ts";
 
@@ -88,8 +89,25 @@ export class Scope extends PyObject {
       throw new PyError("UnboundLocalError", message);
     }
     if (ABSENT.test(name)) throw unsupported(`Python's ${name}`);
-    const known = this.chain.flatMap((scope) => [...scope.variables.keys()]);
-    throw new PyError("NameError", `name '${name}' is not defined`, suggestion(name, known));
+    throw new PyError("NameError", `name '${name}' is not defined`, this.adviceOn(name));
+  }
+
+  /** What a name that is not defined may have meant. */
+  private adviceOn(name: string): string {
+    if (name === "self") return "These lines belong in a method. Paste its class too.";
+    if (this.host.module(name) !== undefined) return `Did you forget to import ${name}?`;
+    const variables = new Map(this.chain.flatMap((scope) => [...scope.variables]));
+    const ownNames = this.chain.slice(1).flatMap((scope) => [...scope.variables.keys()]);
+    // A module with two names is offered under the first.
+    const qualified = [...variables]
+      .filter(([, value]) => name.length > 1 && value instanceof Module && value.members.has(name))
+      .filter(([, module], at, all) => all.findIndex(([, other]) => other === module) === at)
+      .map(([alias]) => `${alias}.${name}`)
+      .join(" or ");
+    return (
+      suggestion(name, ownNames) ||
+      (qualified ? `Did you mean ${qualified}?` : suggestion(name, variables.keys()))
+    );
   }
 
   set(name: string, value: Value): void {

@@ -1,10 +1,11 @@
 // Turns what people paste into plain Python, line for line: a console session, a notebook cell, an
 // answer with code fences, an indented block, or text that a word processor has been through.
+import { withFirstMargin, withoutLineNumbers, withoutProse } from "./posts.ts";
 import { comment, hasPrompts, withoutMarkedOutput, withoutPrompts } from "./prompts.ts";
 import { COMMENT_OR_STRING, startsInString } from "./syntax/scan.ts";
 
 const FENCE = /^\s*(?:```|~~~)/;
-const MAGIC = /^\s*(?:%%?|!)[a-z]/;
+const MAGIC = /^\s*(?:%%?|!)[a-z]|^[\w.]+\?\??$/;
 
 const SESSION_HEADING = "# A console session: it goes on after an error.";
 
@@ -25,6 +26,22 @@ export function tidyForEditor(source: string): string {
   return (
     (isSession && !source.includes(SESSION_HEADING) ? `${SESSION_HEADING}\n` : "") + tidy(source)
   );
+}
+
+/** As `tidyForEditor`, for text from the clipboard, which may hold more than its code. */
+export function tidyPaste(pasted: string): string {
+  const lines = withoutLineNumbers(plainLines(pasted));
+  const isPost = !hasPrompts(lines) && pasted.trim().includes("\n");
+  return tidyForEditor((isPost ? withoutProse(withFirstMargin(lines)) : lines).join("\n"));
+}
+
+/** The code cells of a Jupyter notebook, which go on after an error as a session does. */
+export function scriptOfNotebook(file: string): string {
+  const { cells }: { cells?: { cell_type: string; source: string | string[] }[] } =
+    JSON.parse(file);
+  const code = cells?.filter((cell) => cell.cell_type === "code");
+  if (!code?.length) throw new Error("it has no code cells");
+  return [SESSION_HEADING, ...code.map(({ source }) => [source].flat().join(""))].join("\n\n");
 }
 
 /** Whether each statement is an input of its own, so that an error ends only that one. */
@@ -51,7 +68,10 @@ function plainLines(source: string): string[] {
 }
 
 /** Strings in straight quotes, and comments, keep their typography. */
-const TYPOGRAPHY = new RegExp(`${COMMENT_OR_STRING.source}|[“”].*?[“”]|[‘’].*?[‘’]|[…−–]`, "g");
+const TYPOGRAPHY = new RegExp(
+  `${COMMENT_OR_STRING.source}|[“”].*?[“”]|[‘’].*?[‘’]|[…−–\\uff01-\\uff5e]`,
+  "g",
+);
 const PLAIN: Record<string, string> = {
   "“": '"',
   "”": '"',
@@ -64,7 +84,9 @@ const PLAIN: Record<string, string> = {
 
 function plainPunctuation(match: string): string {
   const mark = PLAIN[match[0]];
-  return !mark ? match : match.length === 1 ? mark : mark + match.slice(1, -1) + mark;
+  // A full-width bracket or comma, from a Chinese or Japanese keyboard, normalizes to the plain one.
+  if (match.length === 1) return mark ?? match.normalize("NFKC");
+  return mark ? mark + match.slice(1, -1) + mark : match;
 }
 
 /** Where there are code fences, the text around them is prose. A lone fence is only dropped. */

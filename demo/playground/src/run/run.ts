@@ -18,7 +18,12 @@ const USUAL_IMPORTS = {
   nn: ["torch", "nn"],
   F: ["torch", "nn", "functional"],
   optim: ["torch", "optim"],
+  Variable: ["torch", "autograd", "Variable"],
   np: ["numpy"],
+  numpy: ["numpy"],
+  einops: ["einops"],
+  rearrange: ["einops", "rearrange"],
+  plt: ["matplotlib", "pyplot"],
   sw: ["stridewise"],
   math: ["math"],
 };

@@ -6,6 +6,7 @@ import {
   scriptFor,
   showScript,
 } from "../labs/picture.ts";
+import { scriptOfNotebook } from "../python/tidy.ts";
 import { page, visit, visitScript } from "../state/navigation.ts";
 import { complain, notice } from "../state/notice.ts";
 import { draftId, source } from "../state/script.ts";
@@ -14,8 +15,9 @@ import { draftId, source } from "../state/script.ts";
 async function takeFile(dropped: File): Promise<string | null> {
   const kept =
     draftId.value && `${dropped.name} is open. What you typed before is kept under My scripts.`;
-  if (/\.py$/i.test(dropped.name)) {
-    visitScript({ code: await dropped.text() });
+  if (/\.(py|ipynb)$/i.test(dropped.name)) {
+    const text = await dropped.text();
+    visitScript({ code: /py$/i.test(dropped.name) ? text : scriptOfNotebook(text) });
     return kept;
   }
   const file = await addFile(dropped);
@@ -55,7 +57,7 @@ export function PictureLab() {
         <input
           type="file"
           multiple
-          accept="image/*,.npy,.npz,.pt,.pth,.bin,.ckpt,.tar,.py"
+          accept="image/*,.npy,.npz,.pt,.pth,.bin,.ckpt,.tar,.py,.ipynb"
           onChange={take}
         />
         <b>Drop or choose a picture, a NumPy file or a PyTorch checkpoint</b>

@@ -11,7 +11,7 @@ import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { tidyForEditor } from "../../python/tidy.ts";
+import { tidyForEditor, tidyPaste } from "../../python/tidy.ts";
 import { commonEnds } from "../../state/drafts.ts";
 import { outcome } from "../../state/outcome.ts";
 import { edit, opened, source } from "../../state/script.ts";
@@ -23,6 +23,13 @@ const stepBy = (change: number) => () => {
   goToStep(stepIndex.value + change);
   return true;
 };
+
+/** A piece that goes inside a line or an indented block keeps its own indentation. */
+function tidied(pasted: string, { doc, selection: { main } }: EditorState): string {
+  if (main.to - main.from === doc.length) return tidyPaste(pasted);
+  if (!/^(\S|\s*(>>|In ?\[))/.test(pasted)) return pasted;
+  return doc.lineAt(main.from).from === main.from ? tidyPaste(pasted) : tidyForEditor(pasted);
+}
 
 const HOUR_IN_MILLISECONDS = 3_600_000;
 
@@ -65,12 +72,7 @@ function stateOf(doc: string): EditorState {
       justPasted,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Python script", tabindex: "0" }),
-      EditorView.clipboardInputFilter.of((text, { doc, selection: { main } }) =>
-        // A piece that goes inside an indented block keeps its own indentation.
-        main.to - main.from === doc.length || /^(\S|\s*(>>|In ?\[))/.test(text)
-          ? tidyForEditor(text)
-          : text,
-      ),
+      EditorView.clipboardInputFilter.of(tidied),
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (docChanged && state.doc.toString() !== source.peek()) edit(state.doc.toString());
       }),
