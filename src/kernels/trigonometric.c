@@ -1,4 +1,4 @@
-// Elementwise sin, cos and tan. An angle is reduced in float64, whatever its own type.
+// Elementwise sin, cos and tan. An angle is first reduced to within an eighth of a turn from 0.
 #include "kernels/template.h"
 
 // ---- Reducing an angle ----
@@ -77,12 +77,27 @@ SW_TEMPLATE f64_vec reduce_f64(f64_vec angle, u64_vec *quarter_turns) {
   return reduced.rest;
 }
 
+// A small float32 angle can stay in float32. The first two parts end at 2^-24, so taking them off
+// is exact, and so is the product of the third with a count below 2^11.
+LOADED f32 short_half_pi_parts[] = {0x1.922p0F, -0x1.2cp-18F, 0x1.11p-26F, 0x1.68c234p-39F};
+enum { QUARTER_TURNS_PER_RADIAN, ROUNDER, SMALL_ANGLE };
+LOADED f32 short_constants[] = {(f32)(1 / HALF_PI), 0x1p23F, 0x1p11F};
+
 SW_TEMPLATE f32_vec reduce_f32(f32_vec angle, u32_vec *quarter_turns) {
+  f32 rounder = short_constants[ROUNDER];
+  f32_vec rounded = angle * short_constants[QUARTER_TURNS_PER_RADIAN] + rounder;
+  f32_vec rest = angle;
+  SW_EACH(part, 4) rest -= (rounded - rounder) * short_half_pi_parts[part];
+  *quarter_turns = (u32_vec)rounded;
+  f32_mask is_small = angle < short_constants[SMALL_ANGLE];
+  if (LIKELY(ALL_LANES(is_small))) return rest;
+
   reduced_angle low = reduce(widen_low(angle));
   reduced_angle high = reduce(widen_high(angle));
-  *quarter_turns = (u32_vec)sw_even_lanes((sw_vector)low.quarter_turns,
-                                          (sw_vector)high.quarter_turns, sizeof(u32));
-  return narrow(low.rest, high.rest);
+  sw_vector turns =
+      sw_even_lanes((sw_vector)low.quarter_turns, (sw_vector)high.quarter_turns, sizeof(u32));
+  *quarter_turns = select_u32((u32_mask)is_small, *quarter_turns, (u32_vec)turns);
+  return select_f32(is_small, rest, narrow(low.rest, high.rest));
 }
 
 // ---- The kernels ----
