@@ -100,12 +100,11 @@ sw_format_arg sw_format_scalar(const sw_scalar *scalar) {
 
 void sw_text_format(sw_text *text, const sw_format_arg *args) {
   const sw_format_arg *value = args + 1;
-  for (const char *next = args->string; *next; next++) {
-    if (next[0] != '{' || next[1] != '}' || value->kind == SW_FORMAT_END) {
-      sw_text_append(text, next, 1);
-      continue;
-    }
-    next++;
+  const char *unwritten = args->string;
+  for (const char *next = unwritten; *next && value->kind != SW_FORMAT_END; next++) {
+    if (next[0] != '{' || next[1] != '}') continue;
+    sw_text_append(text, unwritten, (size_t)(next - unwritten));
+    unwritten = next + 2;
     switch (value->kind) {
       case SW_FORMAT_STRING: append_string(text, value->string); break;
       case SW_FORMAT_INT: append_int(text, value->integer); break;
@@ -114,4 +113,5 @@ void sw_text_format(sw_text *text, const sw_format_arg *args) {
     }
     value++;
   }
+  append_string(text, unwritten);
 }
