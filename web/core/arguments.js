@@ -200,7 +200,8 @@ export function noOptions(op, extra, wayOut = "leave them out") {
  * @param {ArrayLike<unknown>} list
  */
 export function integers(op, what, list) {
-  const checked = [];
-  for (let i = 0; i < list.length; i++) checked.push(integer(op, what, list[i]));
+  /** @type {number[]} */
+  const checked = new Array(list.length);
+  for (let i = 0; i < checked.length; i++) checked[i] = integer(op, what, list[i]);
   return checked;
 }

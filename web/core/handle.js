@@ -4,6 +4,9 @@ import { badArgument, StridewiseError } from "./error.js";
 import { reportPressure } from "./pressure.js";
 import { check, core } from "./wasm.js";
 
+// As a constant, this lets the engine inline the way into wasm.
+const { release } = core;
+
 /** @type {typeof Symbol.dispose} */
 export const DISPOSE = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
@@ -16,7 +19,7 @@ export const DISPOSE = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 export const hooks = { captures: null, onCreate: null };
 
 /** @type {FinalizationRegistry<number>} */
-const finalizer = new FinalizationRegistry((handle) => core.release(handle));
+const finalizer = new FinalizationRegistry((handle) => release(handle));
 
 /** The tensors that one scope owns. */
 export class Owner {
@@ -109,7 +112,7 @@ export class Tensor {
     if (this.#watched) finalizer.unregister(this);
     const { tensors } = current.owner;
     if (tensors.length > 0 && tensors[tensors.length - 1] === this) tensors.pop();
-    core.release(handle);
+    release(handle);
   }
 
   [DISPOSE]() {

@@ -3,6 +3,9 @@ import { handleOf, wrap } from "./handle.js";
 import { OPERAND_BYTES, putOperand } from "./marshal.js";
 import { check, core, scratch, withBlock } from "./wasm.js";
 
+// As constants, these let the engine inline the way into wasm.
+const { apply, apply_to_tensor } = core;
+
 /** @typedef {{id: number, name: string}} Op */
 
 /**
@@ -11,7 +14,7 @@ import { check, core, scratch, withBlock } from "./wasm.js";
  * @param {unknown} tensor
  */
 export function runOn(row, tensor, intCount = 0) {
-  return check(core.apply_to_tensor(row.id, handleOf(row.name, tensor), intCount));
+  return check(apply_to_tensor(row.id, handleOf(row.name, tensor), intCount));
 }
 
 /**
@@ -32,7 +35,7 @@ export function derive(row, tensor, intCount = 0) {
 export function runOnPair(row, first, second, intCount = 0) {
   putOperand(row.name, scratch.operands, first);
   putOperand(row.name, scratch.operands + OPERAND_BYTES, second);
-  return check(core.apply(row.id, scratch.operands, 2, intCount));
+  return check(apply(row.id, scratch.operands, 2, intCount));
 }
 
 /**
@@ -45,7 +48,7 @@ export function run(row, operands, intCount = 0) {
   /** @param {number} address */
   const call = (address) => {
     for (let i = 0; i < count; i++) putOperand(row.name, address + i * OPERAND_BYTES, operands[i]);
-    return check(core.apply(row.id, address, count, intCount));
+    return check(apply(row.id, address, count, intCount));
   };
   const nbytes = count * OPERAND_BYTES;
   return nbytes <= scratch.maxBytes ? call(scratch.bytes) : withBlock(row.name, nbytes, call);

@@ -20,6 +20,12 @@ import { putIndexText } from "./index-parts.js";
  */
 const resultOr = (handle, self) => (handle ? wrap(handle) : self);
 
+/** @type {(row: Row, self: Tensor, ints: number[]) => Tensor} */
+export function runWithInts(row, self, ints) {
+  for (let i = 0; i < ints.length; i++) heap.f64[INTS + i] = ints[i];
+  return resultOr(runOn(row, self, ints.length), self);
+}
+
 /**
  * Code that calls ops by name may pass each one operand. That is an error only where the op takes an
  * argument in NumPy or PyTorch, and ignoring it would mislead.
@@ -44,26 +50,26 @@ const takingInts = (row, general) =>
   function (...ints) {
     if (ints.length !== row.intCount || !ints.every(Number.isInteger))
       return general([this, ...ints]);
-    for (let i = 0; i < ints.length; i++) heap.f64[INTS + i] = /** @type {number} */ (ints[i]);
-    return resultOr(runOn(row, this, ints.length), this);
+    return runWithInts(row, this, /** @type {number[]} */ (ints));
   };
 
 /**
- * One dim and no options, as in sum(0).
+ * No options, and one dim or none, as in sum(0) and sum().
  * @type {Form}
  */
 const takingDim = (row, general) => {
   const [, dim, ...options] = row.parameters;
   const ints = new Array(row.intCount).fill(0);
   for (const option of options) ints[option.slot] = defaultOf(option);
+  const withoutDim = dim.list && dim.optional && !dim.defaultAt ? [...ints] : null;
   // A list has its length in its slot, if it has a slot, and its entries at the end.
   if (!dim.oneInt && dim.slot < row.intCount) ints[dim.slot] = 1;
   const place = dim.oneInt ? dim.slot : ints.push(0) - 1;
   return function (...args) {
+    if (args.length === 0 && withoutDim) return runWithInts(row, this, withoutDim);
     if (args.length !== 1 || !Number.isInteger(args[0])) return general([this, ...args]);
     ints[place] = args[0];
-    for (let i = 0; i < ints.length; i++) heap.f64[INTS + i] = ints[i];
-    return resultOr(runOn(row, this, ints.length), this);
+    return runWithInts(row, this, ints);
   };
 };
 

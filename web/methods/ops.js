@@ -1,13 +1,20 @@
 // Tensor's methods that run an op. A row of the op table gets its own with no code here, unless one
 // JavaScript name stands for several rows.
 /** @import { Device, Tensor } from "../index.js" */
-import { isList, isPlainObject, optionsOf } from "../core/arguments.js";
+import {
+  deviceCode,
+  dtypeCode,
+  flag,
+  isList,
+  isPlainObject,
+  optionsOf,
+} from "../core/arguments.js";
 import { badArgument } from "../core/error.js";
 import { defineMethods } from "../core/handle.js";
 import { op } from "../core/op-table.js";
 import { derive, runOnPair } from "../core/ops.js";
 import { devices } from "../core/wasm.js";
-import { methodFor } from "./forms.js";
+import { methodFor, runWithInts } from "./forms.js";
 
 const methods = Object.fromEntries(
   Object.values(op)
@@ -18,8 +25,9 @@ defineMethods(methods);
 
 const viewAsDtype = methodFor(op["view(dtype)"]);
 const TO_OPTIONS = ["dtype", "device", "contiguous"];
+const UNCHANGED = -1;
 
-/** @param {unknown} target */
+/** @type {(target: unknown) => Record<string, unknown>} */
 function targetOf(target) {
   if (target === undefined) throw badArgument("to", "the target", "a dtype or a device", target);
   if (typeof target !== "string") return optionsOf("to", target, TO_OPTIONS);
@@ -78,7 +86,15 @@ defineMethods({
    * @param {unknown} options
    */
   to(target, options) {
-    return methods.to.call(this, { ...optionsOf("to", options, TO_OPTIONS), ...targetOf(target) });
+    const { dtype, device, contiguous } = {
+      ...optionsOf("to", options, TO_OPTIONS),
+      ...targetOf(target),
+    };
+    return runWithInts(op.to, this, [
+      dtype === undefined ? UNCHANGED : dtypeCode("to", dtype),
+      device === undefined ? UNCHANGED : deviceCode("to", device),
+      Number(flag("to", "contiguous", contiguous)),
+    ]);
   },
   /** @param {Tensor} destination */
   shareBufferTo(destination) {
