@@ -16,6 +16,7 @@ import {
   worstFirst,
 } from "./figures.js";
 import { byFamily, operationTable, replayTable, table } from "./tables.js";
+import { BUDGET_KILOBYTES } from "./targets.js";
 
 const PAGES = ["../docs/performance.md", "../README.md"];
 
@@ -89,7 +90,7 @@ export function writeFigures(run, seed) {
     pytorch: besidePyTorch(run.pytorch.rows),
     replay: replayTable([...run.replay, ...run.fusion]),
     scale: scale(run),
-    loading: `The core entry is ${sizeText(run.loading.bytes)}, wasm included. A new Node process imports it in ${timeText(run.loading.nanoseconds)}.`,
+    loading: `The core entry is ${sizeText(run.loading.bytes)} gzipped, wasm included, against a budget of ${BUDGET_KILOBYTES} kB. Node imports it in ${timeText(run.loading.nanoseconds)}.`,
   };
   for (const page of PAGES.map((path) => new URL(path, import.meta.url))) {
     const text = readFileSync(page, "utf8").replace(

@@ -11,6 +11,9 @@ import {
   tailOf,
 } from "./figures.js";
 
+/** For the core entry, minified and gzipped. */
+export const BUDGET_KILOBYTES = 200;
+
 /** @type {(rows: Row[], start: string) => import("./types.js").Times} */
 const timesOf = (rows, start) => rows.find((row) => row.name.startsWith(start))?.times ?? {};
 
@@ -101,7 +104,7 @@ export function targetRows(results) {
     ...row(
       "Core entry, minified and gzipped",
       "at most",
-      200,
+      BUDGET_KILOBYTES,
       kilobytes,
       (kB) => `${kB.toFixed(1)} kB`,
     ),
