@@ -4,7 +4,7 @@
 
 With no FILE it records everything. The recording of `name.txt` is `name.jsonl.gz`.
 
-- In scripts/, each script stands under a line `# --- name`.
+- In scripts/, each script stands under a line `# --- name`. What precedes the first begins each.
 - In calls/, the lines before the first blank one make inputs, and each later line is a call. A line
   with `{a|b}` stands for one with `a` and one with `b`. Statements may come first, ended by `; `.
 """
@@ -36,7 +36,7 @@ def lessons() -> Iterator[tuple[str, str]]:
 
 def scripts(path: Path) -> Iterator[tuple[str, str]]:
     parts = re.split(r"^# --- (.+)\n", path.read_text(), flags=re.M)
-    return zip(parts[1::2], parts[2::2])
+    return zip(parts[1::2], (parts[0] + body for body in parts[2::2]))
 
 
 def expanded(line: str) -> Iterator[str]:

@@ -52,6 +52,8 @@ export class Call {
   readonly written: PyTensor[] = [];
   /** Whether it ran a script's function, which must not be run twice. */
   calledBack = false;
+  /** Whether its name is that of the last of several ops that the real library would record. */
+  isRenamed = false;
 
   constructor(
     readonly library: Library,

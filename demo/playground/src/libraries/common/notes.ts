@@ -9,6 +9,7 @@ export const notes = {
   random: "The random values differ from the real library's. Shapes and strides do not.",
   empty: "The real library leaves old bytes in an empty tensor. Here they are zeros.",
   device: "There is no GPU here, so the tensor stays where it is. A real move to a GPU copies.",
+  noMixedPrecision: "There is no GPU here, so mixed precision is off, as in PyTorch without one.",
   conjugate: "PyTorch's conj is a view with a flag. Here it is a copy.",
   nonLeafGrad:
     "Only leaves collect a gradient, so this one is None; retain_grad() would keep it. PyTorch warns about it too.",

@@ -1,8 +1,9 @@
 // Elementwise functions that the core lacks, as formulas over those that it has. The operands of
 // each have one dtype, which the library has chosen.
+
 import * as sw from "../common/core.ts";
 import { bitsOf, floatLimits, isComplex, isInexact, isUnsigned } from "../common/dtypes.ts";
-import { broadcast } from "./layout.ts";
+import { broadcast, unsaved } from "./layout.ts";
 
 type Tensor = sw.Tensor;
 
@@ -31,7 +32,7 @@ export const asinh = widely((x) => {
 });
 export const acosh = widely((x) => x.add(x.sub(1).sqrt().mul(x.add(1).sqrt())).log());
 export const atanh = widely((x) => x.log1p().sub(x.neg().log1p()).div(2));
-export const exp2 = (x: Tensor) => sw.tensor(2, { dtype: x.dtype }).pow(x);
+export const exp2 = (x: Tensor) => sw.tensor(2, { dtype: x.dtype }).pow(unsaved(x));
 export const erfc = widely((x) => x.erf().neg().add(1));
 export const deg2rad = (x: Tensor) => x.mul(Math.PI / 180);
 export const rad2deg = (x: Tensor) => x.mul(180 / Math.PI);
@@ -114,7 +115,8 @@ export const hypot = widely((a, b) =>
   sw.where(a.isinf().logicalOr(b.isinf()), Infinity, a.square().add(b.square()).sqrt()),
 );
 
-export const logaddexp = (a: Tensor, b: Tensor) => sw.stack(broadcast([a, b])).logsumexp(0);
+export const logaddexp = (a: Tensor, b: Tensor) =>
+  unsaved(sw.stack(broadcast([a, b])).logsumexp(0));
 export const logaddexp2 = widely((a, b) =>
   logaddexp(a.mul(Math.LN2), b.mul(Math.LN2)).div(Math.LN2),
 );

@@ -114,3 +114,6 @@ export function stridedUnchecked(x: sw.Tensor, shape: Ints, strides: Ints, offse
 
 /** 0, 1, 2 and so on, as indices. */
 export const positions = (count: number) => sw.arange(Math.max(0, count), { dtype: "int64" });
+
+/** What a formula gives to an op that would save `x`, where PyTorch lets `x` be overwritten. */
+export const unsaved = (x: sw.Tensor) => (x.requiresGrad ? x.clone() : x);

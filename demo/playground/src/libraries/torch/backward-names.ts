@@ -1,8 +1,9 @@
 // The names that PyTorch prints for `grad_fn`. Most are the op's own, as in `ExpBackward0`.
+import type { Call } from "../common/call.ts";
 
 /** Ops by the name of their node, where that is another. A trailing digit is the overload's. */
 const RENAMED: Record<string, string> = {
-  View: "reshape reshape_as flatten view_as unflatten ravel einsum",
+  View: "reshape reshape_as flatten view_as unflatten ravel einsum tensordot repeat_interleave",
   Permute: "T movedim",
   Transpose: "mT swapaxes",
   Slice: "narrow",
@@ -12,10 +13,16 @@ const RENAMED: Record<string, string> = {
   ToCopy: "to type type_as float double half bfloat16",
   Pow: "square",
   Mm: "matmul",
+  Sub: "diff",
+  Gather: "take_along_dim",
+  LinalgCross: "cross",
+  UnsafeView: "kron",
+  Log1P: "log1p",
+  Squeeze4: "quantile",
   Cat: "hstack vstack dstack column_stack",
   Repeat: "tile",
   Mul: "outer",
-  Div: "normalize",
+  Div: "normalize nanmean",
   Clamp1: "clamp",
   LinalgVectorNorm: "norm vector_norm",
   NativeBatchNorm: "batch_norm",
@@ -29,9 +36,30 @@ const NODES = new Map(
 
 const WHOLE_NAMES: Record<string, string> = {
   copy: "CopyBackwards",
+  diag: "DiagonalBackward0_copy",
   setitem: "CopySlices",
   fill: "FillBackward2",
 };
+
+/** The ops whose node has the digit 1 once the call has this many tensors, given or made. */
+const TENSOR_OVERLOADS: Record<string, number> = {
+  remainder: 3,
+  fmod: 3,
+  lerp: 4,
+  median: 3,
+  nanmedian: 3,
+};
+
+/** The name for the results of a call. */
+export function backwardNameOf({ name, inputs, results }: Call): string {
+  const tensors = inputs.length + results.length;
+  if (name === "clamp" && inputs.length > 1) return "ClampBackward0";
+  if (name === "einsum" && inputs.length === 1 && results.some(({ base }) => !base)) {
+    return "SumBackward1";
+  }
+  const isOverload = Object.hasOwn(TENSOR_OVERLOADS, name) && tensors >= TENSOR_OVERLOADS[name];
+  return isOverload ? backwardName(name).replace(/0$/, "1") : backwardName(name);
+}
 
 export function backwardName(name: string): string {
   const op = name.replace(/_$/, "");

@@ -89,7 +89,8 @@ const BY_CODE: Partial<Record<StridewiseError["code"], string>> = {
 };
 
 /** The calls that PyTorch checks in a kernel, which raises RuntimeError for a bad index too. */
-const CHECKED_IN_KERNEL = /^(gather|scatter.*|take_along_dim|narrow|topk|kthvalue|one_hot)$/;
+const CHECKED_IN_KERNEL =
+  /^(gather|scatter.*|take_along_dim|narrow|topk|kthvalue|one_hot|max_unpool.d)$/;
 /** The calls for which a wrong dtype is a RuntimeError. For the rest, no kernel is found. */
 const CHECKS_DTYPE =
   /^(mean|var|std|norm|sub|neg|argmax|argmin|relu|quantile|multinomial|vector_norm)/;

@@ -293,7 +293,9 @@ export const indexing: Row[] = [
       },
       "take(input: Tensor, index: Tensor)": (x, index) => x.flatten().index(integral(index)),
       "take_along_dim(input: Tensor, indices: Tensor, dim: int=None)": (x, index, dim) =>
-        dim === null ? x.flatten().gather(0, index.flatten()) : takeAlong(x, index, dim),
+        dim === null
+          ? x.flatten().gather(0, index.flatten())
+          : takeAlong(x, x.requiresGrad ? index.clone() : index, dim),
     }),
   ),
   ...plain({

@@ -16,6 +16,8 @@ import type { Row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { maybeSaved, rebind, write } from "../common/write.ts";
 import { sameInts } from "../formulas/layout.ts";
+import { linkNodes } from "./autograd/grad-fn.ts";
+import { saveAsPyTorch } from "./autograd/saves.ts";
 import { defaultDType, scalarTypeName, TorchDType } from "./dtypes.ts";
 import { dimError, translate } from "./errors.ts";
 
@@ -77,6 +79,8 @@ function finish(call: Call): void {
       (tensor as Followed).follow(call, role);
     }
   }
+  saveAsPyTorch(call);
+  linkNodes(call);
 }
 
 export const torch: Library = {

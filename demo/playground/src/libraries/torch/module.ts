@@ -1,9 +1,11 @@
 // The module `torch` and the class `Tensor`, put together from their tables.
+
 import { Module, functions as natives } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import type { Value } from "../../python/values.ts";
 import { isNumber, TypedNumber } from "../common/convert.ts";
 import { LibraryModule, Table } from "../common/table.ts";
+import { ampModule, cudaAmpModule } from "./amp.ts";
 import {
   autogradFunctions,
   autogradModule,
@@ -14,8 +16,9 @@ import {
 } from "./autograd/index.ts";
 import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
-import { dataModule } from "./data.ts";
+import { dataModule } from "./data/index.ts";
 import { deepCopy } from "./deep-copy.ts";
+import { distributionsModule } from "./distributions.ts";
 import { DEVICE, DTYPES, FORMATS, SHORT_NAMES, STRIDED } from "./dtypes.ts";
 import {
   elementwise,
@@ -109,9 +112,12 @@ export const torchModule = new LibraryModule(functions, {
   linalg: new LibraryModule(new Table(torch, "torch.linalg", linalg)),
   testing: new LibraryModule(new Table(torch, "torch.testing", testing)),
   random: new Module("torch.random", { manual_seed: functions.functions().manual_seed }),
-  cuda: new Module("torch.cuda", noGpu),
+  cuda: new Module("torch.cuda", { ...noGpu, amp: cudaAmpModule }),
   backends: new Module("torch.backends", { mps: new Module("torch.backends.mps", noGpu) }),
+  amp: ampModule,
+  autocast: ampModule.attribute("autocast"),
   autograd: autogradModule,
+  distributions: distributionsModule,
   nn: nnModule(parameter),
   utils: new Module("torch.utils", { checkpoint: checkpointModule, data: dataModule }),
   optim: optimModule,

@@ -20,6 +20,7 @@ import {
   positions,
   range,
   sizeOf,
+  unsaved,
   withRank,
 } from "../formulas/layout.ts";
 import * as statistics from "../formulas/statistics.ts";
@@ -80,7 +81,7 @@ function picked(x: Tensor, dim: number, keepDim: boolean, placeIn: (sorted: Tens
   const sorted = x.sort(dim);
   const indices = sorted.indices.gather(dim, placeIn(sorted.values));
   const shaped = (part: Tensor) => (keepDim ? part : part.squeeze(dim));
-  return { values: shaped(x.gather(dim, indices)), indices: shaped(indices) };
+  return { values: shaped(unsaved(x).gather(dim, indices)), indices: shaped(indices) };
 }
 
 /** The lower middle. A NaN is the answer unless it is skipped, and NaNs are sorted last. */

@@ -22,7 +22,7 @@ import { PyTensor } from "../common/tensor.ts";
 import { samePlace } from "../common/write.ts";
 import { isDense, orderOf } from "../formulas/layout.ts";
 import { Modes } from "./autograd/modes.ts";
-import { backwardName } from "./backward-names.ts";
+import { backwardName, backwardNameOf } from "./backward-names.ts";
 import { torch } from "./library.ts";
 import { printTensor } from "./print.ts";
 
@@ -120,7 +120,7 @@ export class TorchTensor extends PyTensor {
     if (role === "input") {
       if (this.isInference) throw unsupported("autograd on a tensor from inference_mode()");
     } else if (role === "result") {
-      this.madeBy ??= backwardName(call.name);
+      if (!this.handle.isLeaf) this.madeBy ??= backwardNameOf(call);
       this.enterGraph();
     } else {
       const base = this.base instanceof TorchTensor ? this.base : this;

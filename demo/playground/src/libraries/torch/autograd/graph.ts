@@ -1,14 +1,11 @@
 // What a script has attached to the nodes of the core's graph, by their ids.
 import { type BackwardPass, type GraphNode, graft, nodeId } from "stridewise/graph";
-import { PyError } from "../../../python/errors.ts";
 import { boundMethod, methodsOf } from "../../../python/natives.ts";
 import { PyObject, type Value } from "../../../python/values.ts";
 import * as sw from "../../common/core.ts";
-import { reworded } from "../../common/errors.ts";
 import { session } from "../../common/session.ts";
-import { scalarTypeName } from "../dtypes.ts";
-import { MODIFIED } from "../errors.ts";
 import type { TorchTensor } from "../tensor.ts";
+import { modifiedError } from "./modified.ts";
 
 /** What registering a hook gives. */
 export class RemovableHandle extends PyObject {
@@ -44,14 +41,12 @@ export class Hooks {
 /** A tensor that PyTorch saves for backward, and the core does not. */
 export class Saved {
   private readonly version: number;
+  private readonly frame: Pick<sw.Tensor, "dtype" | "shape">;
 
   constructor(readonly tensor: TorchTensor) {
     this.version = tensor.counter.version;
-    const { dtype, shape } = tensor.handle;
-    this.description = `[torch.${scalarTypeName(dtype)}Tensor [${shape.join(", ")}]]`;
+    this.frame = { dtype: tensor.handle.dtype, shape: tensor.handle.shape };
   }
-
-  private readonly description: string;
 
   get isStale(): boolean {
     return this.tensor.counter.version !== this.version;
@@ -59,10 +54,10 @@ export class Saved {
 
   check(saver: string): void {
     if (!this.isStale) return;
-    const versions = `is at version ${this.tensor.counter.version}; expected version ${this.version} instead`;
-    const advice = `${saver} saved it. Write to a clone(), or use the op that makes a new tensor.`;
-    throw reworded(
-      new PyError("RuntimeError", `${MODIFIED}: ${this.description} ${versions}`, advice),
+    const { madeBy, counter } = this.tensor;
+    throw modifiedError(
+      { ...this.frame, madeBy, savedVersion: this.version, currentVersion: counter.version },
+      `${saver} saved it. Write to a clone(), or use the op that makes a new tensor.`,
     );
   }
 }

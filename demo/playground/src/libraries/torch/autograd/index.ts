@@ -1,9 +1,11 @@
 // The module `torch.autograd`.
+
 import { functions, Module } from "../../../python/natives.ts";
 import { LibraryModule, plain, Table } from "../../common/table.ts";
 import { torch } from "../library.ts";
 import { objectOf } from "../tensor.ts";
 import { backwardFunctions } from "./backward.ts";
+import { derivativeRows, gradcheckRows } from "./derivatives.ts";
 import { FUNCTION } from "./function.ts";
 import { detached } from "./members.ts";
 import { anomalyRows, gradModeRows, modeQuestions } from "./modes.ts";
@@ -24,10 +26,12 @@ export const autogradModule = new LibraryModule(
     ...backwardFunctions,
     ...gradModeRows,
     ...anomalyRows,
+    ...gradcheckRows,
     ...variable,
   ]),
   {
     Function: FUNCTION,
+    functional: new LibraryModule(new Table(torch, "torch.autograd.functional", derivativeRows)),
     function: new Module("torch.autograd.function", {
       Function: FUNCTION,
       // Every backward here is differentiable only once.

@@ -1,8 +1,7 @@
 // The methods and attributes of a tensor that belong to autograd.
 import { nodeId } from "stridewise/graph";
 import { runtimeError, typeError } from "../../../python/errors.ts";
-import { boundMethod, methodsOf } from "../../../python/natives.ts";
-import { identityOf, PyObject, typeName, type Value } from "../../../python/values.ts";
+import { typeName, type Value } from "../../../python/values.ts";
 import { isInexact } from "../../common/dtypes.ts";
 import { refuseIf, reworded } from "../../common/errors.ts";
 import { notes } from "../../common/notes.ts";
@@ -13,6 +12,7 @@ import { sameInts } from "../../formulas/layout.ts";
 import { aliasOf } from "../bridge.ts";
 import { type Members, objectOf, TorchTensor } from "../tensor.ts";
 import { backward, retainGrad } from "./backward.ts";
+import { gradFnOf } from "./grad-fn.ts";
 import { graph } from "./graph.ts";
 import { gradientObject } from "./pass.ts";
 
@@ -61,27 +61,6 @@ export const autogradRows = plain({
   },
   "is_inference(input: Tensor)": (x) => objectOf(x).isInference,
 });
-
-/** A tensor's `grad_fn`, which here has only a name. */
-class GradFn extends PyObject {
-  constructor(readonly typeName: string) {
-    super();
-  }
-  override attribute = (name: string) => boundMethod(gradFnMethods, this as GradFn, name);
-  override repr = () => `<${this.typeName} object at 0x${identityOf(this).toString(16)}>`;
-}
-
-const gradFnMethods = methodsOf<GradFn>({ "name()": ({ typeName }) => typeName });
-
-class GradFns extends Map<number, GradFn> {}
-
-function gradFnOf({ handle, madeBy }: TorchTensor): Value {
-  if (handle.isLeaf) return null;
-  const known = session.state(GradFns);
-  const id = nodeId(handle);
-  if (!known.has(id)) known.set(id, new GradFn(madeBy ?? "AsStridedBackward0"));
-  return known.get(id) ?? null;
-}
 
 export function gradientOf(tensor: TorchTensor): TorchTensor | null {
   const { handle } = tensor;

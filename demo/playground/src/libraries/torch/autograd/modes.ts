@@ -43,7 +43,7 @@ export function within<Result>(settings: Settings, body: () => Result): Result {
 
 export const withoutGrad = <Result>(body: () => Result) => within({ grad: false }, body);
 
-class Switch extends PyObject {
+export class Switch extends PyObject {
   private readonly exits: (() => void)[] = [];
   /** Undoes the change of a switch that acts as soon as it is made. */
   private early: (() => void) | null = null;

@@ -1,11 +1,12 @@
 // A backward pass as PyTorch runs it. The core's own checks everything first and changes nothing if
 // it fails. PyTorch's checks each node when it gets there, and fills each leaf as soon as it can.
+
 import { BackwardPass, type GraphNode, graft, nodeId } from "stridewise/graph";
 import { runtimeError, typeError } from "../../../python/errors.ts";
 import { call } from "../../../python/natives.ts";
 import { typeName } from "../../../python/values.ts";
 import * as sw from "../../common/core.ts";
-import { reworded } from "../../common/errors.ts";
+import { inPython, reworded } from "../../common/errors.ts";
 import { notes } from "../../common/notes.ts";
 import { session } from "../../common/session.ts";
 import { dropValues, historyOf } from "../../common/write.ts";
@@ -14,6 +15,7 @@ import { backwardName } from "../backward-names.ts";
 import { objectOf, TorchTensor } from "../tensor.ts";
 import { graph, thenWaitingWrites } from "./graph.ts";
 import { Modes, within } from "./modes.ts";
+import { type Culprit, modifiedError } from "./modified.ts";
 
 export interface Request {
   roots: TorchTensor[];
@@ -59,6 +61,27 @@ function checkHookResult(result: unknown, gradient: sw.Tensor): asserts result i
   if (dtype === gradient.dtype && sameInts(shape, gradient.shape)) return;
   const what = dtype === gradient.dtype ? "size" : "type";
   throw reworded(runtimeError(`hook has changed the ${what} of value`));
+}
+
+/** A tensor that the core saved, as PyTorch would have saved it. */
+function culpritOf(saved: sw.SavedTensor): Culprit {
+  const { op, role, shape, strides, offset, storageId, modifiedBy } = saved;
+  if (role === "output") return { ...saved, madeBy: backwardName(op) };
+  const sharers = liveTensors().filter(({ handle }) => handle.storage.id === storageId);
+  const isTracked = sharers.length === 0 || sharers.some(({ handle }) => handle.requiresGrad);
+  if (op === "linear" && role === "second operand") {
+    return { ...saved, shape: shape.toReversed(), madeBy: isTracked ? "AsStrided" : null };
+  }
+  if (!isTracked) return { ...saved, madeBy: null };
+  if (sharers.length === 0) return { ...saved, madeBy: backwardName(modifiedBy ?? "") };
+  const owner = sharers.find(
+    ({ base, handle }) =>
+      !base &&
+      handle.requiresGrad &&
+      handle.offset === offset &&
+      sameInts([...handle.shape, ...handle.strides], [...shape, ...strides]),
+  );
+  return { ...saved, madeBy: owner ? owner.madeBy : "AsStrided" };
 }
 
 class Pass {
@@ -193,7 +216,14 @@ class Pass {
       session.note(notes.escaped);
     }
     const checkVersions = !escapes || saves.every(({ modifiedBy }) => !modifiedBy);
-    thenWaitingWrites(() => node.run({ checkVersions }));
+    try {
+      thenWaitingWrites(() => node.run({ checkVersions }));
+    } catch (error) {
+      if (escapes || !(error instanceof sw.StridewiseError) || error.code !== "VERSION")
+        throw error;
+      const saved = stale.find(({ storageId }) => storageId === error.storageId) ?? stale[0];
+      throw modifiedError(culpritOf(saved), inPython(error));
+    }
   }
 
   /** The page draws its account of an overwritten tensor when the core refuses a whole pass. */

@@ -1,6 +1,6 @@
 // The modules that hold other modules, or parameters, in a list or a dict.
 import { nativeClass, type PyClass } from "../../../python/classes.ts";
-import { Dict, iteratorOf } from "../../../python/containers.ts";
+import { Dict, iteratorOf, keywordsOf } from "../../../python/containers.ts";
 import { indexError, typeError } from "../../../python/errors.ts";
 import { repr } from "../../../python/format.ts";
 import { item } from "../../../python/items.ts";
@@ -134,6 +134,22 @@ const container = (name: string, methods: Table<TorchModule>): [string, PyClass]
 ];
 
 const sequence = listMethods(MODULES);
+
+/** With no GPU to spread a batch over, it only calls its module. */
+export const DATA_PARALLEL = nativeClass<TorchModule>(
+  "torch.nn.parallel.data_parallel.DataParallel",
+  {
+    bases: [MODULE],
+    methods: {
+      "__init__(module, device_ids?, output_device?, dim=0)": (self, module) => {
+        initialize(self);
+        return void self.assign({ module, device_ids: [] });
+      },
+      "forward(*inputs, **kwargs)": (self, inputs, options) =>
+        call(self.get("module"), listOf(inputs), keywordsOf(options)),
+    },
+  },
+);
 
 export const containers = Object.fromEntries([
   container("ModuleList", { ...sequence, "__repr__()": describeList }),

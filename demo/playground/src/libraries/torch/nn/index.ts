@@ -1,18 +1,21 @@
 // The module `torch.nn`.
+
 import { Module } from "../../../python/natives.ts";
 import type { Value } from "../../../python/values.ts";
 import { LibraryModule } from "../../common/table.ts";
-import { containers } from "./containers.ts";
+import { containers, DATA_PARALLEL } from "./containers.ts";
 import { functional } from "./functional/index.ts";
 import { initModule } from "./init.ts";
 import { ATTENTION } from "./layers/attention.ts";
 import { basicLayers } from "./layers/basic.ts";
 import { CONVOLUTION, imageLayers } from "./layers/images.ts";
+import { lazyForms } from "./layers/lazy.ts";
 import { lossLayers } from "./layers/losses.ts";
 import { BATCH_NORM, normLayers } from "./layers/norms.ts";
 import { recurrentLayers } from "./layers/recurrent.ts";
 import { transformerLayers } from "./layers/transformer.ts";
 import { MODULE } from "./module.ts";
+import { BUFFER } from "./parameter.ts";
 import { utilsModule } from "./utils.ts";
 
 export { alsoInTorch } from "./functional/index.ts";
@@ -21,6 +24,7 @@ export { PARAMETER } from "./parameter.ts";
 
 export const LAYERS = [
   ...Object.values(containers),
+  DATA_PARALLEL,
   ...basicLayers,
   ...imageLayers,
   ...normLayers,
@@ -28,6 +32,7 @@ export const LAYERS = [
   ATTENTION,
   ...transformerLayers,
   ...lossLayers,
+  ...lazyForms([...basicLayers, ...imageLayers, ...normLayers]),
 ];
 
 export function nnModule(parameterType: Value): Module {
@@ -38,6 +43,7 @@ export function nnModule(parameterType: Value): Module {
   return new Module("torch.nn", {
     ...classes,
     Parameter: parameterType,
+    Buffer: BUFFER,
     parameter: new Module("torch.nn.parameter", { Parameter: parameterType }),
     functional: new LibraryModule(functional),
     init: initModule,

@@ -1,4 +1,5 @@
 // `nn.Module`. As in PyTorch, its parameters, buffers and children are in three dicts of its own.
+
 import { Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict, keywordsOf, PyIterator, PySet } from "../../../python/containers.ts";
 import {
@@ -10,6 +11,7 @@ import {
   valueError,
 } from "../../../python/errors.ts";
 import { repr } from "../../../python/format.ts";
+import { Missing } from "../../../python/imports.ts";
 import { attribute, callMethod } from "../../../python/members.ts";
 import { call, NativeMethod, type Table } from "../../../python/natives.ts";
 import { type Keywords, Tuple, text, truth, typeName, type Value } from "../../../python/values.ts";
@@ -21,6 +23,7 @@ import { withoutGrad } from "../autograd/modes.ts";
 import { torch } from "../library.ts";
 import { TorchTensor } from "../tensor.ts";
 import { callWithHooks, HOOK_ATTRIBUTES, hookMethods } from "./hooks.ts";
+import { isBuffer } from "./parameter.ts";
 import { stateMethods } from "./state-dict.ts";
 
 const REGISTRIES = ["_parameters", "_buffers", "_modules"] as const;
@@ -83,6 +86,14 @@ export class TorchModule extends Instance {
     return once ? withoutRepeats(all) : all;
   }
 
+  /** Itself, once each lazy layer in it has made its tensors. */
+  built(): this {
+    for (const [, module] of this.descendants())
+      for (const [, value] of module.entries("_parameters"))
+        if (value instanceof Missing) value.repr();
+    return this;
+  }
+
   register(kind: Registry, name: string, value: Value): void {
     if (!this.fields.has(kind)) {
       const what = { _parameters: "parameters", _buffers: "buffer", _modules: "module" }[kind];
@@ -141,11 +152,15 @@ function registerChecked(self: TorchModule, kind: Registry, name: string, value:
 function setMember(self: TorchModule, name: string, value: Value): undefined {
   const kinds = ["_parameters", "_modules", "_buffers"] as const;
   const kind = kinds.find(
-    (each) => (each !== "_buffers" && KINDS[each].fits(value)) || self.registry(each).has(name),
+    (each) =>
+      (each === "_buffers" ? isBuffer(value) : KINDS[each].fits(value)) ||
+      self.registry(each).has(name),
   );
   if (!kind) return void self.store(name, value);
   if (KINDS[kind].fits(value)) self.forget(name, kind);
   registerChecked(self, kind, name, value);
+  if (isBuffer(value) && !truth(value.attribute("persistent")))
+    callMethod(self.get("_non_persistent_buffers_set"), "add", [name]);
 }
 
 function member(self: TorchModule, name: string): Value {
@@ -163,13 +178,14 @@ const generator = (values: Value[]) => new PyIterator("generator", values, value
 
 const tensorListings = (name: "parameters" | "buffers"): Table<TorchModule> => ({
   [`${name}(recurse=True)`]: (self, recurses) =>
-    generator(items(self.tensors(`_${name}`, "", truth(recurses)))),
+    generator(items(self.built().tensors(`_${name}`, "", truth(recurses)))),
   [`named_${name}(prefix='', recurse=True, remove_duplicate=True)`]: (
     self,
     prefix,
     recurses,
     once,
-  ) => generator(pairs(self.tensors(`_${name}`, text(prefix), truth(recurses), truth(once)))),
+  ) =>
+    generator(pairs(self.built().tensors(`_${name}`, text(prefix), truth(recurses), truth(once)))),
 });
 
 export function zeroGrad(tensors: TorchTensor[], setsToNone: Value): undefined {
@@ -210,7 +226,7 @@ function to(self: TorchModule, args: Value[], keywords: Keywords): Value {
 const casts = ["float", "double", "half", "bfloat16"].map((name) => [
   `${name}()`,
   (self: TorchModule) =>
-    convert(self, (tensor) => (isInexact(tensor.handle.dtype) ? tensor.do(name) : tensor)),
+    convert(self.built(), (tensor) => (isInexact(tensor.handle.dtype) ? tensor.do(name) : tensor)),
 ]);
 
 export const indented = (lines: string) => lines.replaceAll("\n", "\n  ");
@@ -289,7 +305,8 @@ export const MODULE = nativeClass<TorchModule>("torch.nn.modules.module.Module",
     },
     "eval()": (self) => callMethod(self, "train", [false]),
     "requires_grad_(requires_grad=True)": (self, on) => {
-      for (const [, parameter] of self.tensors("_parameters")) parameter.do("requires_grad_", on);
+      for (const [, parameter] of self.built().tensors("_parameters"))
+        parameter.do("requires_grad_", on);
       return self;
     },
     "zero_grad(set_to_none=True)": (self, setsToNone) =>

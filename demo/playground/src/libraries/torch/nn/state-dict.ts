@@ -13,7 +13,7 @@ import type { Named, TorchModule } from "./module.ts";
 
 /** Every parameter and persistent buffer, under each name that it has. */
 function stateOf(root: TorchModule): Named<TorchTensor>[] {
-  return [...root.descendants("", null)].flatMap(([path, module]) => {
+  return [...root.built().descendants("", null)].flatMap(([path, module]) => {
     const passing = module.get("_non_persistent_buffers_set");
     const persists = ([name]: Named<Value>) => !contains(passing, name.replace(/.*\./, ""));
     return [

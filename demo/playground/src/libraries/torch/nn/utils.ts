@@ -1,13 +1,15 @@
+// `torch.nn.utils`.
 import { listOf, type Value } from "../../../python/values.ts";
 import { handleOf, perform } from "../../common/call.ts";
 import * as sw from "../../common/core.ts";
 import { computes, LibraryModule, plain, Table } from "../../common/table.ts";
-import { filled } from "../../formulas/layout.ts";
-import { gradientOf } from "../autograd/members.ts";
+import { gradientOf, setData } from "../autograd/members.ts";
 import { withoutGrad } from "../autograd/modes.ts";
 import { torch } from "../library.ts";
 import { TorchTensor, torchTensorOf } from "../tensor.ts";
 import { recordedAs } from "./functional/shared.ts";
+import { rnnModule } from "./sequences.ts";
+import { weightNormRows } from "./weight-norms.ts";
 
 const tensorsIn = (value: Value) =>
   value instanceof TorchTensor ? [value] : listOf(value).map(torchTensorOf);
@@ -30,26 +32,19 @@ function clipByNorm(parameters: Value, most: number, p: number): Value {
   });
 }
 
-function padSequence(sequences: sw.Tensor[], isBatchFirst: boolean, value: number): sw.Tensor {
-  const longest = Math.max(...sequences.map(({ shape }) => shape[0]));
-  const padded = sequences.map((x) =>
-    x.pad([[0, longest - x.shape[0]], ...filled(x.ndim - 1, [0, 0])], { value }),
-  );
-  return recordedAs("setitem", sw.stack(padded, isBatchFirst ? 0 : 1));
-}
-
-const rnn = new Table(
-  torch,
-  "torch.nn.utils.rnn",
-  computes({
-    "pad_sequence(sequences: Tensors, batch_first: bool=False, padding_value: float=0)":
-      padSequence,
-  }),
-);
-
 const utils = new Table(torch, "torch.nn.utils", [
+  ...weightNormRows,
   ...plain({
     "clip_grad_norm_|clip_grad_norm(parameters, max_norm: float, norm_type: float=2)": clipByNorm,
+    "vector_to_parameters(vec, parameters)": (vector, parameters) => {
+      let start = 0;
+      for (const parameter of tensorsIn(parameters)) {
+        const { numel } = parameter.handle;
+        const part = torchTensorOf(vector).do("narrow", 0n, BigInt(start), BigInt(numel));
+        setData(parameter, torchTensorOf(torchTensorOf(part).do("view_as", parameter)));
+        start += numel;
+      }
+    },
     "clip_grad_value_(parameters, clip_value: float)": (parameters, most) => {
       for (const gradient of gradientsOf(parameters))
         withoutGrad(() => gradient.do("clamp_", -most, most));
@@ -61,4 +56,4 @@ const utils = new Table(torch, "torch.nn.utils", [
   }),
 ]);
 
-export const utilsModule = new LibraryModule(utils, { rnn: new LibraryModule(rnn) });
+export const utilsModule = new LibraryModule(utils, { rnn: rnnModule });

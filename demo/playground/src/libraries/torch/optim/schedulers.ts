@@ -1,12 +1,23 @@
 // `optim.lr_scheduler`: objects that change the learning rate of each group.
+
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict } from "../../../python/containers.ts";
+import { valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
 import { callMethod } from "../../../python/members.ts";
 import { call, type Table } from "../../../python/natives.ts";
 import { binary } from "../../../python/operators.ts";
 import { parseParameters } from "../../../python/parameters.ts";
-import { float, int, listOf, sequenceOf, text, type Value } from "../../../python/values.ts";
+import {
+  float,
+  int,
+  listOf,
+  sequenceOf,
+  Tuple,
+  text,
+  truth,
+  type Value,
+} from "../../../python/values.ts";
 import { choice, refuseIf } from "../../common/errors.ts";
 import { groupsOf } from "./optimizer.ts";
 
@@ -139,7 +150,89 @@ function stepOnPlateau(self: Instance, metrics: Value): undefined {
   setRates(self, rates(self).map(float).map(lowered));
 }
 
+/** Goes from `first` to `last` along half a cosine, as `share` goes from 0 to 1. */
+const eased = (first: number, last: number, share: number) =>
+  last + ((first - last) / 2) * (Math.cos(Math.PI * share) + 1);
+
+function restarting({ epoch, base, setting }: Moment): number {
+  let [elapsed, period] = [epoch, setting("T_0")];
+  if (period < 1 || setting("T_mult") < 1) throw valueError("Expected T_0 and T_mult of 1 or more");
+  for (; elapsed >= period; period *= setting("T_mult")) elapsed -= period;
+  return eased(base, setting("eta_min"), elapsed / period);
+}
+
+function startCycle(self: Instance, optimizer: Value, lastEpoch?: Value): Value {
+  const [total, epochs, steps] = ["total_steps", "epochs", "steps_per_epoch"].map((name) =>
+    self.attribute(name),
+  );
+  if (total === null && (epochs === null || steps === null)) {
+    throw valueError("You must define either total_steps OR (epochs AND steps_per_epoch)");
+  }
+  self.fields.set("total_steps", total ?? binary("*", epochs, steps));
+  const given = self.attribute("max_lr");
+  for (const [at, group] of groupsOf(optimizer).entries()) {
+    const most = sequenceOf(given)?.[at] ?? given;
+    const first = float(most) / float(self.attribute("div_factor"));
+    group.set("initial_lr", first);
+    group.set("max_lr", most);
+    group.set("min_lr", first / float(self.attribute("final_div_factor")));
+  }
+  return start(self, optimizer, lastEpoch);
+}
+
+/** The rate rises and then falls, while the momentum does the opposite. */
+function cycle(self: Instance): Value[] {
+  const setting = (name: string) => float(self.attribute(name));
+  const [step, total] = [setting("last_epoch"), setting("total_steps")];
+  if (step > total) {
+    throw valueError(
+      `Tried to step ${step} times. The specified number of total steps is ${total}`,
+    );
+  }
+  const peak = setting("pct_start") * total - 1;
+  const isCosine =
+    choice("anneal_strategy", text(self.attribute("anneal_strategy")), ["cos", "linear"]) === "cos";
+  const between = (first: number, last: number, share: number) =>
+    isCosine ? eased(first, last, share) : (last - first) * share + first;
+  const through = (first: number, top: number, last: number) =>
+    step <= peak
+      ? between(first, top, step / peak)
+      : between(top, last, (step - peak) / (total - 1 - peak));
+  return groups(self).map((group) => {
+    if (truth(self.attribute("cycle_momentum"))) {
+      const momentum = through(
+        setting("max_momentum"),
+        setting("base_momentum"),
+        setting("max_momentum"),
+      );
+      if (group.has("betas"))
+        group.set("betas", new Tuple([momentum, item(item(group, "betas"), 1n)]));
+      else group.set("momentum", momentum);
+    }
+    const [first, top, last] = ["initial_lr", "max_lr", "min_lr"].map((name) =>
+      float(item(group, name)),
+    );
+    return through(first, top, last);
+  });
+}
+
 export const SCHEDULERS = [
+  scheduler(
+    "OneCycleLR",
+    "max_lr, total_steps?, epochs?, steps_per_epoch?, pct_start=0.3, anneal_strategy='cos', cycle_momentum=True, base_momentum=0.85, max_momentum=0.95, div_factor=25.0, final_div_factor=1e4, *, last_epoch=-1",
+    startCycle,
+    { "get_lr()": cycle },
+  ),
+  byEpoch("CosineAnnealingWarmRestarts", "T_0, T_mult=1, eta_min=0.0", restarting),
+  byEpoch("ConstantLR", `factor=${1 / 3}, total_iters=5`, ({ epoch, rate, setting }) => {
+    if (epoch === 0) return rate * setting("factor");
+    return epoch === setting("total_iters") ? rate * (1 / setting("factor")) : rate;
+  }),
+  byEpoch("PolynomialLR", "total_iters=5, power=1.0", ({ epoch, rate, setting }) => {
+    const left = (at: number) => 1 - at / setting("total_iters");
+    const isFalling = epoch > 0 && epoch <= setting("total_iters");
+    return isFalling ? rate * (left(epoch) / left(epoch - 1)) ** setting("power") : rate;
+  }),
   byEpoch("StepLR", "step_size, gamma=0.1", ({ epoch, rate, setting }) =>
     epoch > 0 && epoch % setting("step_size") === 0 ? rate * setting("gamma") : rate,
   ),

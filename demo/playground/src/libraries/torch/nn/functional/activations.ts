@@ -1,4 +1,5 @@
 // Activations and dropout. Many take `inplace`, which makes the call a write.
+
 import { runtimeError, typeError, valueError } from "../../../../python/errors.ts";
 import { repr } from "../../../../python/format.ts";
 import { typeName, type Value } from "../../../../python/values.ts";
@@ -11,6 +12,7 @@ import { session } from "../../../common/session.ts";
 import { maps, plain, type Row, row } from "../../../common/table.ts";
 import { write } from "../../../common/write.ts";
 import { filled, sizeOf } from "../../../formulas/layout.ts";
+import { exponential } from "../../../formulas/random.ts";
 import { alsoSave } from "../../autograd/graph.ts";
 import { overwrite } from "../../elementwise.ts";
 import { torch } from "../../library.ts";
@@ -80,6 +82,8 @@ const RESULT = { savesResult: true };
 const activations = plain({
   "relu(input, inplace: bool=False)": (input, inPlace) =>
     activate("Relu", input, inPlace, (x) => x.relu(), { write: (x) => x.relu_() }),
+  "relu_(input)": (input) =>
+    activate("Relu", input, true, (x) => x.relu(), { write: (x) => x.relu_() }),
   "silu(input, inplace: bool=False)": (input, inPlace) =>
     activate("Silu", input, inPlace, (x) => x.silu(), { write: (x) => x.silu_() }),
   "relu6(input, inplace: bool=False)": (input, inPlace) => hardTanh(input, 0, 6, inPlace),
@@ -137,6 +141,11 @@ const softmaxDim = (x: Tensor, dim: number | null) => dim ?? ([0, 1, 3].includes
 const SOFTMAX = "input: Tensor, dim: int=None, _stacklevel: int=3, dtype: dtype=None";
 
 const softmaxes = [
+  row(
+    "computes",
+    "gumbel_softmax(logits: Tensor, tau: float=1, hard: bool=False, eps: float=1e-10, dim: int=-1)",
+    gumbelSoftmax,
+  ),
   row("computes", `softmax(${SOFTMAX})`, (x, dim, _, dtype) =>
     cast(x, dtype).softmax(softmaxDim(x, dim)),
   ),
@@ -147,6 +156,14 @@ const softmaxes = [
     recordedAs("Softmax", cast(x, dtype).neg().softmax(softmaxDim(x, dim))),
   ),
 ];
+
+function gumbelSoftmax(logits: Tensor, tau: number, isHard: boolean, _eps: number, dim: number) {
+  const noise = exponential(logits.shape, logits.dtype).clamp(1e-20, null).log();
+  const soft = logits.sub(noise).div(tau).softmax(dim);
+  if (!isHard) return recordedAs("Softmax", soft);
+  const hard = sw.zerosLike(soft).scatter(dim, soft.argmax(dim, { keepDim: true }), 1);
+  return recordedAs("Add", hard.sub(soft.detach()).add(soft));
+}
 
 export function checkChance(p: number): void {
   if (p >= 0 && p <= 1) return;

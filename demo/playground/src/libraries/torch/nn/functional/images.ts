@@ -1,4 +1,5 @@
 // Padding, resizing and regrouping the pixels of images.
+
 import { PyError, runtimeError, valueError } from "../../../../python/errors.ts";
 import { float, sequenceOf, type Value } from "../../../../python/values.ts";
 import { spend } from "../../../common/call.ts";
@@ -8,6 +9,7 @@ import { maps, type Row, row } from "../../../common/table.ts";
 import { arranged, filled, positions, product, range } from "../../../formulas/layout.ts";
 import { padOrCrop, windowsAlong } from "./convolution.ts";
 import { adaptivePool, meanAlong } from "./pooling.ts";
+import { resample, samplingRows } from "./sampling.ts";
 import { batched, inFormatOf, nn, perDim, recordedAs } from "./shared.ts";
 
 type Tensor = sw.Tensor;
@@ -58,25 +60,15 @@ function pad(x: Tensor, widths: number[], given: string, value: number | null): 
   return recordedAs(node, x.ndim - pairs.length === 2 ? inFormatOf(y, x) : arranged(y));
 }
 
-/** The sizes to resize to, and the part of `x` that PyTorch then samples. */
-function scaledBy(x: Tensor, scale: Value, goesBySize: boolean): [Tensor, number[]] {
+function factorsFor(x: Tensor, scale: Value): number[] {
   const factors = (sequenceOf(scale) ?? filled(x.ndim - 2, scale)).map(float);
-  if (factors.length !== x.ndim - 2) {
-    throw reworded(
-      valueError("Input and scale_factor must have the same number of spatial dimensions"),
-    );
-  }
-  const sizes = factors.map((factor, at) => Math.floor(x.shape[2 + at] * factor));
-  if (goesBySize) return [x, sizes];
-  const sampled = factors.reduce((part, factor, at) => {
-    if (sizes[at] === x.shape[2 + at] * factor) return part;
-    refuseIf(!Number.isInteger(1 / factor), "a scale_factor that gives no whole size");
-    return part.narrow(2 + at, 0, sizes[at] / factor);
-  }, x);
-  return [sampled, sizes];
+  if (factors.length === x.ndim - 2) return factors;
+  throw reworded(
+    valueError("Input and scale_factor must have the same number of spatial dimensions"),
+  );
 }
 
-const RANKS = { linear: 3, bilinear: 4, trilinear: 5 };
+const RANKS = { linear: 3, bilinear: 4, bicubic: 4, trilinear: 5 };
 
 /** Resizes the last two dims as images, and then any before them. */
 function resized(
@@ -99,13 +91,16 @@ function interpolate(
   alignCorners: boolean | null,
   recomputes: boolean | null = null,
 ): Tensor {
-  const mode = choice(
-    "mode",
-    given,
-    ["nearest", "area", "linear", "bilinear", "trilinear"],
-    ["bicubic", "nearest-exact"],
-  );
-  const blends = mode !== "nearest" && mode !== "area";
+  const mode = choice("mode", given, [
+    "nearest",
+    "area",
+    "linear",
+    "bilinear",
+    "trilinear",
+    "bicubic",
+    "nearest-exact",
+  ]);
+  const blends = mode !== "nearest" && mode !== "nearest-exact" && mode !== "area";
   if (!blends && alignCorners !== null) {
     throw reworded(valueError("align_corners option can only be set with the interpolating modes"));
   }
@@ -122,21 +117,32 @@ function interpolate(
     throw notImplemented(`interpolate is not implemented for ${input.dtype}`);
   }
   refuseIf(mode !== "nearest" && input.dtype === "uint8", `mode='${mode}' on uint8`);
-  const [x, sizes] = size
-    ? [input, perDim("size", size, input.ndim - 2)]
-    : scaledBy(input, scale, Boolean(alignCorners || recomputes) || mode === "area");
-  const dims = `${x.ndim - 2}D`;
+  const lengths = input.shape.slice(2);
+  const factors = size ? null : factorsFor(input, scale);
+  const sizes = factors
+    ? factors.map((factor, at) => Math.floor(lengths[at] * factor))
+    : perDim("size", size ?? [], lengths.length);
+  // A factor that gives no whole size still sets the spacing, unless it is to be recomputed.
+  const spacing =
+    !recomputes && factors?.some((factor, at) => lengths[at] * factor !== sizes[at])
+      ? factors
+      : null;
+  const dims = `${input.ndim - 2}D`;
   if (mode === "area")
     return recordedAs(
       `AdaptiveAvgPool${dims}`,
-      inFormatOf(adaptivePool(x, sizes, meanAlong), input),
+      inFormatOf(adaptivePool(input, sizes, meanAlong), input),
     );
-  const y = resized(x, sizes, {
-    mode: blends ? "bilinear" : "nearest",
-    alignCorners: alignCorners ?? false,
-  });
+  const aligns = alignCorners ?? false;
+  const y =
+    spacing || mode === "bicubic" || mode === "nearest-exact"
+      ? sizes.reduce((x, size, at) => {
+          const step = spacing ? 1 / spacing[at] : lengths[at] / size;
+          return resample(x, 2 + at, size, step, mode, aligns);
+        }, input)
+      : resized(input, sizes, { mode: blends ? "bilinear" : "nearest", alignCorners: aligns });
   return recordedAs(
-    `Upsample${mode[0].toUpperCase()}${mode.slice(1)}${dims}`,
+    `Upsample${mode.replace(/(?:^|-)(.)/g, (_, first) => first.toUpperCase())}${dims}`,
     inFormatOf(y, input),
   );
 }
@@ -199,6 +205,7 @@ export const shuffleRows = maps({
 
 export const imageRows: Row[] = [
   ...shuffleRows,
+  ...samplingRows,
   ...maps({ "pad(input: Tensor, pad: ints, mode: str='constant', value: float=None)": pad }),
   row("maps", `interpolate|upsample(${RESIZING}, recompute_scale_factor: bool=None)`, interpolate),
   row("computes", `unfold(input: Tensor, ${SLIDING})`, (input, ...sliding) =>

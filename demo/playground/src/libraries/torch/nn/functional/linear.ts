@@ -1,10 +1,17 @@
 // Linear maps, embeddings and attention.
-import { indexError, runtimeError } from "../../../../python/errors.ts";
+import { indexError, runtimeError, valueError } from "../../../../python/errors.ts";
 import { spendProducts } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
-import { refuseIf } from "../../../common/errors.ts";
+import { choice, refuseIf, reworded } from "../../../common/errors.ts";
 import { computes, maps, type Row } from "../../../common/table.ts";
-import { arranged, orderOf, positions, product, sameInts } from "../../../formulas/layout.ts";
+import {
+  arranged,
+  orderOf,
+  positions,
+  product,
+  sameInts,
+  sliceAlong,
+} from "../../../formulas/layout.ts";
 import { matmul } from "../../../formulas/products.ts";
 import { scalarTypeName } from "../../dtypes.ts";
 import { checkChance, dropped } from "./activations.ts";
@@ -54,6 +61,32 @@ function embedding(
   if (padding === null || !rows.requiresGrad) return rows;
   const isPadding = indices.eq(padding < 0 ? padding + weight.shape[0] : padding);
   return sw.where(isPadding.unsqueeze(-1), rows.detach(), rows);
+}
+
+/** Reduces the rows of each bag: a row of `indices`, or the run that starts at an offset. */
+function embeddingBag(indices: Tensor, weight: Tensor, offsets: Tensor | null, given: string) {
+  const mode = choice("mode", given, ["sum", "mean", "max"]);
+  if (indices.ndim !== (offsets ? 1 : 2)) {
+    throw reworded(valueError("input has to be 1D with offsets, or 2D without"));
+  }
+  const rows = embedding(indices, weight, null, null);
+  const starts = ((offsets?.toArray() ?? []) as bigint[]).map(Number);
+  const bags = offsets
+    ? starts.map((start, at) => sliceAlong(rows, 0, start, starts[at + 1] ?? null, null))
+    : rows.unbind();
+  const reduced = (bag: Tensor) =>
+    mode === "sum" || bag.shape[0] === 0
+      ? bag.sum(0)
+      : mode === "max"
+        ? bag.max(0).values
+        : bag.mean(0);
+  return sw.stack(bags.map(reduced));
+}
+
+function bilinear(a: Tensor, b: Tensor, weight: Tensor, bias: Tensor | null): Tensor {
+  const halves = linear(b, weight.flatten(0, 1), null).unflatten(-1, weight.shape.slice(0, 2));
+  const y = halves.mul(a.unsqueeze(-2)).sum(-1);
+  return bias ? recordedAs("Add", y.add(bias)) : recordedAs("View", y);
 }
 
 function oneHot(labels: Tensor, given: number): Tensor {
@@ -106,7 +139,7 @@ export function attention(
   const isFused = [q, k, v].every(
     (x) => x.ndim === 4 && x.strides[3] === 1 && sameInts(frame(x), frame(q)),
   );
-  if (!isFused || mask?.requiresGrad) return recordedAs("UnsafeView", y);
+  if (!isFused || mask?.requiresGrad) return recordedAs(y.ndim === 2 ? "Mm" : "UnsafeView", y);
   return recordedAs("ScaledDotProductFlashAttentionForCpu", arranged(y, orderOf(q)));
 }
 
@@ -116,6 +149,9 @@ export const linearRows: Row[] = [
       recordedAs(linearNode(x, bias), linear(x, weight, bias)),
     "embedding(input: Tensor, weight: Tensor, padding_idx: int=None, max_norm: float=None)":
       embedding,
+    "embedding_bag(input: Tensor, weight: Tensor, offsets: Tensor=None, *, mode: str='mean')":
+      embeddingBag,
+    "bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor=None)": bilinear,
     "one_hot(tensor: Tensor, num_classes: int=-1)": oneHot,
   }),
   ...maps({

@@ -6,7 +6,7 @@ import { floatLimits } from "../../../common/dtypes.ts";
 import { refuseIf, reworded } from "../../../common/errors.ts";
 import { computes, maps, type Row } from "../../../common/table.ts";
 import { dropValues } from "../../../common/write.ts";
-import { broadcast, product, range, sameInts } from "../../../formulas/layout.ts";
+import { broadcast, filled, product, range, sameInts } from "../../../formulas/layout.ts";
 import {
   byChannel,
   checkSameDType,
@@ -75,6 +75,32 @@ function groupNorm(
   return (bias ? scaled.add(byChannel(bias, x)) : scaled).to(x.dtype);
 }
 
+function instanceNorm(
+  x: Tensor,
+  mean: Optional,
+  variance: Optional,
+  weight: Optional,
+  bias: Optional,
+  usesInput: boolean,
+  momentum: number,
+  eps: number,
+): Tensor {
+  if (!usesInput)
+    return recordedAs("View", batchNorm(x, mean, variance, weight, bias, false, 0, eps));
+  if (product(x.shape.slice(2)) <= 1) {
+    throw valueError(
+      `Expected more than 1 spatial element when training, got input size torch.Size(${listText(x.shape)})`,
+    );
+  }
+  if (mean && variance) {
+    refuseIf(current.lacksValues, "running statistics of an instance norm at this size");
+    const planes = x.detach().flatten(2);
+    mean.mul_(1 - momentum).add_(planes.mean([0, 2]).mul(momentum));
+    variance.mul_(1 - momentum).add_(planes.var(2).mean(0).mul(momentum));
+  }
+  return recordedAs("View", groupNorm(x, x.shape[1], weight, bias, eps));
+}
+
 function checkLastDims(x: Tensor, shape: number[]): void {
   if (sameInts(x.shape.slice(-shape.length), shape)) return;
   throw runtimeError(
@@ -118,13 +144,15 @@ export const normalizationRows: Row[] = [
         return nn.layerNorm(x, shape, { weight, bias, eps });
       },
     "instance_norm(input: Tensor, running_mean: Tensor=None, running_var: Tensor=None, weight: Tensor=None, bias: Tensor=None, use_input_stats: bool=True, momentum: float=0.1, eps: float=1e-05)":
-      (x, mean, _, weight, bias, usesInput, __, eps) => {
-        refuseIf(mean || !usesInput, "instance_norm() with running statistics");
-        if (product(x.shape.slice(2)) > 1)
-          return recordedAs("View", groupNorm(x, x.shape[1], weight, bias, eps));
-        throw valueError(
-          `Expected more than 1 spatial element when training, got input size torch.Size(${listText(x.shape)})`,
-        );
+      instanceNorm,
+    "local_response_norm(input: Tensor, size: int, alpha: float=0.0001, beta: float=0.75, k: float=1)":
+      (x, size, alpha, beta, k) => {
+        const borders = [
+          [Math.floor(size / 2), Math.floor((size - 1) / 2)],
+          ...filled(x.ndim - 2, [0, 0]),
+        ];
+        const energy = x.square().pad(borders).unfold(1, size, 1).mean(-1);
+        return recordedAs("Div", x.div(energy.mul(alpha).add(k).pow(beta)));
       },
     "rms_norm(input: Tensor, normalized_shape: ints, weight: Tensor=None, eps: float=None)": (
       x,

@@ -1,10 +1,12 @@
 // Pooling. Plain windows on images are the core's ops; the others pool one dim after another.
+
 import { runtimeError } from "../../../../python/errors.ts";
 import { int, sequenceOf, type Value } from "../../../../python/values.ts";
+import { current, tuple } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
-import { refuseIf, reworded } from "../../../common/errors.ts";
+import { reworded } from "../../../common/errors.ts";
 import { type Row, row } from "../../../common/table.ts";
-import { arranged, filled, range } from "../../../formulas/layout.ts";
+import { arranged, filled, positions, product, range } from "../../../formulas/layout.ts";
 import { windowsAlong } from "./convolution.ts";
 import { batched, inFormatOf, nn, perDim, recordedAs, saving } from "./shared.ts";
 
@@ -67,6 +69,27 @@ function maxPool(x: Tensor, axes: Axis[]): Tensor {
   );
 }
 
+/** Where the largest of each window is, counted through its channel. */
+function placesOfMaxima(x: Tensor, axes: Axis[]): Tensor {
+  const frame = x.shape.slice(2);
+  let values = x.detach().pad(borders(axes), { value: -Infinity });
+  let places = positions(product(frame)).view(frame).pad(borders(axes)).expand(values.shape);
+  for (const [at, { size, stride, dilation }] of [...axes.entries()].reverse()) {
+    const windows = (each: Tensor) => windowsAlong(each, 2 + at, size, stride, dilation);
+    const largest = windows(values).max(-1);
+    places = windows(places).gather(-1, largest.indices.unsqueeze(-1)).select(-1, 0);
+    values = largest.values;
+  }
+  return places;
+}
+
+/** Puts each value back at its place, among zeros. */
+function unpool(values: Tensor, places: Tensor, sizes: number[]): Tensor {
+  const [flat, { dtype, device }] = [values.flatten(-sizes.length), values];
+  const zeros = sw.zeros(flat.shape.with(-1, product(sizes)), { dtype, device });
+  return zeros.scatter(-1, places.flatten(-sizes.length), flat).unflatten(-1, sizes);
+}
+
 function averagePool(x: Tensor, axes: Axis[], countsPadding: boolean): Tensor {
   if (isPlain(axes) && countsPadding) return nn.avgPool2d(x, ...coreArguments(axes));
   const sums = (padded: Tensor) => reduceWindows(padded, axes, (each) => each.sum(-1));
@@ -127,11 +150,26 @@ const rowsFor = (dims: number): Row[] => [
     "maps",
     `max_pool${dims}d(${WINDOWS}, dilation: ints=1, ceil_mode: bool=False, return_indices: bool=False)`,
     (input, size, stride, padding, dilation, ceils, givesIndices) => {
-      refuseIf(givesIndices, "return_indices=True");
-      const y = pooled(`MaxPool${dims}DWithIndices`, input, dims, (x) =>
-        maxPool(x, axesOf(x, [size, stride, padding, dilation], ceils)),
+      const axes = (x: Tensor) => axesOf(x, [size, stride, padding, dilation], ceils);
+      const places =
+        givesIndices && pooled(current.name, input, dims, (x) => placesOfMaxima(x, axes(x)));
+      const y = pooled(`MaxPool${dims}DWithIndices`, input, dims, (x) => maxPool(x, axes(x)));
+      const values = saving(dims === 1 && !y.requiresGrad ? arranged(y) : y, input);
+      return places ? tuple([values, places]) : values;
+    },
+  ),
+  row(
+    "maps",
+    `max_unpool${dims}d(input: Tensor, indices: Tensor, kernel_size: ints, stride: ints=None, padding: ints=0, output_size: ints=None)`,
+    (input, places, kernel, strides, paddings, given) => {
+      const [size, stride, padding] = [kernel, strides ?? kernel, paddings].map((list) =>
+        perDim("each size", list, dims),
       );
-      return saving(dims === 1 && !y.requiresGrad ? arranged(y) : y, input);
+      const sizes = input.shape
+        .slice(-dims)
+        .map((length, at) => (length - 1) * stride[at] + size[at] - 2 * padding[at]);
+      const y = inFormatOf(unpool(input, places, given?.slice(-dims) ?? sizes), input);
+      return recordedAs(dims > 1 ? `MaxUnpool${dims}D` : "Squeeze1", y);
     },
   ),
   row(

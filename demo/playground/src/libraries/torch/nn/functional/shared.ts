@@ -16,7 +16,7 @@ export const nn = sw.watched("nn", stridewiseNn);
 
 /** Gives the result the `grad_fn` that PyTorch shows, without its "Backward": "Addmm", "Mean1". */
 export function recordedAs(node: string, result: Tensor): Tensor {
-  current.name = node;
+  Object.assign(current, { name: node, isRenamed: true });
   return result;
 }
 

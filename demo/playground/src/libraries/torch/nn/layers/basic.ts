@@ -1,7 +1,9 @@
 // Linear layers, embeddings, activations, dropout, and the layers that only reshape.
+
 import { PyError } from "../../../../python/errors.ts";
 import { call } from "../../../../python/natives.ts";
 import { float, int, truth, type Value } from "../../../../python/values.ts";
+import { refuseIf } from "../../../common/errors.ts";
 import { withoutGrad } from "../../autograd/modes.ts";
 import { torchTensorOf } from "../../tensor.ts";
 import { checkChance } from "../functional/activations.ts";
@@ -43,9 +45,10 @@ function paddingRow(given: Value, count: Value): Value {
 }
 
 const embedding = layer(
-  `sparse.Embedding(num_embeddings, embedding_dim, padding_idx?, max_norm?, *, ${PLACE})`,
+  `sparse.Embedding(num_embeddings, embedding_dim, padding_idx?, max_norm?, *, sparse=False, ${PLACE})`,
   {
     build(self, args) {
+      refuseIf(truth(args.sparse), "sparse gradients");
       const { num_embeddings, embedding_dim, max_norm } = args;
       self.assign({
         num_embeddings,
@@ -74,6 +77,44 @@ const embedding = layer(
         made.assign({ weight: parameterOf(table, !truth(freezes)) });
         return made;
       },
+    },
+  },
+);
+
+const bilinear = layer(
+  `linear.Bilinear(in1_features, in2_features, out_features, bias=True, ${PLACE})`,
+  {
+    build(self, args) {
+      const { in1_features, in2_features, out_features } = args;
+      self.assign({ in1_features, in2_features, out_features });
+      addParameters(self, args, {
+        weight: [out_features, in1_features, in2_features],
+        bias: truth(args.bias) && [out_features],
+      });
+    },
+    reset: (self) => fillByFan(self, "weight bias", int(self.get("in1_features"))),
+    shows: (self) => `${shown(self, "in1_features in2_features out_features")}, ${hasBias(self)}`,
+    methods: {
+      "forward(input1, input2)": (self, ...given) =>
+        forwardTo(self, "bilinear", given, "weight bias"),
+    },
+  },
+);
+
+const embeddingBag = layer(
+  `sparse.EmbeddingBag(num_embeddings, embedding_dim, *, mode='mean', sparse=False, ${PLACE})`,
+  {
+    build(self, args) {
+      refuseIf(truth(args.sparse), "sparse gradients");
+      const { num_embeddings, embedding_dim, mode } = args;
+      self.assign({ num_embeddings, embedding_dim, mode });
+      addParameters(self, args, { weight: [num_embeddings, embedding_dim] });
+    },
+    reset: (self) => fill(self, "weight", "normal_"),
+    shows: (self) => `${shown(self, ":num_embeddings :embedding_dim")}, mode='${self.get("mode")}'`,
+    methods: {
+      "forward(input, offsets?)": (self, input, offsets) =>
+        forwardTo(self, "embedding_bag", [input, self.get("weight"), offsets], "mode"),
     },
   },
 );
@@ -116,7 +157,9 @@ export const [DROPOUT] = dropouts;
 
 export const basicLayers = [
   LINEAR,
+  bilinear,
   embedding,
+  embeddingBag,
   prelu,
   ...dropouts,
   layer("linear.Identity(*args, **kwargs)", {

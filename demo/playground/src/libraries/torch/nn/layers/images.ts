@@ -204,6 +204,21 @@ const pools = RANKS.flatMap((dims) => [
       },
     },
   ),
+  layer(`pooling.MaxUnpool${dims}d(kernel_size, stride?, padding=0)`, {
+    build: (self, { kernel_size, stride, padding }) =>
+      self.assign({
+        kernel_size: tupleOf(kernel_size, dims),
+        stride: tupleOf(stride ?? kernel_size, dims),
+        padding: tupleOf(padding, dims),
+      }),
+    shows: "kernel_size stride padding",
+    methods: {
+      "forward(input, indices, output_size?)": (self, input, indices, sizes) => {
+        const window = ["kernel_size", "stride", "padding"].map((name) => self.get(name));
+        return functional.call(`max_unpool${dims}d`, [input, indices, ...window, sizes]);
+      },
+    },
+  }),
   wrapper(
     `pooling.AdaptiveAvgPool${dims}d(output_size)`,
     `adaptive_avg_pool${dims}d`,
@@ -224,7 +239,7 @@ const PADS = {
   Circular: "circular",
 };
 
-const pads = [1, 2].flatMap((dims) =>
+const pads = RANKS.flatMap((dims) =>
   Object.entries(PADS).map(([name, mode]) =>
     layer(`padding.${name}Pad${dims}d(padding${name === "Constant" ? ", value" : ""})`, {
       build: (self, { padding, value = 0 }) =>

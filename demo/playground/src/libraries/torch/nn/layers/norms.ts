@@ -2,7 +2,6 @@
 import { valueError } from "../../../../python/errors.ts";
 import { callMethod } from "../../../../python/members.ts";
 import { float, int, truth, type Value } from "../../../../python/values.ts";
-import { refuseIf } from "../../../common/errors.ts";
 import { afterCheckpoint, graph } from "../../autograd/graph.ts";
 import { withoutGrad } from "../../autograd/modes.ts";
 import { DTYPES } from "../../dtypes.ts";
@@ -20,6 +19,7 @@ import {
   PLACE,
   shown,
   tupleOf,
+  wrapper,
   zerosFor,
 } from "./define.ts";
 
@@ -85,7 +85,6 @@ function batchNorm(self: TorchModule, input: Value): Value {
 }
 
 function instanceNorm(self: TorchModule, input: Value, isBatch: boolean): Value {
-  refuseIf(truth(self.get("track_running_stats")), "InstanceNorm with track_running_stats=True");
   const x = torchTensorOf(isBatch ? input : torchTensorOf(input).do("unsqueeze", 0n));
   const [wanted, given] = [int(self.get("num_features")), x.handle.shape[1]];
   if (truth(self.get("affine")) && wanted !== given) {
@@ -93,7 +92,14 @@ function instanceNorm(self: TorchModule, input: Value, isBatch: boolean): Value 
       `expected input's size at dim=${Number(isBatch)} to match num_features (${wanted}), but got: ${given}.`,
     );
   }
-  const y = forwardTo(self, "instance_norm", [x], "weight bias eps");
+  const tensors = ["running_mean", "running_var", "weight", "bias"].map((name) => self.get(name));
+  const usesInput = truth(self.get("training")) || !truth(self.get("track_running_stats"));
+  const y = forwardTo(
+    self,
+    "instance_norm",
+    [x, ...tensors, usesInput, self.get("momentum") ?? 0],
+    "eps",
+  );
   return isBatch ? y : torchTensorOf(y).do("squeeze", 0n);
 }
 
@@ -157,6 +163,11 @@ export const LAYER_NORM = layer(
 export const normLayers = [
   ...channelNorms,
   LAYER_NORM,
+  wrapper(
+    "normalization.LocalResponseNorm(size, alpha=1e-4, beta=0.75, k=1.0)",
+    "local_response_norm",
+    ":size alpha beta k",
+  ),
   layer(`normalization.RMSNorm(normalized_shape, eps?, elementwise_affine=True, ${PLACE})`, {
     build: buildByShape,
     reset: (self) => fill(self, "weight", "ones_"),

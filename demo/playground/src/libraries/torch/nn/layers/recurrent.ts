@@ -1,4 +1,5 @@
 // RNN, GRU and LSTM, and their cells.
+
 import { runtimeError, valueError } from "../../../../python/errors.ts";
 import { float, int, listOf, text, truth, type Value } from "../../../../python/values.ts";
 import { handleOf, own, perform, spend, tuple } from "../../../common/call.ts";
@@ -9,8 +10,9 @@ import { torch } from "../../library.ts";
 import { TorchTensor, torchTensorOf } from "../../tensor.ts";
 import { dropped } from "../functional/activations.ts";
 import { linear } from "../functional/linear.ts";
-import { listText } from "../functional/shared.ts";
+import { listText, recordedAs } from "../functional/shared.ts";
 import type { TorchModule } from "../module.ts";
+import { indexTensor, isPacked, pack, unpack } from "../sequences.ts";
 import { type Arguments, addParameters, fillByFan, layer, PLACE } from "./define.ts";
 
 type Tensor = sw.Tensor;
@@ -133,7 +135,8 @@ function named(handle: Tensor, node: string): TorchTensor {
 }
 
 function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value): Value {
-  const source = handleOf(torchTensorOf(input));
+  const { padded, packing } = isPacked(input) ? unpack(input) : { padded: null, packing: null };
+  const source = padded ?? handleOf(torchTensorOf(input));
   checkInput(self, source, [2, 3]);
   const weight = torchTensorOf(self.get("weight_ih_l0")).handle;
   if (source.dtype !== weight.dtype) {
@@ -143,11 +146,12 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
       ),
     );
   }
-  const swaps = source.ndim === 3 && truth(self.get("batch_first"));
+  const swaps = !packing && source.ndim === 3 && truth(self.get("batch_first"));
   const [layers, directions] = [int(self.get("num_layers")), directionsOf(self)];
   let x = swaps ? source.transpose(0, 1) : source;
   const shape = [layers * directions.length, ...x.shape.slice(1, -1), int(self.get("hidden_size"))];
   const first = stateFrom(given, cell, shape, source);
+  const lengths = packing && indexTensor(packing.lengths).unsqueeze(1);
   const lasts: Tensor[][] = [];
   for (const level of range(layers)) {
     const steps = (
@@ -155,10 +159,13 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
     ).unbind();
     const outputs = directions.map((direction) => {
       const step = stepper(self, cell, `_l${level}${direction}`);
-      const inOrder = (items: Tensor[]) => (direction ? items.toReversed() : items);
+      const inOrder = <Item>(items: Item[]) => (direction ? items.toReversed() : items);
       let state = first.map((part) => part.select(0, lasts.length));
-      const hiddens = inOrder(steps).map((each) => {
-        state = step(each, state);
+      const hiddens = inOrder([...steps.entries()]).map(([time, each]) => {
+        // A sequence keeps its state at the steps beyond its end.
+        state = step(each, state).map((next, at) =>
+          lengths ? sw.where(lengths.gt(time), next, state[at]) : next,
+        );
         return state[0];
       });
       lasts.push(state);
@@ -167,16 +174,19 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
     x = sw.cat(outputs, -1);
   }
   const squeezed = source.ndim === 2 && "SqueezeBackward1";
+  const stacked = packing?.order ? "IndexSelectBackward0" : "StackBackward0";
   const state = first.map((_, at) =>
-    named(sw.stack(lasts.map((last) => last[at])), squeezed || "StackBackward0"),
+    named(sw.stack(lasts.map((last) => last[at])), squeezed || stacked),
   );
+  const last = cell.states > 1 ? tuple(state) : state[0];
+  if (packing) return tuple([pack(recordedAs("Cat", x), packing), last]);
   const output = swaps
     ? named(
         x.transpose(0, 1),
         `TransposeBackward${cell.states > 1 && x.dtype === "float32" ? 0 : 1}`,
       )
     : named(x, squeezed || (directions.length > 1 ? "CatBackward0" : "StackBackward0"));
-  return tuple([output, cell.states > 1 ? tuple(state) : state[0]]);
+  return tuple([output, last]);
 }
 
 function runCell(self: TorchModule, cell: Cell, input: Value, given: Value): Value {

@@ -1,18 +1,21 @@
 // The transformer's layers and stacks, which are made of other modules.
 
+import { repr } from "../../../../python/format.ts";
 import { item } from "../../../../python/items.ts";
 import { deepCopy } from "../../../../python/modules/copy.ts";
 import { call, functions } from "../../../../python/natives.ts";
 import { binary } from "../../../../python/operators.ts";
+import { isInstance } from "../../../../python/types.ts";
 import { int, listOf, truth, type Value } from "../../../../python/values.ts";
-import { perform } from "../../../common/call.ts";
+import { ask, handleOf, perform } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
 import { Kind } from "../../../common/dtypes.ts";
-import { choice, refuseIf } from "../../../common/errors.ts";
+import { choice } from "../../../common/errors.ts";
 import { session } from "../../../common/session.ts";
 import { range } from "../../../formulas/layout.ts";
 import { make } from "../../creation.ts";
 import { torch } from "../../library.ts";
+import { torchTensorOf } from "../../tensor.ts";
 import { containers } from "../containers.ts";
 import { functional } from "../functional/index.ts";
 import { init } from "../init.ts";
@@ -125,9 +128,30 @@ function buildStack(self: TorchModule, first: Value, { num_layers, norm }: Argum
   self.assign({ layers: call(containers.ModuleList, [copies]), num_layers, norm });
 }
 
-function runStack(self: TorchModule, input: Value, rest: Value[]): Value {
-  const y = listOf(self.get("layers")).reduce((x: Value, each) => call(each, [x, ...rest]), input);
-  return self.get("norm") === null ? y : through(self, y, "norm");
+const runLayers = (self: TorchModule, input: Value, rest: Value[]) =>
+  listOf(self.get("layers")).reduce((x: Value, each) => call(each, [x, ...rest]), input);
+
+const normed = (self: TorchModule, y: Value) =>
+  self.get("norm") === null ? y : through(self, y, "norm");
+
+/** Whether PyTorch's encoder would take its fast path, which gives zeros at the padded positions. */
+function dropsPadding(self: TorchModule, input: Value, padding: Value): boolean {
+  const first = listOf(self.get("layers"))[0] as TorchModule;
+  if (!truth(self.get("enable_nested_tensor")) || !isInstance(first, encoderLayer)) return false;
+  const [attention, x] = [first.get("self_attn") as TorchModule, torchTensorOf(input)];
+  const tensors = [x, ...first.tensors("_parameters").map(([, tensor]) => tensor)];
+  const isFast =
+    !truth(first.get("training")) &&
+    !truth(first.get("norm_first")) &&
+    /<built-in function (relu|gelu)>|^(ReLU|GELU)\(/.test(repr(first.get("activation"))) &&
+    truth(attention.get("batch_first")) &&
+    attention.get("in_proj_bias") !== null &&
+    int(attention.get("num_heads")) % 2 === 0 &&
+    x.handle.ndim === 3 &&
+    !(session.gradEnabled && tensors.some(({ handle }) => handle.requiresGrad));
+  // The padding must all be at the end of its sequence.
+  const flags = () => handleOf(torchTensorOf(padding)).ne(0);
+  return isFast && ask(torch, () => Boolean(flags().cumsum(1).gt(0).eq(flags()).all().item()));
 }
 
 const encoder = layer(
@@ -145,16 +169,11 @@ const encoder = layer(
         padding,
         isCausal,
       ) => {
-        // There PyTorch may drop the padded positions, and give zeros for them.
-        const mayNest =
-          truth(self.get("enable_nested_tensor")) &&
-          !truth(self.get("training")) &&
-          !session.gradEnabled;
-        refuseIf(
-          mayNest && padding !== null && mask === null,
-          "nested tensors, which enable_nested_tensor=False turns off",
-        );
-        return runStack(self, x, [mask, padding, truth(isCausal)]);
+        const y = runLayers(self, x, [mask, padding, truth(isCausal)]);
+        if (mask !== null || padding === null || !dropsPadding(self, x, padding))
+          return normed(self, y);
+        const isPadding = torchTensorOf(torchTensorOf(padding).do("bool")).do("unsqueeze", -1n);
+        return normed(self, torchTensorOf(y).do("masked_fill", isPadding, 0));
       },
     },
   },
@@ -164,7 +183,7 @@ const decoder = layer("transformer.TransformerDecoder(decoder_layer, num_layers,
   build: (self, args) => buildStack(self, args.decoder_layer, args),
   methods: {
     [`forward(tgt, memory, ${MASKS}, tgt_is_causal?)`]: (self, x, ...rest) =>
-      runStack(self, x, rest),
+      normed(self, runLayers(self, x, rest)),
   },
 });
 
