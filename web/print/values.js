@@ -70,8 +70,9 @@ export function formatElements(values, dtype, style) {
  * @param {DType} dtype
  * @param {(index: number[]) => Scalar} read
  * @param {Arrangement & FloatStyle} [style]
+ * @param {typeof formatElements} [format] gives the text of each element that is shown
  */
-export function formatValues(shape, dtype, read, style = {}) {
+export function formatValues(shape, dtype, read, style = {}, format = formatElements) {
   const { lineWidth = 75, prefix = "tensor(", suffix = ")", separator = ", " } = style;
   if (shape.includes(0)) return `${prefix}[]${suffix}`;
   const rank = shape.length;
@@ -79,7 +80,7 @@ export function formatValues(shape, dtype, read, style = {}) {
   /** @type {(index: number[]) => Scalar[]} */
   const collect = (index) =>
     shown[index.length]?.flatMap((i) => (i === GAP ? [] : collect([...index, i]))) ?? [read(index)];
-  const words = formatElements(collect([]), dtype, style);
+  const words = format(collect([]), dtype, style);
   if (rank === 0) return prefix + words[0].trimStart() + suffix;
 
   let next = 0;

@@ -1,21 +1,37 @@
 // einops, for tensors and arrays alike. The core reads the patterns.
+
 import { Dict } from "../python/containers.ts";
 import { PyError, runtimeError } from "../python/errors.ts";
 import { errorOf, exceptionClass } from "../python/exceptions.ts";
 import { call, Module, Native } from "../python/natives.ts";
-import { int, type Keywords, sequenceOf, text, type Value } from "../python/values.ts";
-import { current, type Library, type Result } from "./common/call.ts";
+import {
+  int,
+  ints,
+  intTuple,
+  type Keywords,
+  listOf,
+  sequenceOf,
+  Tuple,
+  text,
+  type Value,
+} from "../python/values.ts";
+import { current, type Library, own, type Result } from "./common/call.ts";
 import * as sw from "./common/core.ts";
 import { isInexact } from "./common/dtypes.ts";
 import { choice, inPython, refuseIf, reworded } from "./common/errors.ts";
 import { READERS } from "./common/signature.ts";
 import { plain, Table } from "./common/table.ts";
 import { PyTensor } from "./common/tensor.ts";
-import { arranged, orderOf, range } from "./formulas/layout.ts";
+import { samePlace } from "./common/write.ts";
+import { layersModule } from "./einops-layers.ts";
+import { arranged, orderOf, product, range } from "./formulas/layout.ts";
 import { numpy } from "./numpy/library.ts";
 import { numpyModule } from "./numpy/module.ts";
+import { viewed } from "./numpy/views.ts";
+import { toNumpy } from "./torch/bridge.ts";
 import { torch } from "./torch/library.ts";
 import { torchModule } from "./torch/module.ts";
+import { Size } from "./torch/size.ts";
 
 type Tensor = sw.Tensor;
 
@@ -38,7 +54,11 @@ function rearrange(x: Tensor, pattern: string, lengths: Dict): Tensor {
     throw einopsError(
       `Identifiers only on one side of expression (should be on both): ${added.join(", ")}`,
     );
-  return x.rearrange(pattern, sizesOf(lengths));
+  const result = x.rearrange(pattern, sizesOf(lengths));
+  // einops leaves out each step that would change nothing.
+  return left.join() === right.join() && samePlace(result, x) && !pattern.includes("(")
+    ? x
+    : result;
 }
 
 /** With NumPy, einops repeats by `np.tile`, which copies. With PyTorch it expands. */
@@ -77,14 +97,15 @@ function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): R
   return current.library.name === "numpy" ? inSourceOrder(reduced, x, pattern) : reduced;
 }
 
+const backendModule = () => (current.library.name === "numpy" ? numpyModule : torchModule);
+
 /** Gives each named axis a letter. */
 function contract(args: Value[]): Result {
   const pattern = text(args.at(-1) ?? null);
   refuseIf(pattern.includes("("), "einsum() with parentheses");
   const names = [...new Set(axesOf(pattern).flat())];
   const spec = pattern.replace(/\w+/g, (name) => String.fromCharCode(97 + names.indexOf(name)));
-  const owner = current.library.name === "numpy" ? numpyModule : torchModule;
-  return call(owner.attribute("einsum"), [spec, ...args.slice(0, -1)]);
+  return call(backendModule().attribute("einsum"), [spec, ...args.slice(0, -1)]);
 }
 
 function parseShape(x: Tensor, pattern: string): Dict {
@@ -99,7 +120,49 @@ function parseShape(x: Tensor, pattern: string): Dict {
   );
 }
 
+/** How many axes a packing pattern names before its `*`, and how many after. */
+function aroundStar(pattern: string): [before: number, after: number] {
+  const names = pattern.trim().split(/\s+/);
+  const star = names.indexOf("*");
+  if (star >= 0 && star === names.lastIndexOf("*")) return [star, names.length - star - 1];
+  throw einopsError(`The pattern "${pattern}" must have exactly one *`);
+}
+
+function pack(tensors: Tensor[], pattern: string): Result {
+  const [before, after] = aroundStar(pattern);
+  if (tensors.some(({ ndim }) => ndim < before + after))
+    throw einopsError(`A tensor has too few axes for "${pattern}"`);
+  const shapes = tensors.map(({ shape, ndim }) => shape.slice(before, ndim - after));
+  const flat = tensors.map((x, at) =>
+    own(x.reshape(x.shape.toSpliced(before, shapes[at].length, -1))),
+  );
+  const joined = call(backendModule().attribute("concatenate"), [flat, BigInt(before)]);
+  return new Tuple([
+    joined,
+    shapes.map((shape) => (current.library.name === "numpy" ? intTuple(shape) : new Size(shape))),
+  ]);
+}
+
+function unpack(x: Tensor, packedShapes: Value, pattern: string): Tensor[] {
+  const [before, after] = aroundStar(pattern);
+  if (x.ndim !== before + 1 + after)
+    throw einopsError(`The tensor does not have the axes of "${pattern}"`);
+  const shapes = listOf(packedShapes).map(ints);
+  const view =
+    current.library.name === "numpy" ? viewed : (part: Tensor, shape: number[]) => part.view(shape);
+  const known = shapes.reduce((sum, shape) => sum + Math.max(0, product(shape)), 0);
+  const lengths = shapes.map((shape) =>
+    shape.includes(-1) ? x.shape[before] - known : product(shape),
+  );
+  return x
+    .split(lengths, before)
+    .map((part, at) => view(part, x.shape.toSpliced(before, 1, ...shapes[at])));
+}
+
 const rows = plain({
+  "pack(tensors: Tensors, pattern: str)": pack,
+  "unpack(tensor: Tensor, packed_shapes, pattern: str)": unpack,
+  "asnumpy(tensor: Tensor)": (x) => (current.library.name === "numpy" ? x : toNumpy(own(x), true)),
   "rearrange(tensor: Tensor, pattern: str, **axes_lengths)": rearrange,
   "repeat(tensor: Tensor, pattern: str, **axes_lengths)": repeat,
   "reduce(tensor: Tensor, pattern: str, reduction: str, **axes_lengths)": reduce,
@@ -139,4 +202,5 @@ export const einopsModule = new Module("einops", {
     ]),
   ),
   EinopsError: EINOPS_ERROR,
+  layers: layersModule(tables.torch),
 });

@@ -6,7 +6,7 @@ import { item } from "./items.ts";
 import { spendOperations } from "./limits.ts";
 import { call } from "./natives.ts";
 import { binary } from "./operators.ts";
-import { lengthOf, listOf, Tuple, truth, typeName, type Value } from "./values.ts";
+import { lengthOf, listOf, PyObject, Tuple, truth, typeName, type Value } from "./values.ts";
 
 /** `next(iterator)`, which gives `otherwise` after the last item if there is one. */
 export function nextOf(iterator: Value, otherwise?: Value): Value {
@@ -55,6 +55,7 @@ export function* zipped(iterators: PyIterator[], strict = false): Iterable<Tuple
 export function reversed(sequence: Value): Value {
   const own = sequence instanceof Instance && sequence.special("__reversed__");
   if (own) return call(own, []);
+  if (sequence instanceof PyObject && sequence.reversed) return sequence.reversed();
   if (sequence instanceof PyIterator || sequence instanceof PySet) {
     throw typeError(`'${typeName(sequence)}' object is not reversible`);
   }

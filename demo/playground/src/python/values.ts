@@ -27,6 +27,8 @@ export abstract class PyObject {
   setItem?(key: Value, value: Value): void;
   deleteItem?(key: Value): void;
   iterate?(): Iterable<Value>;
+  /** What `reversed` gives, if that is no iterator over its items. */
+  reversed?(): Value;
   length?(): number;
   contains?(item: Value): boolean;
   truth?(): boolean;

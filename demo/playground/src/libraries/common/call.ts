@@ -30,6 +30,8 @@ export interface Library {
   name: LibraryName;
   /** Other spellings of keywords. */
   aliases: Record<string, string>;
+  /** The other library's keywords, each with this one's word for it. */
+  foreignKeywords: Record<string, string>;
   defaultDType(kind: Kind): sw.DType;
   /** Each gives undefined for a value that the library does not take as one. */
   readTensor(value: Value): sw.Tensor | undefined;

@@ -25,6 +25,9 @@ export const notes = {
     "The real library resizes the storage itself, so its other views follow. Here they keep the old one.",
   bridgeOffset:
     "PyTorch sees a storage that starts at the array's first element, and so an offset of 0. Here the storage is the whole buffer.",
+  rounding: "The real library does these sums in another order, so the last digits can differ.",
+  refcheck:
+    "NumPy refuses this if another name refers to the same array. The playground checks for views alone.",
   fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
   foreignObjects:
     "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they are left unread.",

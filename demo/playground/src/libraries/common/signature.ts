@@ -2,7 +2,7 @@
 // a call's arguments to them. A body gets its arguments already read, with the types given here.
 import type { DType, Tensor } from "stridewise";
 import { Dict } from "../../python/containers.ts";
-import { type PyError, typeError, unsupported } from "../../python/errors.ts";
+import { PyError, typeError, unsupported } from "../../python/errors.ts";
 import {
   isReal,
   type Keywords,
@@ -12,7 +12,7 @@ import {
   typeName,
   type Value,
 } from "../../python/values.ts";
-import { current, handleOf } from "./call.ts";
+import { current, handleOf, type Library } from "./call.ts";
 import { isNumber, itemOf, itemsOf, type Operand, TypedNumber } from "./convert.ts";
 import type { PyNumber } from "./dtypes.ts";
 import { PyTensor } from "./tensor.ts";
@@ -32,7 +32,10 @@ interface Types {
   str: string;
 }
 
-/** `int?` and `int=None` both take None. A parameter with no type takes any value. */
+/**
+ * `int?` and `int=None` both take None, and `*dims: ints?` may be left out. A parameter with no type
+ * takes any value.
+ */
 type TypeOf<Parameter> = Parameter extends `${string}: ${infer Rest}`
   ? Rest extends `${infer Name extends keyof Types}${"=None" | "?" | `?=${string}`}`
     ? Types[Name] | null
@@ -125,7 +128,7 @@ export function bind(
   parameters: Parameter[],
   args: Value[],
   keywords: Keywords,
-  aliases: Record<string, string> = {},
+  { aliases = {}, foreignKeywords = {} }: Partial<Library> = {},
 ): Value[] | Mismatch {
   const lacking = (what: string) =>
     new Mismatch(() => {
@@ -145,6 +148,11 @@ export function bind(
   for (const [keyword, value] of keywords) {
     const find = (wanted: string) => parameters.findIndex(({ names }) => names.includes(wanted));
     const at = find(keyword) < 0 ? find(aliases[keyword]) : find(keyword);
+    if (at < 0 && !others && find(foreignKeywords[keyword]) >= 0) {
+      const text = `${name}() got an unexpected keyword argument '${keyword}'`;
+      const advice = `This library calls it '${foreignKeywords[keyword]}'.`;
+      return new Mismatch(() => new PyError("TypeError", text, advice), 1);
+    }
     if (at < 0 && !others) return lacking(`the argument '${keyword}'`);
     if (at < 0) {
       others?.set(keyword, value);
@@ -156,8 +164,9 @@ export function bind(
     }
     bound[at] = parameters[at].rest ? [value] : value;
   }
-  for (const [at, { names, fallback, rest }] of parameters.entries()) {
-    if (bound[at] === undefined) bound[at] = rest ? [] : fallback;
+  for (const [at, { names, type, takesNone, fallback, rest }] of parameters.entries()) {
+    const mayBeEmpty = rest && (type !== "ints" || takesNone);
+    if (bound[at] === undefined) bound[at] = mayBeEmpty ? [] : fallback;
     if (bound[at] !== undefined) continue;
     return new Mismatch(() => typeError(`${name}() is missing its argument '${names[0]}'`), -1);
   }
@@ -220,10 +229,16 @@ export const READERS: { [Name in keyof Types]: (value: Value) => Types[Name] | u
 /** Whether the real library is sure to refuse the value too. Of the rest, it may take some. */
 function isSurelyWrong(type: keyof Types, value: Value): boolean {
   const items = itemsOf(value) ?? [value];
-  if (type === "int" || type === "ints") return items.some((item) => typeof item === "number");
-  if (current.library.name === "numpy" || !["Tensor", "Tensors", "Operand"].includes(type)) {
-    return false;
+  const isTorch = current.library.name === "torch";
+  if (type === "dtype") {
+    return (
+      isTorch || typeName(value) === "torch.dtype" || (items.length > 0 && items.every(isNumber))
+    );
   }
+  if (type === "int" || type === "ints") {
+    return items.some((item) => typeof item === "number" || (isTorch && itemsOf(item)));
+  }
+  if (!isTorch || !["Tensor", "Tensors", "Operand"].includes(type)) return false;
   if (type === "Tensors" && value instanceof PyTensor) return true;
   return (
     items.every((item) => item === null || isNumber(item) || itemsOf(item) !== undefined) ||

@@ -90,7 +90,7 @@ export class Table {
     const mismatches: Mismatch[] = [];
     for (const each of this.overloads.get(name) ?? []) {
       try {
-        const bound = bind(name, each.parameters, args, keywords, library.aliases);
+        const bound = bind(name, each.parameters, args, keywords, library);
         if (bound instanceof Mismatch) throw bound;
         return perform(library, each.names[0], each.effect, () => runRow(library, each, bound));
       } catch (error) {

@@ -33,7 +33,20 @@ export const asinh = widely((x) => {
 export const acosh = widely((x) => x.add(x.sub(1).sqrt().mul(x.add(1).sqrt())).log());
 export const atanh = widely((x) => x.log1p().sub(x.neg().log1p()).div(2));
 export const exp2 = (x: Tensor) => sw.tensor(2, { dtype: x.dtype }).pow(unsaved(x));
-export const erfc = widely((x) => x.erf().neg().add(1));
+
+/** Where `1 - erf(x)` would lose its digits, Laplace's continued fraction takes over. */
+export const erfc = widely((x) => {
+  const far = x.clamp(2.5, 30);
+  let fraction = far;
+  for (let term = 40; term > 0; term--) fraction = far.add(fraction.reciprocal().mul(term / 2));
+  const tail = far
+    .square()
+    .neg()
+    .exp()
+    .div(fraction.mul(Math.sqrt(Math.PI)));
+  return sw.where(x.gt(2.5), tail, x.erf().neg().add(1));
+});
+
 export const deg2rad = (x: Tensor) => x.mul(Math.PI / 180);
 export const rad2deg = (x: Tensor) => x.mul(180 / Math.PI);
 export const frac = (x: Tensor) => x.sub(x.trunc());

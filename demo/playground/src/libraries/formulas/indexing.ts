@@ -1,10 +1,10 @@
 // `x[key]`, split into the view that its basic parts give and the tensors that pick from that view.
 
-import { indexError, typeError, unsupported } from "../../python/errors.ts";
-import { ELLIPSIS, Slice, Tuple, type Value } from "../../python/values.ts";
-import { handleOf } from "../common/call.ts";
-import { fromData, isHandle, itemsOf, readData } from "../common/convert.ts";
-import type * as sw from "../common/core.ts";
+import { indexError, typeError } from "../../python/errors.ts";
+import { ELLIPSIS, Slice, Tuple, typeName, type Value } from "../../python/values.ts";
+import { current, handleOf } from "../common/call.ts";
+import { fromData, isHandle, itemsOf, readData, TypedNumber } from "../common/convert.ts";
+import * as sw from "../common/core.ts";
 import { isInexact, promote } from "../common/dtypes.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
@@ -16,7 +16,22 @@ export type Bounds = [start: number | null, stop: number | null, step: number | 
 /** An integer, a slice, None, `...`, or a tensor of integers or bools. */
 export type Part = number | Bounds | null | "..." | sw.Tensor;
 
-const VALID = "integers, slices (`:`), ellipsis (`...`), None and integer or boolean arrays";
+/** What each library says of an index that is of no use, and of one that holds floats. */
+const COMPLAINTS = {
+  numpy: {
+    invalid:
+      "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays are valid indices",
+    floats: "arrays used as indices must be of integer (or boolean) type",
+  },
+  torch: {
+    invalid:
+      "only integers, slices (`:`), ellipsis (`...`), None and long or byte Variables are valid indices (got TYPE)",
+    floats: "tensors used as indices must be long, int, byte or bool tensors",
+  },
+};
+
+const complaint = (about: "invalid" | "floats", value: Value) =>
+  indexError(COMPLAINTS[current.library.name][about].replace("TYPE", typeName(value)));
 
 function boundOf(value: Value): number | null {
   if (value === null) return null;
@@ -29,22 +44,21 @@ function partOf(value: Value): Part {
   if (value === null) return null;
   if (value === ELLIPSIS) return "...";
   if (value instanceof Slice) return value.bounds.map(boundOf) as Bounds;
-  if (typeof value === "boolean") throw unsupported("True or False as an index");
+  if (typeof value === "boolean") return sw.tensor(value, { dtype: "bool" });
   let index: sw.Tensor;
   if (value instanceof PyTensor) index = handleOf(value);
   else if (itemsOf(value)) {
     const data = readData(value);
     index = fromData(data, data.dtypes.length > 0 ? data.dtypes.reduce(promote) : "int64");
   } else {
+    const isBool = value instanceof TypedNumber && value.dtype === "bool";
+    if (isBool && current.library.name === "numpy") return partOf(value.value);
     const position = READERS.int(value);
-    if (position === undefined) throw indexError(`only ${VALID} are valid indices`);
+    if (position === undefined) throw complaint("invalid", value);
     return position;
   }
-  if (isInexact(index.dtype)) {
-    throw indexError("arrays used as indices must be of integer (or boolean) type");
-  }
-  if (index.ndim > 0) return index;
-  return partOf(index.dtype === "bool" ? true : BigInt(index.item()));
+  if (isInexact(index.dtype)) throw complaint("floats", value);
+  return index.ndim > 0 || index.dtype === "bool" ? index : Number(index.item());
 }
 
 export const partsOf = (key: Value) => (key instanceof Tuple ? key.items : [key]).map(partOf);
@@ -84,12 +98,14 @@ export function select(x: sw.Tensor, parts: Part[]): Selection {
       dim += part === "..." ? skipped : Number(typeof part !== "number");
       return [textOf(part)];
     }
-    found.picks.push(part);
-    found.dims.push(...range(dimsTaken(part), dim));
-    found.parts.push(...filled(dim - covered, ":" as const), part);
-    dim += dimsTaken(part);
+    // True or False adds a dim of size 1, and is a mask on that.
+    const pick = part.ndim === 0 ? part.view([1]) : part;
+    found.picks.push(pick);
+    found.dims.push(...range(dimsTaken(pick), dim));
+    found.parts.push(...filled(dim - covered, ":" as const), pick);
+    dim += dimsTaken(pick);
     covered = dim;
-    return filled(dimsTaken(part), ":");
+    return part.ndim === 0 ? ["None"] : filled(dimsTaken(part), ":");
   });
   return { ...found, view: x.slice(basic.join(", ") || "...") };
 }

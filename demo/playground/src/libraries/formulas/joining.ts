@@ -54,6 +54,16 @@ export function diagonalMatrices(x: Tensor, offset: number): Tensor {
   return made;
 }
 
+/** The main diagonal. If it `wraps`, a tall matrix has more, each starting a row after the last ends. */
+export function mainDiagonals(x: Tensor, wraps: boolean): Tensor[] {
+  const step = x.strides.reduce((sum, stride) => sum + stride);
+  const period = x.shape[1] + 1;
+  const count = wraps && x.ndim === 2 ? Math.ceil(x.shape[0] / period) : 1;
+  return range(count)
+    .map((at) => sliceAlong(x, 0, at * period))
+    .map((rest) => rest.asStrided([Math.min(...rest.shape)], [step]));
+}
+
 /** The mask of a matrix on and below its diagonal `offset`. */
 export const lowerMask = (rows: number, columns: number, offset: number) =>
   positions(rows).unsqueeze(1).add(offset).ge(positions(columns));

@@ -56,6 +56,34 @@ export const integers = (low: number, high: number, shape: number[]) =>
 export const exponential = (shape: number[], dtype: sw.DType) =>
   uniform(shape, dtype).neg().log1p().neg();
 
+/** Draws from the gamma distributions of the shapes `alpha`, by Marsaglia and Tsang's method. */
+export function gamma(alpha: sw.Tensor): sw.Tensor {
+  // The method needs a shape of 1 or more, so it draws for `alpha + 1` and scales that back.
+  const mode = alpha.add(2 / 3);
+  let draws = sw.fullLike(alpha, NaN);
+  while (draws.isnan().logicalAnd(alpha.isfinite()).any().item()) {
+    const x = normal(alpha.shape, "float64");
+    const cube = x.div(mode.mul(9).sqrt()).add(1).pow(3);
+    const bound = x
+      .square()
+      .div(2)
+      .add(mode.mul(cube.log().sub(cube).add(1)));
+    const accepted = uniform(alpha.shape, "float64").log().lt(bound);
+    draws = sw.where(accepted.logicalAnd(draws.isnan()), mode.mul(cube), draws);
+  }
+  return draws.mul(uniform(alpha.shape, "float64").pow(alpha.reciprocal()));
+}
+
+/** Counts the arrivals within each `rate`, whose gaps are exponential. */
+export function poisson(rate: sw.Tensor): sw.Tensor {
+  const most = rate.numel > 0 ? rate.amax().item() : 0;
+  const enough = Math.ceil(most + 10 * Math.sqrt(most) + 20);
+  return exponential([...rate.shape, enough], "float64")
+    .cumsum(-1)
+    .lt(rate.unsqueeze(-1))
+    .sum(-1);
+}
+
 export function multinomial(weights: sw.Tensor, count: number, replacement: boolean): sw.Tensor {
   session.note(notes.random);
   return weights.multinomial(count, { replacement });

@@ -1,4 +1,5 @@
 // A `numpy.ndarray`: what it remembers beside its handle, and Python's protocols on it.
+
 import type { Tensor } from "stridewise";
 import { unhashable } from "../../python/containers.ts";
 import { attributeError, typeError, valueError } from "../../python/errors.ts";
@@ -8,6 +9,7 @@ import { PyType } from "../../python/types.ts";
 import { truth, type Value } from "../../python/values.ts";
 import { ask, own, perform } from "../common/call.ts";
 import { isInexact } from "../common/dtypes.ts";
+import { specialMethod } from "../common/special-methods.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { numpy } from "./library.ts";
 import { applyBinary, applyUnary, members } from "./operators.ts";
@@ -53,7 +55,7 @@ export class NdArray extends PyTensor {
     const { properties, methods } = members;
     if (Object.hasOwn(properties, name))
       return perform(numpy, name, "plain", () => properties[name](this));
-    const method = methods.method(this, name);
+    const method = methods.method(this, name) ?? specialMethod(this, name);
     if (method) return method;
     throw methods.missing(
       name,
@@ -94,9 +96,7 @@ export class NdArray extends PyTensor {
     truth(members.functions.call("any", [this.binary("==", item, false) ?? false]));
   override unary = (operator: string): Value => applyUnary(operator, this);
   override binary(operator: string, other: Value, reflected: boolean): Value | undefined {
-    return other instanceof PyTensor && other.library === "torch"
-      ? undefined
-      : applyBinary(operator, this, other, reflected);
+    return applyBinary(operator, this, other, reflected);
   }
   override update(operator: string, other: Value): Value | undefined {
     return applyBinary(operator, this, other, false, new Map([["out", this]]));

@@ -27,7 +27,7 @@ import {
 } from "../formulas/layout.ts";
 import { objectOf } from "./array.ts";
 import { floatingWide, promote, resultType } from "./dtypes.ts";
-import { arrayOfData, numpy, stored } from "./library.ts";
+import { arrayOfData, numpy, stored, viewOfNew } from "./library.ts";
 import { newOrder, orderFor } from "./order.ts";
 import { converted, elementStrides } from "./views.ts";
 
@@ -275,7 +275,9 @@ export const creation: Row[] = [
     "linspace(start: Operand, stop: Operand, num: int=50, endpoint: bool=True, retstep: bool=False, dtype: dtype=None)":
       (start, stop, count, endpoint, withStep, dtype) => {
         const [values, step] = linspace(start, stop, count, endpoint);
-        const result = dtype && !isInexact(dtype) ? values.floor().to(dtype) : cast(values, dtype);
+        const converted =
+          dtype && !isInexact(dtype) ? values.floor().to(dtype) : cast(values, dtype);
+        const result = converted === values && values.ndim === 1 ? viewOfNew(values) : converted;
         return withStep ? tuple([result, numpy.present(step)]) : result;
       },
     "logspace(start: Operand, stop: Operand, num: int=50, endpoint: bool=True, base: float=10, dtype: dtype=None)":

@@ -86,6 +86,11 @@ function callUfunc(
 ): Result {
   const dtype = loopOf(definition, operands, wanted);
   const arrays = [...operands, mask].filter(isHandle);
+  if (mask && mask.dtype !== "bool" && session.ownerOf(mask)) {
+    throw typeError(
+      `Cannot cast array data from dtype('${mask.dtype}') to dtype('bool') according to the rule 'safe'`,
+    );
+  }
   for (const operand of operands.filter(isHandle)) {
     if (wanted && !canCast(operand.dtype, dtype, casting))
       throw reworded(
@@ -98,7 +103,9 @@ function callUfunc(
     const values = applyIn(dtype, definition, operands);
     if (mask) session.note(notes.empty);
     const result = mask ? sw.where(cast(mask, "bool"), values, sw.zerosLike(values)) : values;
-    return order === "K" ? ordered(result, arrays) : arranged(result, newOrder(order, result.ndim));
+    return order === "K"
+      ? ordered(result, arrays, dtype)
+      : arranged(result, newOrder(order, result.ndim));
   }
   const target = arrayOf(out instanceof Tuple ? out.items[0] : out, "out");
   const { handle } = target;
@@ -134,12 +141,12 @@ const OPTIONS =
   "out=None, *, where: Tensor=None, casting: str='same_kind', order: str='K', dtype: dtype=None";
 
 export const ufuncRows = DEFINITIONS.map((definition) => {
-  const names = definition.names.join("|");
+  const [name] = definition.names;
   return definition.inputs === 1
-    ? row("maps", `${names}(x: Operand, ${OPTIONS})`, (x, ...options) =>
+    ? row("maps", `${name}(x: Operand, ${OPTIONS})`, (x, ...options) =>
         callUfunc(definition, [x], options),
       )
-    : row("maps", `${names}(x1: Operand, x2: Operand, ${OPTIONS})`, (a, b, ...options) =>
+    : row("maps", `${name}(x1: Operand, x2: Operand, ${OPTIONS})`, (a, b, ...options) =>
         callUfunc(definition, [a, b], options),
       );
 });

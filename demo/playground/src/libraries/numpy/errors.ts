@@ -8,6 +8,10 @@ import { shapeText } from "../formulas/layout.ts";
 
 export const AXIS_ERROR = exceptionClass("numpy.exceptions.AxisError", "ValueError", "IndexError");
 
+export const LINALG_ERROR = exceptionClass("numpy.linalg.LinAlgError", "ValueError");
+
+export const linAlgError = (message: string) => errorOf(LINALG_ERROR, message);
+
 export const dimError = (dim: number, rank: number) =>
   errorOf(AXIS_ERROR, `axis ${dim} is out of bounds for array of dimension ${rank}`);
 
@@ -24,6 +28,25 @@ const WORDINGS: [RegExp, (found: string[], shapes: number[][]) => string][] = [
     /cannot hold the (\d+) elements/,
     ([, count], [shape]) =>
       `cannot reshape array of size ${count} into shape ${wantedShape(shape)}`,
+  ],
+  [/only one may be -1/, () => "can only specify one unknown dimension"],
+  [/^permute: .* twice/, () => "repeated axis in transpose"],
+  [
+    /the mask has shape .* from dim (\d+) on/,
+    ([, dim], [mask, sizes]) => {
+      const at = mask.findIndex((size, each) => size !== sizes[each]);
+      return `boolean index did not match indexed array along axis ${+dim + at}; size of axis is ${sizes[at]} but size of corresponding boolean axis is ${mask[at]}`;
+    },
+  ],
+  [
+    /^index(_put_)?: .* do not broadcast/,
+    (_, [a, b]) =>
+      `shape mismatch: indexing arrays could not be broadcast together with shapes ${tight(a)} ${tight(b)} `,
+  ],
+  [
+    /does not broadcast to/,
+    (_, [a, b]) =>
+      `shape mismatch: value array of shape ${tight(a)} could not be broadcast to indexing result of shape ${tight(b)}`,
   ],
   [
     /do not broadcast/,
@@ -46,9 +69,10 @@ export function translate(error: StridewiseError, { name }: Call): PyError {
   if (lacked) return lacked.refusal;
   const [, dim, rank] = message.match(/dim (-?\d+) is out of range; use one from -(\d+)/) ?? [];
   if (dim) return reworded(dimError(Number(dim), Number(rank)));
+  const badValues = /does not broadcast to/.test(message);
   const badIndex =
     code === "INDEX" ||
-    (code === "SHAPE" && name.endsWith("item") && /mask|indices|index/.test(message));
+    (code === "SHAPE" && name.endsWith("item") && /mask|indices|index/.test(message) && !badValues);
   const type = badIndex ? "IndexError" : code === "DTYPE" ? "TypeError" : "ValueError";
   for (const [pattern, word] of WORDINGS) {
     const found = message.match(pattern);

@@ -1,6 +1,5 @@
-// `np.save` and `np.load`, on the files of the page.
+// `np.save`, `np.load` and their kin, on the files of the page.
 
-import type * as sw from "stridewise";
 import { readNpy, readNpz, writeNpy, writeNpz } from "stridewise/io";
 import { Dict } from "../../python/containers.ts";
 import { str } from "../../python/format.ts";
@@ -8,6 +7,7 @@ import { Native } from "../../python/natives.ts";
 import { BytesIO } from "../../python/streams.ts";
 import type { Value } from "../../python/values.ts";
 import { toValue } from "../common/call.ts";
+import * as sw from "../common/core.ts";
 import { calling } from "../common/core.ts";
 import { refuseIf } from "../common/errors.ts";
 import { readFile, sourceOf, writeFile } from "../common/files.ts";
@@ -50,8 +50,21 @@ function arrayIn(value: Value): sw.Tensor {
   return array as sw.Tensor;
 }
 
+/** The bare elements, with no shape or dtype. Bytes that make no whole element are left out. */
+function fromFile(file: Value, dtype: sw.DType, count: number, offset: number): sw.Tensor {
+  const bytes = readFile(file).subarray(offset);
+  const size = sw.itemSizes[dtype];
+  const length = Math.min(Math.floor(bytes.length / size), count < 0 ? Infinity : count);
+  return sw.fromBytes(bytes.subarray(0, length * size), { dtype });
+}
+
+export const fileMethods = plain({
+  "tofile(a: Tensor, fid)": (x, file) => void writeFile(file, x.toBytes()),
+});
+
 export const files: Row[] = [
   ...plain({
+    "fromfile(file, dtype: dtype='float64', count: int=-1, *, offset: int=0)": fromFile,
     "load(file, *, allow_pickle: bool=False)": load,
     "save(file, arr, allow_pickle: bool=True)": (file, value) =>
       void writeFile(withExtension(file, ".npy"), writeNpy(arrayIn(value))),

@@ -1,16 +1,18 @@
 // NumPy's `a[key]`, and its calls that read or write through index arrays.
+
 import { indexError, typeError, unsupported, valueError } from "../../python/errors.ts";
 import { Slice, Tuple, typeName, type Value } from "../../python/values.ts";
 import { current, handleOf, own, perform, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, itemsOf, type Operand, TypedNumber } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { isInexact } from "../common/dtypes.ts";
+import { isInexact, isUnsigned } from "../common/dtypes.ts";
 import { choice, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, row, writes } from "../common/table.ts";
+import { PyTensor } from "../common/tensor.ts";
 import { dropValues, write } from "../common/write.ts";
 import { explain, type Part, partsOf, type Selection, select } from "../formulas/indexing.ts";
-import { lowerMask, takeAlong, unravel, upperMask } from "../formulas/joining.ts";
+import { lowerMask, mainDiagonals, unravel, upperMask } from "../formulas/joining.ts";
 import * as layout from "../formulas/layout.ts";
 import {
   along,
@@ -98,7 +100,10 @@ export function item(array: NdArray, key: Value): Value {
 /** What is assigned to an array of `dtype`. */
 export function assigned(value: Value, dtype: sw.DType): sw.Operand {
   if (itemsOf(value)) return arrayOfData(value, dtype);
-  const operand = value instanceof TypedNumber ? value.value : READERS.Operand(value);
+  if (value === null && isInexact(dtype)) return NaN;
+  // A NumPy scalar is cast to an unsigned dtype, where a Python int would have to fit.
+  const isChecked = value instanceof TypedNumber && !isUnsigned(dtype);
+  const operand = isChecked ? value.value : READERS.Operand(value);
   if (operand !== undefined) return stored(operand, dtype);
   throw unsupported(`a '${typeName(value)}' in an array`, "It holds numbers alone.");
 }
@@ -131,12 +136,35 @@ export function writeAt(
   write(array, () => change(selection), selection.view);
 }
 
+/** NumPy has rules of its own for what is assigned to one element, or through one whole mask. */
+function checkAssignable(view: Tensor, key: Value, values: Tensor, isArray: boolean): void {
+  if (view.ndim === 0 && values.ndim > 0 && !partsOf(key).includes("...")) {
+    if (isArray || isInexact(view.dtype))
+      throw valueError("setting an array element with a sequence.");
+    throw reworded(typeError("int() argument must be a real number, not a sequence"));
+  }
+  const mask = key instanceof NdArray && key.handle.dtype === "bool" ? key.handle : null;
+  if (!mask || !layout.sameInts(mask.shape, view.shape) || mask.device === "meta") return;
+  const what = "NumPy boolean array indexing assignment";
+  if (values.ndim > 1) {
+    throw typeError(
+      `${what} requires a 0 or 1-dimensional input, input has ${values.ndim} dimensions`,
+    );
+  }
+  const count = values.numel === 1 ? 1 : Number(mask.sum().item());
+  if (count === values.numel) return;
+  throw valueError(
+    `${what} cannot assign ${values.numel} input values to the ${count} output values where the mask is true`,
+  );
+}
+
 export function setItem(array: NdArray, key: Value, value: Value): void {
   perform(numpy, "setitem", "plain", () => {
     const values = assigned(value, array.handle.dtype);
-    writeAt(array, key, ({ view, parts }) =>
-      parts.length > 0 ? view.indexPut_(parts, values) : assign(view, values),
-    );
+    writeAt(array, key, ({ view, parts }) => {
+      if (isHandle(values)) checkAssignable(view, key, values, value instanceof PyTensor);
+      return parts.length > 0 ? view.indexPut_(parts, values) : assign(view, values);
+    });
     return null;
   });
 }
@@ -206,16 +234,18 @@ const columnsOf = (mask: Tensor) =>
 export function where(condition: Tensor, a: Operand, b: Operand): Tensor {
   const dtype = resultType(a, b);
   const chosen = sw.where(cast(condition, "bool"), asTensor(a, dtype), asTensor(b, dtype));
-  return ordered(chosen, [condition, a, b].filter(isHandle));
+  return ordered(chosen, [condition, a, b].filter(isHandle), null);
 }
 
 function selectFirst(conditions: Tensor[], choices: Tensor[], fallback: Operand): Tensor {
   if (conditions.length !== choices.length)
     throw valueError("list of cases must be same length as list of conditions");
   const dtype = resultType(...choices, fallback);
-  return conditions.reduceRight(
-    (rest, condition, at) => sw.where(condition, cast(choices[at], dtype), rest),
-    asTensor(fallback, dtype),
+  return arranged(
+    conditions.reduceRight(
+      (rest, condition, at) => sw.where(condition, cast(choices[at], dtype), rest),
+      asTensor(fallback, dtype),
+    ),
   );
 }
 
@@ -253,13 +283,15 @@ function ravelIndex(parts: Tensor[], shape: number[], mode: string, order: strin
   return terms.reduce((sum, term) => sum.add(term));
 }
 
-function fillDiagonal(x: Tensor, values: Tensor): void {
+function fillDiagonal(x: Tensor, values: Tensor, wraps: boolean): void {
   if (x.ndim < 2) throw valueError("array must be at least 2-d");
-  const diagonal = x.asStrided(
-    [Math.min(...x.shape)],
-    [x.strides.reduce((sum, stride) => sum + stride)],
-  );
-  diagonal.copy_(cycled(values, diagonal.numel));
+  const diagonals = mainDiagonals(x, wraps);
+  const lengths = diagonals.map(({ numel }) => numel);
+  const parts = cycled(
+    values,
+    lengths.reduce((sum, length) => sum + length, 0),
+  ).split(lengths);
+  for (const [at, diagonal] of diagonals.entries()) diagonal.copy_(parts[at]);
 }
 
 /** The positions that an integer, a slice, a mask or a list picks among `size`. */
@@ -305,16 +337,20 @@ export const indexingFunctions: Row[] = [
     "compress(condition: Tensor, a: Tensor, axis: int=None, out)": (condition, x, axis) =>
       compress(x, condition, axis),
     "extract(condition: Tensor, arr: Tensor)": (condition, x) => compress(x, condition, null),
-    "take_along_axis(arr: Tensor, indices: Tensor, axis: int?=-1)": (array, indices, axis) => {
-      const [x, dim] = alongAxis(array, axis);
-      return takeAlong(x, sameRank(x, indices), dim);
-    },
-    "flatnonzero(a: Tensor)": (x) => x.flatten().nonzero().flatten(),
     "ravel_multi_index(multi_index: Tensors, dims: ints, mode: str='raise', order: str='C')":
       ravelIndex,
   }),
-  ...maps({ "argwhere(a: Tensor)": (x) => arranged(x.nonzero(), [1, 0]) }),
+  ...maps({
+    "take_along_axis(arr: Tensor, indices: Tensor, axis: int?=-1)": (array, indices, axis) => {
+      const [x, dim] = alongAxis(array, axis);
+      const places = alongWith(x, sameRank(x, indices), dim);
+      return arranged(x.index(...places), commonOrder(places, x.ndim));
+    },
+  }),
   ...plain({
+    "argwhere(a: Tensor)": (x) => viewOfNew(arranged(x.nonzero().T), (table) => table.T),
+    "flatnonzero(a: Tensor)": (x) =>
+      viewOfNew(x.flatten().nonzero(), (table) => table.select(1, 0)),
     "where(condition: Tensor)": nonzero,
     "where(condition: Tensor, x: Operand, y: Operand)": where,
     "select(condlist: Tensors, choicelist: Tensors, default: Operand=0)": selectFirst,
@@ -339,6 +375,6 @@ export const indexingFunctions: Row[] = [
     },
     "place(arr: Tensor, mask: Tensor, vals: Tensor)": (x, mask, values) =>
       putFlat(x, mask.flatten().nonzero(), values),
-    "fill_diagonal(a: Tensor, val: Tensor)": fillDiagonal,
+    "fill_diagonal(a: Tensor, val: Tensor, wrap: bool=False)": fillDiagonal,
   }),
 ];

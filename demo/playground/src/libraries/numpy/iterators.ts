@@ -1,4 +1,5 @@
 // NumPy's iterators, and its calls that run a script's function over an array.
+
 import { PyIterator } from "../../python/containers.ts";
 import { call, Native } from "../../python/natives.ts";
 import { intTuple, listOf, Tuple, type Value } from "../../python/values.ts";
@@ -11,11 +12,11 @@ import { READERS } from "../common/signature.ts";
 import { plain, type Row } from "../common/table.ts";
 import { write } from "../common/write.ts";
 import { partsOf, select } from "../formulas/indexing.ts";
-import { broadcast, dimOf, inverse, positions, product, range } from "../formulas/layout.ts";
-import { type NdArray, objectOf, readOnly } from "./array.ts";
+import { broadcast, dimOf, positions, product, range } from "../formulas/layout.ts";
+import { type NdArray, objectOf } from "./array.ts";
 import { assigned, putFlat } from "./indexing.ts";
 import { arrayOfData, numpy } from "./library.ts";
-import { commonOrder, newOrder } from "./order.ts";
+import { nditer } from "./nditer.ts";
 
 type Tensor = sw.Tensor;
 
@@ -72,58 +73,18 @@ export class FlatIterator extends PyIterator {
         : undefined;
 }
 
-/** `np.nditer`, which visits elements in memory order, each as a view of rank 0. */
-class NdIterator extends PyIterator {
-  private constructor(
-    items: Iterable<Value>,
-    held: Value[],
-    private readonly place: { index: number[] },
-  ) {
-    super("numpy.nditer", items, held);
+/** `np.broadcast`: the shape that its arrays broadcast to, and their elements side by side. */
+class Broadcast extends PyIterator {
+  constructor(private readonly arrays: NdArray[]) {
+    const elementsAt = (index: number[]) =>
+      new Tuple(arrays.map((array) => array.item(intTuple(index))));
+    super("numpy.broadcast", mapped(indicesOf(arrays[0].handle.shape), elementsAt), arrays);
   }
-
-  static over(arrays: Tensor[], writes: boolean, order: string): NdIterator {
-    const spread = broadcast(arrays).map(objectOf);
-    const { shape, ndim } = spread[0].handle;
-    refuseIf(
-      order === "K" && arrays.some((x) => x.strides.some((stride) => stride < 0)),
-      "nditer() over negative strides",
-    );
-    const dims = order === "K" ? commonOrder(arrays, ndim) : newOrder(order, ndim);
-    const place = { index: shape.map(() => 0) };
-    const elementOf = (array: NdArray) =>
-      perform(numpy, "nditer", "plain", () => {
-        const view = handleOf(array).slice([...place.index, "..."]);
-        return writes ? view : readOnly(view);
-      });
-    const items = mapped(indicesOf(dims.map((dim) => shape[dim])), (index) => {
-      place.index = inverse(dims).map((at) => index[at]);
-      return spread.length === 1 ? elementOf(spread[0]) : new Tuple(spread.map(elementOf));
-    });
-    return new NdIterator(items, spread, place);
+  override attribute(name: string): Value | undefined {
+    if (name === "numiter") return BigInt(this.arrays.length);
+    if (name === "iters") return new Tuple(this.arrays.map((array) => new FlatIterator(array)));
+    return ["shape", "ndim", "size"].includes(name) ? this.arrays[0].attribute(name) : undefined;
   }
-
-  override attribute = (name: string) =>
-    name === "multi_index" ? intTuple(this.place.index) : undefined;
-  override enter = () => this;
-  override exit = () => false;
-}
-
-function nditer(operands: Value, flags: Value, operandFlags: Value, order: string): NdIterator {
-  const arrays =
-    Array.isArray(operands) || operands instanceof Tuple
-      ? READERS.Tensors(operands)
-      : READERS.Tensors([operands]);
-  const access = operandFlags === null ? [] : listOf(operandFlags).flat();
-  refuseIf(
-    !arrays || (flags !== null && listOf(flags).some((flag) => flag !== "multi_index")),
-    "nditer() with these operands or flags",
-  );
-  return NdIterator.over(
-    arrays as Tensor[],
-    access.includes("readwrite") || access.includes("writeonly"),
-    order,
-  );
 }
 
 /** One array of the results of many calls, in the dtype of the first. */
@@ -181,10 +142,14 @@ function vectorized(fn: Value, dtype: sw.DType | null): Native {
 }
 
 export const iterators: Row[] = plain({
-  "ndindex(*shape: ints)": (shape) =>
+  "broadcast(*arrays: Tensors)": (arrays) => {
+    refuseIf(arrays.length === 0, "broadcast() of no array");
+    return new Broadcast(broadcast(arrays).map(objectOf));
+  },
+  "ndindex(*shape: ints?)": (shape) =>
     new PyIterator(
       "numpy.ndindex",
-      mapped(indicesOf(shape), (index) => intTuple(index)),
+      mapped(indicesOf(shape ?? []), (index) => intTuple(index)),
     ),
   "ndenumerate(arr: Tensor)": (x) => {
     const array = objectOf(x);

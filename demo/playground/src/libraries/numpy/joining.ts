@@ -11,6 +11,7 @@ import { computes, maps, plain, type Row, row } from "../common/table.ts";
 import * as joining from "../formulas/joining.ts";
 import {
   arranged,
+  copied,
   dimOf,
   dimsOf,
   filled,
@@ -22,7 +23,7 @@ import {
 } from "../formulas/layout.ts";
 import { NdArray, readOnly } from "./array.ts";
 import { resultType } from "./dtypes.ts";
-import { alongAxis, cycled, positionsOf } from "./indexing.ts";
+import { alongAxis, cycled, positionsOf, where } from "./indexing.ts";
 import { viewOfNew } from "./library.ts";
 import { orderFor } from "./order.ts";
 import { expandDims } from "./views.ts";
@@ -115,8 +116,11 @@ function repeat(array: Tensor, repeats: Tensor, axis: number | null): Tensor {
   return x.repeatInterleave(repeats.numel === 1 ? Number(repeats.item()) : repeats, dim);
 }
 
-function roll(x: Tensor, shifts: number[], axes: number[] | null): Tensor {
-  if (axes === null) return x.roll(shifts.reduce((sum, shift) => sum + shift, 0));
+function roll(x: Tensor, shifts: number[], axes: number[] | null): Result {
+  if (axes === null) {
+    const total = shifts.reduce((sum, shift) => sum + shift, 0);
+    return viewOfNew(x.flatten().roll(total), (flat) => flat.view(x.shape));
+  }
   const count = Math.max(shifts.length, axes.length);
   const spread = (values: number[]) => (values.length === 1 ? filled(count, values[0]) : values);
   return arranged(x.roll(spread(shifts), dimsOf(spread(axes), x.ndim)), orderFor("K", x));
@@ -218,7 +222,11 @@ function diag(x: Tensor, offset: number): Result {
   throw valueError("Input must be 1- or 2-d.");
 }
 
-const square = (x: Tensor) => (x.ndim === 1 ? x.expand([x.numel, x.numel]) : x);
+/** A vector stands for the square matrix that has it in each row. */
+function triangle(x: Tensor, mask: typeof joining.lowerMask, offset: number): Tensor {
+  const [rows, columns = rows] = x.shape.slice(-2);
+  return where(mask(rows, columns, offset), x, false);
+}
 
 export const joins: Row[] = [
   ...Object.entries(joining.STACKS).map(([name, prepare]) =>
@@ -230,6 +238,8 @@ export const joins: Row[] = [
     "concatenate|concat(arrays: Tensors, axis: int?=0, out, *, dtype: dtype=None)": concatenate,
     "stack(arrays: Tensors, axis: int=0, out, *, dtype: dtype=None)": stack,
     "block(arrays)": block,
+    "tril(m: Tensor, k: int=0)": (x, offset) => triangle(x, joining.lowerMask, offset),
+    "triu(m: Tensor, k: int=0)": (x, offset) => triangle(x, joining.upperMask, offset),
     "append(arr: Tensor, values: Tensor, axis: int=None)": (x, values, axis) =>
       concatenate([x, values], axis),
     "roll(a: Tensor, shift: ints, axis: ints=None)": roll,
@@ -240,15 +250,16 @@ export const joins: Row[] = [
   }),
   ...computes({
     "repeat(a: Tensor, repeats: Tensor, axis: int=None)": repeat,
-    "tril(m: Tensor, k: int=0)": (x, offset) => square(x).tril(offset),
-    "triu(m: Tensor, k: int=0)": (x, offset) => square(x).triu(offset),
     "diagflat(v: Tensor, k: int=0)": (x, offset) => joining.diagonalMatrices(x.flatten(), offset),
   }),
   ...plain({ "diag(v: Tensor, k: int=0)": diag }),
 ];
 
 export const joinFunctions = plain({
-  "tile(A: Tensor, reps: ints)": (x, times) => viewOfNew(joining.tile(x, times)),
+  "tile(A: Tensor, reps: ints)": (x, times) =>
+    times.length <= x.ndim && times.every((count) => count === 1)
+      ? copied(x, orderFor("K", x))
+      : viewOfNew(joining.tile(x, times)),
   "resize(a: Tensor, new_shape: ints)": (x, shape) =>
     viewOfNew(cycled(x, product(shape)), (flat) => flat.view(shape)),
   "trim_zeros(filt, trim: str='fb')": (value, trim) => {

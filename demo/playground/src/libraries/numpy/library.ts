@@ -17,12 +17,12 @@ import {
   toCore,
 } from "../common/convert.ts";
 import { isComplex, Kind, kindOf } from "../common/dtypes.ts";
-import { reworded } from "../common/errors.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { write } from "../common/write.ts";
-import { sameInts } from "../formulas/layout.ts";
+import { sameInts, shapeText } from "../formulas/layout.ts";
 import { toNumpy } from "../torch/bridge.ts";
-import { checkFits, defaultDType, promote, readDType } from "./dtypes.ts";
+import { canCast, checkFits, defaultDType, promote, readDType } from "./dtypes.ts";
 import { dimError, translate } from "./errors.ts";
 import { Scalar } from "./scalar.ts";
 
@@ -37,7 +37,22 @@ export function arrayOfData(value: Value, dtype: sw.DType | null): sw.Tensor {
   if (dtype && isComplex(natural) && !isComplex(dtype) && dtype !== "bool") {
     throw reworded(typeError("float() argument must be a string or a real number, not 'complex'"));
   }
+  checkEven(data.values);
   return fromData(data, natural, dtype ?? natural);
+}
+
+/** Throws unless the lists at each depth have one length. */
+function checkEven(values: unknown): void {
+  const shape: number[] = [];
+  for (let level = [values]; level.some(Array.isArray); level = level.flat()) {
+    const { length } = level.find(Array.isArray) ?? [];
+    if (!level.every((each) => Array.isArray(each) && each.length === length)) {
+      throw valueError(
+        `setting an array element with a sequence. The requested array has an inhomogeneous shape after ${shape.length} dimensions. The detected shape was ${shapeText(shape)} + inhomogeneous part.`,
+      );
+    }
+    shape.push(length);
+  }
 }
 
 /** Whatever NumPy takes for an array. */
@@ -71,12 +86,27 @@ export function arrayOf(value: Value, what: string): PyTensor {
   throw reworded(typeError(`${what} must be a numpy.ndarray`));
 }
 
+/** A reduction computes in the dtype of its `out`. The other calls refuse to lose a kind. */
+const REDUCTION = /sum|prod|mean|var|std|reduce|accumulate|trace|^(nan)?(max|min)$|any|all|take/;
+
+function checkOutDType(from: sw.DType, to: sw.DType): void {
+  const { name } = current;
+  if (name === "dot" && from !== to) {
+    throw reworded(valueError("output array is not acceptable (must have the right datatype)"));
+  }
+  if (name.includes("arg") ? kindOf(to) === Kind.Integer : canCast(from, to, "same_kind")) return;
+  refuseIf(REDUCTION.test(name), `${name}() of ${from} with an out of ${to}`);
+  const casting = `from dtype('${from}') to dtype('${to}') with casting rule 'same_kind'`;
+  throw reworded(typeError(`Cannot cast ufunc '${name}' output ${casting}`));
+}
+
 function writeOut(out: Value, result: Result): Value {
   const target = arrayOf(out instanceof Tuple ? (sequenceOf(out)?.[0] ?? null) : out, "out");
   const made = isHandle(result) ? result : readTensor(result as Value);
   if (!made || !sameInts(made.shape, target.handle.shape)) {
     throw reworded(valueError("the output array has the wrong shape"));
   }
+  checkOutDType(made.dtype, target.handle.dtype);
   write(target, () => target.handle.copy_(made));
   return target;
 }
@@ -84,6 +114,7 @@ function writeOut(out: Value, result: Result): Value {
 export const numpy: Library = {
   name: "numpy",
   aliases: {},
+  foreignKeywords: { dim: "axis", dims: "axis", keepdim: "keepdims", size: "shape" },
   defaultDType,
   readTensor,
   readDType,

@@ -1,4 +1,5 @@
 // The module `numpy` and the class `ndarray`, put together from their tables.
+
 import { Module, Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import { perform } from "../common/call.ts";
@@ -14,8 +15,8 @@ import {
   scalarConstructor,
 } from "./dtypes.ts";
 import { elementwise, elementwiseFunctions } from "./elementwise.ts";
-import { AXIS_ERROR } from "./errors.ts";
-import { files } from "./files.ts";
+import { AXIS_ERROR, LINALG_ERROR } from "./errors.ts";
+import { fileMethods, files } from "./files.ts";
 import { INDEX_TRICKS } from "./index-tricks.ts";
 import { indexing, indexingFunctions, indexingMethods, item, setItem } from "./indexing.ts";
 import { iterators } from "./iterators.ts";
@@ -30,13 +31,15 @@ import { Scalar } from "./scalar.ts";
 import { settings } from "./settings.ts";
 import { sorting, sortingFunctions, sortingMethods } from "./sorting.ts";
 import { statistics } from "./statistics.ts";
+import { Functions } from "./tensor-arguments.ts";
 import { testingModule } from "./testing.ts";
+import { textRows } from "./text.ts";
 import { UFUNCS } from "./ufunc.ts";
-import { strideTricks, viewFunctions, viewMethods, views } from "./views.ts";
+import { arrayUtils, strideTricks, viewFunctions, viewMethods, views } from "./views.ts";
 
 const shared = [...elementwise, ...indexing, ...joins, ...reductions, ...sorting, ...views];
 
-const functions = new Table(numpy, "numpy", [
+const functions = new Functions(numpy, "numpy", [
   ...[
     ...shared,
     ...creation,
@@ -52,6 +55,7 @@ const functions = new Table(numpy, "numpy", [
     ...settings,
     ...sortingFunctions,
     ...statistics,
+    ...textRows,
     ...viewFunctions,
   ],
 ]);
@@ -59,6 +63,7 @@ const functions = new Table(numpy, "numpy", [
 const methods = new Table(numpy, "numpy.ndarray", [
   ...[
     ...shared,
+    ...fileMethods,
     ...flagMethods,
     ...indexingMethods,
     ...productMethods,
@@ -83,6 +88,7 @@ export const numpyModule = new LibraryModule(functions, {
     Object.entries(OTHER_NAMES).map(([name, dtype]) => [name, SCALAR_TYPES[dtype]]),
   ),
   ...{ pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN, newaxis: null },
+  euler_gamma: 0.5772156649015329,
   True_: new Scalar(true, "bool"),
   False_: new Scalar(false, "bool"),
   __version__: "2.5.0",
@@ -96,10 +102,13 @@ export const numpyModule = new LibraryModule(functions, {
   ),
   random: randomModule,
   testing: testingModule,
-  linalg: new LibraryModule(new Table(numpy, "numpy.linalg", linalg)),
+  linalg: new LibraryModule(new Table(numpy, "numpy.linalg", linalg), {
+    LinAlgError: LINALG_ERROR,
+  }),
   exceptions: new Module("numpy.exceptions", { AxisError: AXIS_ERROR }),
   typing: new Module("numpy.typing", { NDArray: NDARRAY, ArrayLike: NDARRAY }),
   lib: new Module("numpy.lib", {
+    array_utils: new LibraryModule(new Table(numpy, "numpy.lib.array_utils", arrayUtils)),
     stride_tricks: new LibraryModule(new Table(numpy, "numpy.lib.stride_tricks", strideTricks)),
   }),
 });

@@ -44,6 +44,8 @@ const UNARY: Record<string, string> = {
   abs: "absolute",
 };
 
+const COMPARISON = /^([<>]=?|[=!]=)$/;
+
 export const applyUnary = (operator: string, self: Value) =>
   members.functions.call(UNARY[operator], [self]);
 
@@ -55,7 +57,9 @@ export function applyBinary(
   reflected: boolean,
   keywords?: Keywords,
 ) {
-  const isArray = other instanceof PyTensor && other.library === "numpy";
+  // An array on the left defers to a tensor. One on the right takes over what the tensor declined.
+  const takesOver = reflected && !COMPARISON.test(operator);
+  const isArray = other instanceof PyTensor && (other.library === "numpy" || takesOver);
   if (isArray || isNumber(other) || other instanceof TypedNumber || itemsOf(other)) {
     return members.functions.call(
       BINARY[operator],
@@ -64,6 +68,10 @@ export function applyBinary(
     );
   }
   const compares = self instanceof PyTensor && (operator === "==" || operator === "!=");
-  if (compares) throw unsupported("a comparison of an array with what is no number");
+  if (compares && (other === null || typeof other === "string")) {
+    return members.functions.call("full_like", [self, operator === "!=", "bool"]);
+  }
+  if (compares && !(other instanceof PyTensor))
+    throw unsupported("a comparison of an array with what is no number");
   return undefined;
 }

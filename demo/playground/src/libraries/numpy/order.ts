@@ -1,5 +1,5 @@
 // NumPy's memory orders: "C", "F", "A", and "K", which keeps that of the inputs as far as it can.
-import type { Layout, Tensor } from "stridewise";
+import type { DType, Layout, Tensor } from "stridewise";
 import { choice } from "../common/errors.ts";
 import { arranged, isDense, movingStrides, orderOf, range, sameInts } from "../formulas/layout.ts";
 
@@ -40,12 +40,23 @@ export function commonOrder(inputs: Layout[], rank: number): number[] {
   return fastestFirst.reverse();
 }
 
-/** The result of an elementwise op, with the strides that NumPy gives it for these inputs. */
-export function ordered(result: Tensor, inputs: Tensor[]): Tensor {
+/**
+ * The result of an elementwise op, with the strides that NumPy gives it for these inputs. Fortran
+ * arrays that already have the dtype of its `loop` take a short cut, which shows in dims of size 1.
+ */
+export function ordered(
+  result: Tensor,
+  inputs: Tensor[],
+  loop: DType | null = result.dtype,
+): Tensor {
   const arrays = inputs.filter((x) => x.ndim > 0);
   if (result.ndim < 2) return result;
-  const allFortran = arrays.every((x) => sameInts(x.shape, result.shape) && isOnlyFortran(x));
-  return arranged(result, allFortran ? fortran(result.ndim) : commonOrder(arrays, result.ndim));
+  const isDirect = (x: Tensor) =>
+    x.dtype === loop && sameInts(x.shape, result.shape) && isOnlyFortran(x);
+  return arranged(
+    result,
+    arrays.every(isDirect) ? fortran(result.ndim) : commonOrder(arrays, result.ndim),
+  );
 }
 
 /** A reduction of `x` over `dims`, whose other dims keep their order in memory. */

@@ -1,15 +1,19 @@
 // Arrays and scalars as NumPy prints them. The package's own printer lays out the values.
-import type { Complex as CoreComplex, DType, Tensor } from "stridewise";
+
+import type { Complex as CoreComplex, Scalar as CoreScalar, DType, Tensor } from "stridewise";
 import { formatFloats } from "../../../../../web/print/floats.js";
 import { formatValues } from "../../../../../web/print/values.js";
+import type { Dict } from "../../python/containers.ts";
 import { floatRepr, scientific } from "../../python/floats.ts";
 import { repr } from "../../python/format.ts";
 import { checkLength } from "../../python/limits.ts";
-import { Complex } from "../../python/values.ts";
-import { itemOf } from "../common/convert.ts";
-import { type PyNumber, realOf } from "../common/dtypes.ts";
+import { call } from "../../python/natives.ts";
+import { Complex, text } from "../../python/values.ts";
+import { fromCore, itemOf } from "../common/convert.ts";
+import { kindOf, type PyNumber, realOf } from "../common/dtypes.ts";
 import { session } from "../common/session.ts";
 import { shapeText } from "../formulas/layout.ts";
+import { Scalar } from "./scalar.ts";
 
 /** What `set_printoptions` changes. */
 export class PrintOptions {
@@ -18,6 +22,8 @@ export class PrintOptions {
   edgeItems = 3;
   lineWidth = 75;
   suppress = false;
+  /** A script's functions that give the text of an element, by the kind of its dtype. */
+  formatter: Dict | null = null;
 }
 
 /** The float64 with the fewest digits that `dtype` rounds to the same value. */
@@ -38,16 +44,36 @@ export function scalarText(value: PyNumber, dtype: DType): string {
   return isLarge ? (value < 0 ? "-" : "") + scientific(Math.abs(short)) : floatRepr(short);
 }
 
-function values(x: Tensor, prefix: string, suffix: string, separator: string): string {
+/** The keys of a formatter that apply to each kind, of which the first that is given wins. */
+const FORMATTER_KEYS = [
+  ["bool"],
+  ["int", "int_kind"],
+  ["float", "float_kind"],
+  ["complexfloat", "complex_kind"],
+];
+
+/** The script's own way to write elements of `dtype`, if it has given one. */
+function customFormat(dtype: DType) {
+  const { formatter } = session.state(PrintOptions);
+  const custom = [...FORMATTER_KEYS[kindOf(dtype)], "all"]
+    .map((key) => formatter?.get(key))
+    .find(Boolean);
+  if (!custom) return undefined;
+  return (elements: CoreScalar[]) =>
+    elements.map((element) => text(call(custom, [new Scalar(fromCore(element, dtype), dtype)])));
+}
+
+export function valuesText(x: Tensor, prefix: string, suffix: string, separator: string): string {
   const options = session.state(PrintOptions);
   if (x.device === "meta") return `${prefix}...${suffix}`;
   if (x.numel <= options.threshold) checkLength(x.numel);
   const read = (index: number[]) => x.get<number | CoreComplex>(...index);
-  return formatValues(x.shape, x.dtype, read, { ...options, prefix, suffix, separator });
+  const style = { ...options, prefix, suffix, separator };
+  return formatValues(x.shape, x.dtype, read, style, customFormat(x.dtype));
 }
 
 export const arrayStr = (x: Tensor) =>
-  x.ndim === 0 && x.device !== "meta" ? scalarText(itemOf(x), x.dtype) : values(x, "", "", " ");
+  x.ndim === 0 && x.device !== "meta" ? scalarText(itemOf(x), x.dtype) : valuesText(x, "", "", " ");
 
 const IMPLIED: DType[] = ["bool", "int64", "float64", "complex128"];
 const OPENING = "array(";
@@ -59,8 +85,8 @@ export function arrayRepr(x: Tensor): string {
     ...(showsShape ? [`shape=${shapeText(x.shape)}`] : []),
     ...(x.numel === 0 || !IMPLIED.includes(x.dtype) ? [`dtype=${x.dtype}`] : []),
   ];
-  if (extras.length === 0) return values(x, OPENING, ")", ", ");
-  const text = values(x, OPENING, ",", ", ");
+  if (extras.length === 0) return valuesText(x, OPENING, ")", ", ");
+  const text = valuesText(x, OPENING, ",", ", ");
   const ending = `${extras.join(", ")})`;
   const fits = text.length - text.lastIndexOf("\n") + ending.length <= lineWidth;
   return text + (fits ? " " : `\n${" ".repeat(OPENING.length)}`) + ending;

@@ -1,17 +1,20 @@
 // NumPy's products and norms.
+
 import { valueError } from "../../python/errors.ts";
 import { float, type Value } from "../../python/values.ts";
 import { cast } from "../common/convert.ts";
 import type { Tensor } from "../common/core.ts";
 import { refuseIf } from "../common/errors.ts";
-import { computes, plain, type Row } from "../common/table.ts";
+import { computes, maps, plain, type Row } from "../common/table.ts";
 import { einsumOperands, labelsOf, pairedDims } from "../formulas/contractions.ts";
 import { arranged } from "../formulas/layout.ts";
+import { determinant, invert, solve } from "../formulas/linear-systems.ts";
 import * as products from "../formulas/products.ts";
 import { floatingWide, resultType } from "./dtypes.ts";
-import { tight } from "./errors.ts";
-import { numpy } from "./library.ts";
+import { linAlgError, tight } from "./errors.ts";
+import { numpy, viewOfNew } from "./library.ts";
 import { commonOrder } from "./order.ts";
+import { reduce } from "./reductions.ts";
 
 /** Runs a product on operands of one dtype. The core multiplies no bools, so they are counted. */
 function multiplied(operands: Tensor[], multiply: (...operands: Tensor[]) => Tensor): Tensor {
@@ -51,10 +54,12 @@ function cross(a: Tensor, b: Tensor, axis: number): Tensor {
 }
 
 function norm(array: Tensor, order: Value, axes: number[] | null, keepDim: boolean): Tensor {
-  const x = cast(array, floatingWide(array.dtype));
+  const x = toFloat(array);
   const isDefault = order === null || order === "fro";
   if (isDefault || (axes?.length ?? x.ndim) === 1)
-    return x.abs().norm(axes, { p: isDefault ? 2 : float(order), keepDim });
+    return reduce(x.abs(), axes, keepDim, (each, dims, keep) =>
+      each.norm(dims, { p: isDefault ? 2 : float(order), keepDim: keep }),
+    );
   const p = typeof order === "string" ? 2 : float(order);
   refuseIf(
     (axes?.length ?? x.ndim) !== 2 || ![1, Infinity].includes(Math.abs(p)),
@@ -80,13 +85,15 @@ export const productRows: Row[] = [
     ),
     "inner(a: Tensor, b: Tensor)": ofTwo(products.inner),
     "outer(a: Tensor, b: Tensor, out)": ofTwo(products.outer),
-    "kron(a: Tensor, b: Tensor)": ofTwo(products.kron),
     "cross(a: Tensor, b: Tensor, *, axis: int=-1)": (x, y, axis) =>
       multiplied([x, y], (a, b) => cross(a, b, axis)),
   }),
   ...plain({
+    "kron(a: Tensor, b: Tensor)": (a, b) => viewOfNew(arranged(multiplied([a, b], products.kron))),
     "tensordot(a: Tensor, b: Tensor, axes=2)": (x, y, axes) =>
-      multiplied([x, y], (a, b) => products.tensordot(a, b, ...pairedDims(axes, a.ndim))),
+      viewOfNew(
+        multiplied([x, y], (a, b) => products.tensordot(a, b, ...pairedDims(axes, a.ndim))),
+      ),
     "einsum(*operands, optimize=False, out)": (args) => {
       const [spec, operands] = einsumOperands(args);
       const result = multiplied(operands, (...each) => products.einsum(spec, each));
@@ -120,11 +127,19 @@ function einsumOrdered(spec: string, operands: Tensor[], result: Tensor): Tensor
   );
 }
 
-export const linalg = computes({
-  "norm(x: Tensor, ord=None, axis: ints=None, keepdims: bool=False)": norm,
-  "matrix_power(a: Tensor, n: int)": (x, power) => {
-    refuseIf(power < 0, "a negative matrix power");
-    return products.matrixPower(x, power);
-  },
-  "multi_dot(arrays: Tensors)": (arrays) => arrays.reduce(ofTwo(dot)),
+const toFloat = (x: Tensor) => cast(x, floatingWide(x.dtype));
+
+const squareMatrices = computes({
+  "det(a: Tensor)": (a) => determinant(toFloat(a), linAlgError),
+  "inv(a: Tensor)": (a) => invert(toFloat(a), linAlgError),
+  "solve(a: Tensor, b: Tensor)": (a, b) =>
+    solve(cast(a, resultType(toFloat(a), toFloat(b))), b, linAlgError),
+  "matrix_power(a: Tensor, n: int)": (x, power) =>
+    products.matrixPower(power < 0 ? invert(toFloat(x), linAlgError) : x, Math.abs(power)),
 });
+
+export const linalg = [
+  ...squareMatrices,
+  ...computes({ "multi_dot(arrays: Tensors)": (arrays) => arrays.reduce(ofTwo(dot)) }),
+  ...maps({ "norm(x: Tensor, ord=None, axis: ints=None, keepdims: bool=False)": norm }),
+];

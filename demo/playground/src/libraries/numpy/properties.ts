@@ -1,4 +1,5 @@
 // The attributes of an array, and its `flags`.
+
 import { Dict } from "../../python/containers.ts";
 import { attributeError, typeError, unsupported, valueError } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
@@ -23,6 +24,7 @@ import { plain } from "../common/table.ts";
 import { addressOf } from "../common/tensor.ts";
 import { rebind } from "../common/write.ts";
 import { NdArray, objectOf, readOnly } from "./array.ts";
+import { MemoryView } from "./buffer.ts";
 import { DTYPES } from "./dtypes.ts";
 import { FlatIterator } from "./iterators.ts";
 import type { members } from "./operators.ts";
@@ -115,6 +117,7 @@ export const properties: typeof members.properties = {
   base: ({ base, owner }) => owner ?? base,
   flags: (array) => new Flags(array),
   flat: (array) => new FlatIterator(array),
+  data: (array) => new MemoryView(array),
   ctypes: ({ handle }) => new Facts("numpy._core._internal._ctypes", { data: addressOf(handle) }),
   __array_interface__: arrayInterface,
   T: (array) => handleOf(array).T,

@@ -1,14 +1,25 @@
 // `np.random`: its old functions, and the methods of its generators.
+
 import { valueError } from "../../python/errors.ts";
 import { Native } from "../../python/natives.ts";
 import { replaceItems } from "../../python/operators.ts";
-import type { Value } from "../../python/values.ts";
+import { int, type Value } from "../../python/values.ts";
 import type { Result } from "../common/call.ts";
-import { cast, isHandle, itemOf, type Operand, toCore } from "../common/convert.ts";
+import { asTensor, cast, isHandle, itemOf, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
 import { LibraryModule, plain, Table } from "../common/table.ts";
+import { PyTensor } from "../common/tensor.ts";
 import { write } from "../common/write.ts";
-import { broadcastShapes, positions, product } from "../formulas/layout.ts";
+import {
+  arranged,
+  broadcastShapes,
+  dimOf,
+  otherDims,
+  positions,
+  product,
+  sizeOf,
+} from "../formulas/layout.ts";
 import * as random from "../formulas/random.ts";
 import { arrayOf, numpy } from "./library.ts";
 
@@ -42,9 +53,16 @@ function integers(
 
 const population = (x: Tensor) => (x.ndim === 0 ? positions(Number(x.item())) : x);
 
-function choose(from: Tensor, size: Size, replace: boolean, chances: Tensor | null): Value {
+function choose(
+  from: Tensor,
+  size: Size,
+  replace: boolean,
+  chances: Tensor | null,
+  axis = 0,
+): Value {
   const items = population(from);
-  const [count, length] = [product(size ?? []), items.shape[0]];
+  const dim = dimOf(axis, items.ndim);
+  const [count, length] = [product(size ?? []), items.shape[dim]];
   if (!replace && count > length)
     throw valueError("Cannot take a larger sample than population when 'replace=False'");
   if (chances && Math.abs(chances.to("float64").sum().item() - 1) > 1e-6)
@@ -54,13 +72,25 @@ function choose(from: Tensor, size: Size, replace: boolean, chances: Tensor | nu
     count,
     replace,
   );
-  const picked = items.indexSelect(0, places).view([...(size ?? []), ...items.shape.slice(1)]);
+  const picked = items
+    .indexSelect(dim, places)
+    .view(items.shape.toSpliced(dim, 1, ...(size ?? [])));
   return from.ndim === 0 && size === null ? itemOf(picked) : numpy.present(picked);
 }
 
-const permuted = (x: Tensor) => x.indexSelect(0, random.permutation(x.shape[0]));
+const permuted = (x: Tensor, axis = 0) => x.indexSelect(axis, random.permutation(sizeOf(x, axis)));
 
-function shuffle(items: Value): null {
+/** A parameter of a distribution, once for each draw. */
+function positive(parameter: Operand, shape: number[]): Tensor {
+  const values = asTensor(parameter, "float64").expand(shape);
+  if (values.ge(0).all().item()) return values;
+  throw reworded(valueError("the parameters of this distribution must not be negative"));
+}
+
+/** Unlike the other functions, `rand` and `randn` take each size as an argument of its own. */
+const sizesOf = (args: Value[]) => (args.length > 0 ? args.map(int) : null);
+
+function shuffle(items: Value, axis = 0): null {
   if (Array.isArray(items)) {
     const order = [...random.permutation(items.length).toTypedArray()];
     replaceItems(
@@ -70,8 +100,12 @@ function shuffle(items: Value): null {
       order.map((at) => items[Number(at)]),
     );
   } else {
+    refuseIf(
+      items instanceof PyTensor && items.library === "torch",
+      "shuffle() of a PyTorch tensor",
+    );
     const array = arrayOf(items, "x");
-    write(array, () => array.handle.copy_(permuted(array.handle)));
+    write(array, () => array.handle.copy_(permuted(array.handle, axis)));
   }
   return null;
 }
@@ -97,16 +131,38 @@ const shared = plain({
     ),
   "standard_normal(size: ints=None, dtype: dtype=None)": normal,
   "random|random_sample(size: ints=None, dtype: dtype=None)": uniform,
-  "choice(a: Tensor, size: ints=None, replace: bool=True, p: Tensor=None)": choose,
-  "permutation(x: Tensor)": (x) => permuted(population(x)),
-  "shuffle(x)": shuffle,
+  "lognormal(mean: Operand=0, sigma: Operand=1, size: ints=None)": (mean, deviation, size) =>
+    sample(size, [mean, deviation], (shape) =>
+      random.normal(shape, "float64").mul(toCore(deviation)).add(toCore(mean)).exp(),
+    ),
+  "poisson(lam: Operand=1, size: ints=None)": (rate, size) =>
+    sample(size, [rate], (shape) => random.poisson(positive(rate, shape))),
+  "gamma(shape: Operand, scale: Operand=1, size: ints=None)": (alpha, scale, size) =>
+    sample(size, [alpha, scale], (shape) =>
+      random.gamma(positive(alpha, shape)).mul(toCore(scale)),
+    ),
+  "beta(a: Operand, b: Operand, size: ints=None)": (a, b, size) =>
+    sample(size, [a, b], (shape) => {
+      const [x, y] = [a, b].map((alpha) => random.gamma(positive(alpha, shape)));
+      return x.div(x.add(y));
+    }),
+  "dirichlet(alpha: Tensor, size: ints=None)": (alpha, size) => {
+    const draws = random.gamma(positive(alpha, [...(size ?? []), alpha.numel]));
+    return draws.div(draws.sum(-1, { keepDim: true }));
+  },
 });
 
 const legacy = [
   ...shared,
   ...plain({
-    "rand(*args: ints)": (shape) => uniform(shape.length > 0 ? shape : null),
-    "randn(*args: ints)": (shape) => normal(shape.length > 0 ? shape : null),
+    "rand(*args)": (sizes) => uniform(sizesOf(sizes)),
+    "randn(*args)": (sizes) => normal(sizesOf(sizes)),
+    "choice(a: Tensor, size: ints=None, replace: bool=True, p: Tensor=None)": (x, ...rest) => {
+      if (x.ndim > 1) throw valueError("a must be 1-dimensional");
+      return choose(x, ...rest);
+    },
+    "permutation(x: Tensor)": (x) => permuted(population(x)),
+    "shuffle(x)": shuffle,
     "randint(low: int, high: int=None, size: ints=None, dtype: dtype=None)": integers,
   }),
 ];
@@ -116,6 +172,18 @@ const generatorMethods = new Table(numpy, "numpy.random.Generator", [
   ...plain({
     "integers(low: int, high: int=None, size: ints=None, dtype: dtype=None, endpoint: bool=False)":
       integers,
+    "choice(a: Tensor, size: ints=None, replace: bool=True, p: Tensor=None, axis: int=0)": choose,
+    "permutation(x: Tensor, axis: int=0)": (x, axis) => {
+      const items = population(x);
+      const dim = dimOf(axis, items.ndim);
+      // NumPy reads it through an index array, which puts that dim slowest in memory.
+      return arranged(permuted(items, dim), [dim, ...otherDims(items.ndim, [dim])]);
+    },
+    "shuffle(x, axis: int=0)": shuffle,
+    "permuted(x: Tensor, *, axis: int=None, out)": (x, axis) =>
+      axis === null
+        ? permuted(x.flatten()).view(x.shape)
+        : x.gather(axis, random.uniform(x.shape, "float64").argsort(axis)),
   }),
 ]);
 

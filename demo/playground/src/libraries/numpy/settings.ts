@@ -1,7 +1,9 @@
-// NumPy's calls that take no array: questions about dtypes, and print options.
+// NumPy's questions about dtypes, and its settings for floating-point errors.
+
 import { valueError } from "../../python/errors.ts";
+import { Manager } from "../../python/modules/contextlib.ts";
 import { isSubclass, PyType } from "../../python/types.ts";
-import { PyObject, type Value } from "../../python/values.ts";
+import type { Value } from "../../python/values.ts";
 import { isNumber, type Operand, TypedNumber } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import {
@@ -15,11 +17,9 @@ import {
 } from "../common/dtypes.ts";
 import { refuseIf, reworded } from "../common/errors.ts";
 import { Facts } from "../common/facts.ts";
-import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
-import { plain, type Row, row } from "../common/table.ts";
+import { plain, type Row } from "../common/table.ts";
 import { ABSTRACT_TYPES, canCast, DTYPES, promote, resultType, SCALAR_TYPES } from "./dtypes.ts";
-import { PrintOptions } from "./print.ts";
 import { Scalar } from "./scalar.ts";
 
 function finfo(given: sw.DType): Facts {
@@ -59,56 +59,16 @@ function operandOf(value: Value): Operand {
   return operand as Operand;
 }
 
-/** A `with` block that runs `open` at its start, and what that gives at its end. */
-class Block extends PyObject {
-  private close = () => {};
-  constructor(
-    readonly typeName: string,
-    private readonly open = () => () => {},
-  ) {
-    super();
-  }
-  override enter(): Value {
-    this.close = this.open();
-    return null;
-  }
-  override exit(): boolean {
-    this.close();
-    return false;
-  }
-}
-
-const OPTIONS =
-  "precision: int=None, threshold: float=None, edgeitems: int=None, linewidth: float=None, suppress: bool=None";
-type Given = [number | null, number | null, number | null, number | null, boolean | null];
-
-/** Gives what undoes the change. */
-function setPrintOptions(
-  ...[precision, threshold, edgeItems, lineWidth, suppress]: Given
-): () => void {
-  const options = session.state(PrintOptions);
-  const before = { ...options };
-  const given = Object.entries({ precision, threshold, edgeItems, lineWidth, suppress });
-  Object.assign(options, Object.fromEntries(given.filter(([, value]) => value !== null)));
-  return () => Object.assign(options, before);
-}
-
 /** The playground gives no warnings, so only a request for an exception would change a result. */
 function checkErrorState(actions: Value[]): void {
   refuseIf(actions.includes("raise"), "floating-point errors that raise");
 }
 
 export const settings: Row[] = [
-  row("plain", `set_printoptions(${OPTIONS})`, (...given) => void setPrintOptions(...given)),
-  row(
-    "plain",
-    `printoptions(${OPTIONS})`,
-    (...given) => new Block("numpy.printoptions", () => setPrintOptions(...given)),
-  ),
   ...plain({
     "errstate(**actions)": (actions) => {
       checkErrorState(actions.pairs().flat());
-      return new Block("numpy.errstate");
+      return new Manager(() => null);
     },
     "seterr(**actions)": (actions) => void checkErrorState(actions.pairs().flat()),
     "dtype(dtype: dtype)": (dtype) => DTYPES[dtype],

@@ -1,15 +1,17 @@
 // NumPy's sorting, searching and set functions.
+
 import { NamedTuple } from "../../python/containers.ts";
 import { valueError } from "../../python/errors.ts";
 import { toValue, tuple } from "../common/call.ts";
 import { cast } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
+import { Kind, kindOf } from "../common/dtypes.ts";
 import { choice, refuseIf } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { computes, maps, type Row, row, writes } from "../common/table.ts";
 import { arranged, dimOf } from "../formulas/layout.ts";
-import { distinct, isIn, lexicalOrder } from "../formulas/statistics.ts";
+import { distinct, isIn, lexicalOrder, withoutNan } from "../formulas/statistics.ts";
 import { noteTies } from "../formulas/ties.ts";
 import { resultType } from "./dtypes.ts";
 import { alongAxis } from "./indexing.ts";
@@ -68,10 +70,13 @@ function digitize(x: Tensor, bins: Tensor, right: boolean): Tensor {
 }
 
 function groups(x: Tensor, axis: number | null) {
-  refuseIf(x.isnan().any().item(), "unique() of NaN");
-  const { values, first, inverse, counts } = distinct(
-    axis === null ? x.flatten() : x.movedim(dimOf(axis, x.ndim), 0),
+  const slices = axis === null ? x.flatten() : x.movedim(dimOf(axis, x.ndim), 0);
+  // Among single elements all NaNs count as one, which comes last.
+  const mergesNans = axis === null && kindOf(x.dtype) === Kind.Float;
+  const { first, inverse, counts } = distinct(
+    mergesNans ? sw.stack([slices.isnan().to(x.dtype), withoutNan(slices, 0)], 1) : slices,
   );
+  const values = slices.indexSelect(0, first);
   return {
     values: axis === null ? values : values.movedim(0, axis),
     indices: first,
@@ -176,7 +181,8 @@ export const sortingFunctions: Row[] = [
       _unique,
       invert,
     ) => contains(a, b).ne(invert),
-    "intersect1d(ar1: Tensor, ar2: Tensor, *, return_indices: bool=False)": intersect,
+    "intersect1d(ar1: Tensor, ar2: Tensor, assume_unique: bool=False, return_indices: bool=False)":
+      (a, b, _unique, withIndices) => intersect(a, b, withIndices),
     "union1d(ar1: Tensor, ar2: Tensor)": (a, b) => setOf(concatenate([a, b], null)),
     "setdiff1d(ar1: Tensor, ar2: Tensor)": without,
     "setxor1d(ar1: Tensor, ar2: Tensor)": (a, b) =>

@@ -1,4 +1,5 @@
 // NumPy's statistics, and its calculus on sampled values.
+
 import { PyError, valueError } from "../../python/errors.ts";
 import type { Value } from "../../python/values.ts";
 import { own, tuple } from "../common/call.ts";
@@ -21,8 +22,9 @@ import {
 import { matmul } from "../formulas/products.ts";
 import * as formulas from "../formulas/statistics.ts";
 import { floatingWide, promote, resultType } from "./dtypes.ts";
+import { ufunc } from "./elementwise.ts";
 import { concatenate } from "./joining.ts";
-import { ordered, orderedAfterReducing } from "./order.ts";
+import { ordered, orderedAfterReducing, orderFor } from "./order.ts";
 import type { Axes } from "./reductions.ts";
 
 type Tensor = sw.Tensor;
@@ -125,14 +127,14 @@ function diff(
     .filter(isHandle)
     .map((part) => (part.ndim === 0 ? part.expand(x.shape.with(dim, 1)) : part));
   const joined = parts.length > 1 ? concatenate(parts, dim) : x;
-  return ordered(formulas.differences(joined, times, dim), [joined]);
+  return ordered(formulas.differences(joined, times, dim), [sliceAlong(joined, dim, times)]);
 }
 
 function gradient(y: Tensor, spacings: Value[], axes: Axes) {
   const steps = spacings.map(READERS.float);
   refuseIf(steps.includes(undefined), "gradient() with coordinates");
   const slopes = dimsOf(axes, y.ndim).map((dim, at) =>
-    formulas.slopes(toFloat(y), steps[at] ?? steps[0] ?? 1, dim),
+    arranged(formulas.slopes(toFloat(y), steps[at] ?? steps[0] ?? 1, dim), orderFor("K", y)),
   );
   return slopes.length === 1 ? slopes[0] : tuple(slopes);
 }
@@ -234,6 +236,7 @@ export const statistics: Row[] = [
     "average(a: Tensor, axis: ints=None, weights: Tensor=None, returned: bool=False, *, keepdims: bool=False)":
       average,
     "diff(a: Tensor, n: int=1, axis: int=-1, prepend: Tensor=None, append: Tensor=None)": diff,
+    "gradient(f: Tensor, *varargs, axis: ints=None)": gradient,
   }),
   ...computes({
     "cov(m: Tensor, y: Tensor=None, rowvar: bool=True, bias: bool=False, ddof: int=None)": (
@@ -251,7 +254,10 @@ export const statistics: Row[] = [
         null,
         x.dtype,
       ),
-    "gradient(f: Tensor, *varargs, axis: ints=None)": gradient,
+    "polyval(p: Tensor, x: Tensor)": (coefficients, x) =>
+      coefficients
+        .unbind()
+        .reduce((sum, next) => ufunc("add", ufunc("multiply", sum, x), next), sw.zerosLike(x)),
     "trapezoid(y: Tensor, x: Tensor=None, dx: float=1, axis: int=-1)": (y, x, dx, axis) =>
       formulas.trapezoids(toFloat(y), x, dx, axis).sum(axis),
     "interp(x: Tensor, xp: Tensor, fp: Tensor, left: float=None, right: float=None)": interp,

@@ -1,4 +1,5 @@
 // A ufunc as an object, with `reduce`, `accumulate`, `outer` and `at`.
+
 import { valueError } from "../../python/errors.ts";
 import { spendOperations } from "../../python/limits.ts";
 import { type Keywords, PyObject, type Value } from "../../python/values.ts";
@@ -14,6 +15,7 @@ import { apply } from "./elementwise.ts";
 import { writeAt } from "./indexing.ts";
 import { numpy } from "./library.ts";
 import { members } from "./operators.ts";
+import { ordered } from "./order.ts";
 import { type Axes, extreme, logical, reduce, running, total } from "./reductions.ts";
 import { DEFINITIONS, type Definition } from "./ufuncs.ts";
 
@@ -21,14 +23,11 @@ type Tensor = sw.Tensor;
 
 class Ufunc extends PyObject {
   readonly typeName = "numpy.ufunc";
-  constructor(
-    readonly definition: Definition,
-    private readonly calledAs: string,
-  ) {
+  constructor(readonly definition: Definition) {
     super();
   }
   override call = (args: Value[], keywords: Keywords) =>
-    members.functions.call(this.calledAs, args, keywords);
+    members.functions.call(this.definition.names[0], args, keywords);
   override attribute(name: string): Value | undefined {
     if (name === "nin") return BigInt(this.definition.inputs);
     return name === "__name__" ? this.definition.names[0] : methods.method(this, name);
@@ -133,8 +132,10 @@ const methods: Table = new Table(numpy, "numpy.ufunc", [
         );
       return sw.cat(starts.map(part), axis);
     },
-    "outer(self, A: Tensor, B: Tensor, *, out)": (self, a, b) =>
-      apply(binary(self, "outer"), a.reshape([...a.shape, ...filled(b.ndim, 1)]), b),
+    "outer(self, A: Tensor, B: Tensor, *, out)": (self, a, b) => {
+      const spread = a.reshape([...a.shape, ...filled(b.ndim, 1)]);
+      return ordered(apply(binary(self, "outer"), spread, b), [spread, b]);
+    },
   }),
   ...plain({
     "at(self, a: Tensor, indices, b: Operand=None)": (self, ...rest) =>
@@ -143,7 +144,8 @@ const methods: Table = new Table(numpy, "numpy.ufunc", [
 ]);
 
 export const UFUNCS = Object.fromEntries(
-  DEFINITIONS.flatMap((definition) =>
-    definition.names.map((name) => [name, new Ufunc(definition, name)]),
-  ),
+  DEFINITIONS.flatMap((definition) => {
+    const ufunc = new Ufunc(definition);
+    return definition.names.map((name) => [name, ufunc]);
+  }),
 );

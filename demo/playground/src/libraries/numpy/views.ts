@@ -1,14 +1,18 @@
 // NumPy's views, its calls that copy only when they must, and its questions about memory.
+
 import { Bytes } from "../../python/containers.ts";
 import { typeError, valueError } from "../../python/errors.ts";
-import { ints, intTuple, type Value } from "../../python/values.ts";
+import { ints, intTuple, Tuple, type Value } from "../../python/values.ts";
 import { type Result, tuple } from "../common/call.ts";
 import { asTensor, isHandle, itemOf, toList } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isComplex } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { plain, type Row, row, writes } from "../common/table.ts";
+import { addressOf } from "../common/tensor.ts";
 import { rebind } from "../common/write.ts";
 import { atLeast3d, rotated, splitAt, splitEvenly } from "../formulas/joining.ts";
 import * as layout from "../formulas/layout.ts";
@@ -16,11 +20,27 @@ import { copied, dimOf, dimsOf, range, withRank } from "../formulas/layout.ts";
 import { NDARRAY, type NdArray, objectOf, readOnly } from "./array.ts";
 import { CASTINGS, canCast, resultType } from "./dtypes.ts";
 import { copyWhere } from "./elementwise.ts";
+import { tight } from "./errors.ts";
 import { assign, assigned } from "./indexing.ts";
 import { numpy, stored, viewOfNew } from "./library.ts";
-import { fortran, isOnlyFortran, orderFor, withStillDims } from "./order.ts";
+import { commonOrder, fortran, isOnlyFortran, orderFor, withStillDims } from "./order.ts";
 
 type Tensor = sw.Tensor;
+
+/** A view in another shape, with the strides that NumPy gives to dims of size 1. */
+export function viewed(x: Tensor, sizes: number[]): Tensor {
+  const view = x.view(sizes);
+  const { shape } = view;
+  if (view.numel === 0) return view;
+  if (layout.sameInts(sizes, x.shape)) return x.slice("...");
+  const strides = [...view.strides];
+  let next = strides.findLast((_, dim) => shape[dim] > 1) ?? 1;
+  for (const dim of fortran(view.ndim)) {
+    if (shape[dim] === 1) strides[dim] = next;
+    next = strides[dim] * shape[dim];
+  }
+  return layout.sameInts(strides, view.strides) ? view : view.asStrided(shape, strides);
+}
 
 /** A copy that `reshape` has to make keeps the old shape, and the result is a view of it. */
 export function reshape(x: Tensor, shape: number[], order: string, copy: boolean | null): Result {
@@ -28,14 +48,14 @@ export function reshape(x: Tensor, shape: number[], order: string, copy: boolean
     choice("order", order, ["C", "F", "A"]) === "F" || (order === "A" && isOnlyFortran(x));
   const turned = (each: Tensor) => (backwards ? each.T : each);
   const sizes = (backwards ? shape.toReversed() : shape).map((size) => Math.max(-1, size));
-  const view = (each: Tensor) => turned(turned(each).view(sizes));
+  const view = (each: Tensor) => turned(viewed(turned(each), sizes));
   if (!copy && turned(x).explainView(sizes).viewable) return view(x);
   if (copy === false) throw valueError("Unable to avoid creating a copy while reshaping.");
   return viewOfNew(copied(x, backwards ? fortran(x.ndim) : undefined), view);
 }
 
 const inOrder = (x: Tensor, order: string) => {
-  const dims = orderFor(order, x);
+  const dims = /^k$/i.test(order) ? commonOrder([x], x.ndim) : orderFor(order, x);
   return layout.sameInts(dims, range(x.ndim)) ? x : x.permute(dims);
 };
 
@@ -64,7 +84,10 @@ export function expandDims(x: Tensor, axes: number[]): Tensor {
   const rank = x.ndim + axes.length;
   const dims = dimsOf(axes, rank);
   const sizes = [...x.shape];
-  return x.view(range(rank).map((dim) => (dims.includes(dim) ? 1 : (sizes.shift() ?? 0))));
+  return viewed(
+    x,
+    range(rank).map((dim) => (dims.includes(dim) ? 1 : (sizes.shift() ?? 0))),
+  );
 }
 
 function rollAxis(x: Tensor, axis: number, start: number): Tensor {
@@ -93,6 +116,12 @@ const namedSplits = ["vsplit", "hsplit", "dsplit"].map((name, dim) =>
 
 /** NumPy gives a stride of 0 to each dim of size 1 too. */
 function broadcastTo(x: Tensor, shape: number[]): Tensor {
+  const fits = (size: number, dim: number) => size === 1 || size === shape.at(dim - x.ndim);
+  if (x.ndim <= shape.length && !x.shape.every(fits)) {
+    throw valueError(
+      `operands could not be broadcast together with remapped shapes [original->remapped]: ${tight(x.shape)}  and requested shape ${tight(shape)}`,
+    );
+  }
   return withStillDims(
     x.expand(shape),
     range(shape.length).filter((dim) => shape[dim] === 1),
@@ -202,10 +231,14 @@ function resizeInPlace(x: Tensor, shape: number[], checksReferences: boolean): n
   let flat = ravel(x, "A");
   if (count !== x.numel) {
     if (array.base) throw valueError("cannot resize this array: it does not own its data");
-    refuseIf(
-      checksReferences,
-      "resize() to another size, which depends on Python's reference counts, without refcheck=False",
-    );
+    if (checksReferences && [...session.live].some(({ base }) => base === array)) {
+      throw reworded(
+        valueError(
+          "cannot resize an array that references or is referenced by another array in this way",
+        ),
+      );
+    }
+    if (checksReferences) session.note(notes.refcheck);
     flat = flat.pad([[0, count - x.numel]]);
   }
   rebind(array, isOnlyFortran(x) ? flat.view(shape.toReversed()).T : flat.view(shape));
@@ -249,7 +282,7 @@ export const viewMethods: Row[] = [
       refuseIf(!dtype, "a view as this type");
       return viewAs(x, dtype as sw.DType);
     },
-    "item(a: Tensor, *args: ints)": itemAt,
+    "item(a: Tensor, *args: ints?)": (x, index) => itemAt(x, index ?? []),
     "tolist(a: Tensor)": toList,
     "tobytes(a: Tensor, order: str='C')": (x, order) => new Bytes(inOrder(x, order).toBytes()),
     "resize(a: Tensor, *new_shape: ints, refcheck: bool=True)": resizeInPlace,
@@ -340,6 +373,11 @@ export const viewFunctions: Row[] = [
     },
   }),
 ];
+
+export const arrayUtils = plain({
+  "byte_bounds(a: Tensor)": (x) =>
+    new Tuple(extent(x).map((byte) => addressOf(x) + BigInt(byte - x.offset * x.itemSize))),
+});
 
 export const strideTricks = plain({
   "as_strided(x: Tensor, shape: ints=None, strides: ints=None, *, writeable: bool=True)": asStrided,

@@ -12,6 +12,9 @@ const RENAMED: Record<string, string> = {
   Clone: "contiguous",
   ToCopy: "to type type_as float double half bfloat16",
   Pow: "square",
+  LinalgDet: "det",
+  LinalgInvEx: "inv inverse",
+  LinalgSolveEx: "solve",
   Mm: "matmul",
   Sub: "diff",
   Gather: "take_along_dim",
@@ -22,7 +25,7 @@ const RENAMED: Record<string, string> = {
   Cat: "hstack vstack dstack column_stack",
   Repeat: "tile",
   Mul: "outer",
-  Div: "normalize nanmean",
+  Div: "normalize nanmean true_divide",
   Clamp1: "clamp",
   LinalgVectorNorm: "norm vector_norm",
   NativeBatchNorm: "batch_norm",
@@ -37,6 +40,7 @@ const NODES = new Map(
 const WHOLE_NAMES: Record<string, string> = {
   copy: "CopyBackwards",
   diag: "DiagonalBackward0_copy",
+  floor_divide: "NotImplemented",
   setitem: "CopySlices",
   fill: "FillBackward2",
 };

@@ -15,16 +15,18 @@ import * as joining from "../formulas/joining.ts";
 import {
   arranged,
   copied,
+  dimOf,
   dimsOf,
   filled,
-  orderOf,
   positions,
   range,
+  sameInts,
   withRank,
 } from "../formulas/layout.ts";
 import { FORMATS, formatOrder, isMeta, SHORT_NAMES, scalarTypeName } from "./dtypes.ts";
 import { stored } from "./indexing.ts";
 import { withOut } from "./library.ts";
+import { channelsLast, looksChannelsLast } from "./order.ts";
 import { TorchTensor } from "./tensor.ts";
 import { isContiguous } from "./views.ts";
 
@@ -38,14 +40,11 @@ function clone(x: Tensor, format: Value): Tensor {
 const contiguous = (x: Tensor, format: Value) =>
   isContiguous(x, format) ? x : clone(x, format ?? FORMATS.contiguous_format);
 
-const isChannelsLast = (x: Tensor) => !x.isContiguous() && isContiguous(x, FORMATS.channels_last);
-
 /** `to` leaves a tensor alone unless it looks like another format, even if it has gaps. */
 function toFormat(x: Tensor, format: Value): Tensor {
   const order = formatOrder(format, x.ndim);
   if (!order) return x;
-  const looksChannelsLast = x.ndim > 3 && orderOf(x).at(-1) === 1 && !x.isContiguous();
-  const keeps = format === FORMATS.contiguous_format ? !looksChannelsLast : looksChannelsLast;
+  const keeps = looksChannelsLast(x) !== (format === FORMATS.contiguous_format);
   return keeps ? x : copied(x, order);
 }
 
@@ -86,15 +85,53 @@ function flipped(x: Tensor, dims: number[]): Tensor {
   return x.flip(dims).clone();
 }
 
+function checkJoinable(tensors: Tensor[], dim: number): void {
+  const [first] = tensors;
+  for (const [at, { ndim, shape }] of tensors.entries()) {
+    if (ndim !== first.ndim)
+      throw runtimeError(
+        `Tensors must have same number of dimensions: got ${first.ndim} and ${ndim}`,
+      );
+    const joined = dimOf(dim, ndim);
+    const odd = shape.findIndex((size, each) => each !== joined && size !== first.shape[each]);
+    if (odd < 0) continue;
+    throw runtimeError(
+      `Sizes of tensors must match except in dimension ${joined}. Expected size ${first.shape[odd]} but got size ${shape[odd]} for tensor number ${at} in the list.`,
+    );
+  }
+}
+
 function cat(tensors: Tensor[], dim: number): Tensor {
   if (tensors.length === 0) throw valueError("torch.cat(): expected a non-empty list of Tensors");
   // A tensor of shape (0,) goes with any other.
   const counted = tensors.filter((x) => x.ndim !== 1 || x.numel > 0);
   if (tensors.some((x) => x.ndim === 0))
     throw reworded(runtimeError("zero-dimensional tensor cannot be concatenated"));
+  checkJoinable(counted, dim);
   const dtype = tensors.map((x) => x.dtype).reduce(promote);
   const joined = cast(counted.length > 0 ? sw.cat(counted, dim) : sw.cat(tensors), dtype);
-  return tensors.every(isChannelsLast) ? arranged(joined, [0, 2, 3, 1]) : joined;
+  return inFormatOf(tensors, joined);
+}
+
+/** A join is channels-last if all its parts are. */
+const inFormatOf = (parts: Tensor[], joined: Tensor) =>
+  arranged(joined, parts.every(looksChannelsLast) ? channelsLast(joined.ndim) : undefined);
+
+/** PyTorch joins along an old dim if it can, and splits that in two. */
+function stack(tensors: Tensor[], dim: number): Tensor {
+  const [first] = tensors;
+  if (!first) throw runtimeError("stack expects a non-empty TensorList");
+  const odd = tensors.findIndex(({ shape }) => !sameInts(shape, first.shape));
+  if (odd >= 0) {
+    const [wanted, found] = [first, tensors[odd]].map(({ shape }) => `[${shape.join(", ")}]`);
+    throw runtimeError(
+      `stack expects each tensor to be equal size, but got ${wanted} at entry 0 and ${found} at entry ${odd}`,
+    );
+  }
+  const at = dimOf(dim, first.ndim + 1);
+  if (at === first.ndim || !tensors.every(looksChannelsLast))
+    return arranged(sw.stack(tensors, dim));
+  return cat(tensors, at).view(first.shape.toSpliced(at, 0, tensors.length));
 }
 
 function repeat(x: Tensor, times: number[]): Tensor {
@@ -129,10 +166,9 @@ function combinations(x: Tensor, count: number, repeats: boolean): Tensor {
   return x.index(tuples.index(rising));
 }
 
-function fillDiagonal(x: Tensor, value: Operand): void {
+function fillDiagonal(x: Tensor, value: Operand, wraps: boolean): void {
   if (x.ndim < 2) throw runtimeError("dimensions must larger than 1");
-  const step = x.strides.reduce((sum, stride) => sum + stride);
-  x.asStrided([Math.min(...x.shape)], [step]).fill_(stored(value, x.dtype));
+  for (const diagonal of joining.mainDiagonals(x, wraps)) diagonal.fill_(stored(value, x.dtype));
 }
 
 export function sumToSize(x: Tensor, shape: number[]): Tensor {
@@ -154,7 +190,10 @@ export const copies: Row[] = [
     "ravel(input: Tensor)": (x) => x.contiguous().view([x.numel]),
     "contiguous(input: Tensor, memory_format=None)": contiguous,
     "to(input: Tensor, *args, dtype=None, device=None, memory_format=None, copy: bool=False, non_blocking: bool=False)":
-      (x, targets, dtype, device, format, copy) => to(x, [...targets, dtype, device], format, copy),
+      (x, targets, dtype, device, format, copy) => {
+        const [, alsoCopy] = targets.filter((target) => typeof target === "boolean");
+        return to(x, [...targets, dtype, device], format, copy || alsoCopy === true);
+      },
     "type(input: Tensor, dtype=None)": (x, type) =>
       type === null ? `torch.${scalarTypeName(x.dtype)}Tensor` : cast(x, dtypeOfClass(type)),
     "type_as(input: Tensor, other: Tensor)": (x, other) => cast(x, other.dtype),
@@ -169,17 +208,17 @@ export const copies: Row[] = [
       "rot90(input: Tensor, k: int=1, dims: ints=(0,1))": (x, quarters, dims) =>
         joining.rotated(x, quarters, dims).clone(),
       "cat|concat|concatenate(tensors: Tensors, dim: int=0)": cat,
+      "stack(tensors: Tensors, dim: int=0)": stack,
+      "roll(input: Tensor, shifts: ints, dims: ints=None)": (x, shifts, dims) =>
+        dims ? inFormatOf([x], x.roll(shifts, dims)) : arranged(x.roll(shifts)),
     }),
     ...computes({
-      "stack(tensors: Tensors, dim: int=0)": (tensors, dim) => sw.stack(tensors, dim),
       "repeat(input: Tensor, *repeats: ints)": repeat,
       "tile(input: Tensor, *dims: ints)": joining.tile,
       "repeat_interleave(input: Tensor, repeats: Operand, dim: int=None, *, output_size: int=None)":
         repeatInterleave,
       "repeat_interleave(repeats: Tensor)": (repeats) =>
         positions(repeats.numel).repeatInterleave(repeats, 0),
-      "roll(input: Tensor, shifts: ints, dims: ints=None)": (x, shifts, dims) =>
-        x.roll(shifts, dims ?? undefined),
       "tril(input: Tensor, diagonal: int=0)": (x, offset) => x.tril(offset),
       "triu(input: Tensor, diagonal: int=0)": (x, offset) => x.triu(offset),
       "diag(input: Tensor, diagonal: int=0)": diag,
@@ -206,7 +245,7 @@ export const copies: Row[] = [
       x.copy_(stored(source, x.dtype)),
     "fill_(input: Tensor, value: Operand)": (x, value) => x.fill_(stored(value, x.dtype)),
     "zero_(input: Tensor)": (x) => x.zero_(),
-    "fill_diagonal_(input: Tensor, fill_value: Number)": fillDiagonal,
+    "fill_diagonal_(input: Tensor, fill_value: Number, wrap: bool=False)": fillDiagonal,
     "tril_(input: Tensor, diagonal: int=0)": (x, offset) => x.tril_(offset),
     "triu_(input: Tensor, diagonal: int=0)": (x, offset) => x.triu_(offset),
   }),
@@ -215,7 +254,9 @@ export const copies: Row[] = [
 /** In the module, these names are dtypes and devices. */
 export const copyMethods: Row[] = [
   ...Object.entries(SHORT_NAMES).map(([name, dtype]) =>
-    row("plain", `${name}(input: Tensor)`, (x) => cast(x, dtype)),
+    row("plain", `${name}(input: Tensor, *, memory_format=None)`, (x, format) =>
+      toFormat(cast(x, dtype), format),
+    ),
   ),
   ...plain({
     "cpu(input: Tensor)": (x) => to(x, ["cpu"], null, false),

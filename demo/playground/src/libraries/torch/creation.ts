@@ -55,15 +55,15 @@ export function make(
   throw runtimeError("Only Tensors of floating point and complex dtype can require gradients");
 }
 
-/** A tensor like `x`, on its device and in its dim order unless others are asked for. */
-export function makeLike(
-  x: Tensor,
-  format: Value,
-  [dtype, place, ...rest]: Options,
-  build: Filler,
-): Tensor {
+/** A tensor in the dtype of `x` and on its device, unless others are asked for. */
+function makeBeside(x: Tensor, [dtype, place, ...rest]: Options, build: (made: Made) => Tensor) {
   const onMeta = x.device === "meta" && !objectOf(x).standsIn;
-  return make(x.dtype, [dtype, place ?? (onMeta ? "meta" : null), ...rest], (made) => {
+  return make(x.dtype, [dtype, place ?? (onMeta ? "meta" : "cpu"), ...rest], build);
+}
+
+/** The same, which also has the shape of `x`, and its dim order unless `format` is another. */
+export function makeLike(x: Tensor, format: Value, options: Options, build: Filler): Tensor {
+  return makeBeside(x, options, (made) => {
     const order = formatOrder(format, x.ndim) ?? orderOf(sw.emptyLike(x, { device: "meta" }));
     return madeInOrder(x.shape, order, (shape) => build(shape, made));
   });
@@ -104,13 +104,14 @@ function copyOf(data: Value, options: Options): Tensor {
   if (data === null) throw runtimeError("Could not infer dtype of NoneType");
   const read = readData(data);
   const natural = read.dtypes.length > 0 ? read.dtypes.reduce(promote) : defaultDType(Kind.Float);
-  return make(natural, options, ({ dtype }) => fromData(read, natural, dtype));
+  const wraps = options[0] === "uint8" && read.reals.every((real) => real >= -255 && real <= 255);
+  return make(natural, options, ({ dtype }) => fromData(read, natural, wraps ? natural : dtype));
 }
 
 function asTensor(data: Value, dtype: sw.DType | null, place: Value): Tensor {
   if (!(data instanceof PyTensor)) return copyOf(data, [dtype, place, false, null]);
   const handle = cast(handleOf(data.library === "numpy" ? fromNumpy(data) : data), dtype);
-  return isMeta(place) ? handle.to("meta") : handle;
+  return place !== null && isMeta(place) ? handle.to("meta") : handle;
 }
 
 function arange(start: PyNumber, end: PyNumber, step: PyNumber, options: Options): Tensor {
@@ -121,13 +122,28 @@ function arange(start: PyNumber, end: PyNumber, step: PyNumber, options: Options
   );
 }
 
-const linspace = (start: number, end: number, steps: number, made: Made) =>
-  sw.linspace(
-    start,
-    end,
-    steps,
-    kindOf(made.dtype) === Kind.Float ? made : { ...made, dtype: "float64" },
+/** In float32 PyTorch rounds the step first, and counts each half of the values from its own end. */
+function linspace(start: number, end: number, steps: number, made: Made): Tensor {
+  if (made.dtype !== "float32" || steps < 2) {
+    return sw.linspace(
+      start,
+      end,
+      steps,
+      kindOf(made.dtype) === Kind.Float ? made : { ...made, dtype: "float64" },
+    );
+  }
+  const [first, last] = [start, end].map(Math.fround);
+  const step = Math.fround(Math.fround(last - first) / (steps - 1));
+  const at = sw.arange(steps, { ...made, dtype: "float64" });
+  return sw.where(
+    at.lt(Math.floor(steps / 2)),
+    at.mul(step).add(first),
+    at
+      .sub(steps - 1)
+      .mul(step)
+      .add(last),
   );
+}
 
 function emptyStrided(shape: number[], strides: number[], made: Made): Tensor {
   const last = shape.reduce((sum, size, dim) => sum + (size - 1) * strides[dim], 0);
@@ -156,7 +172,7 @@ const filled = Object.entries(FILLERS).flatMap(([name, fill]) => [
     (x, format, ...options) => makeLike(x, format, options, fill),
   ),
   row("plain", `new_${name}(input: Tensor, *size: ints, ${OPTIONS})`, (x, shape, ...options) =>
-    make(x.dtype, options, (made) => fill(shape, made)),
+    makeBeside(x, options, (made) => fill(shape, made)),
   ),
 ]);
 
@@ -227,7 +243,7 @@ export const creation: Row[] = [
   row(
     "plain",
     `new_full(input: Tensor, size: ints, fill_value: Number, *, ${OPTIONS})`,
-    (x, shape, value, ...options) => make(x.dtype, options, (made) => filling(value)(shape, made)),
+    (x, shape, value, ...options) => makeBeside(x, options, (made) => filling(value)(shape, made)),
   ),
   row(
     "plain",
@@ -257,6 +273,8 @@ export const creation: Row[] = [
       copy,
     ) => (copy ? asTensor(data, dtype, place).clone() : asTensor(data, dtype, place)),
     "from_numpy(ndarray)": fromNumpy,
+    "scalar_tensor(s: Number, *, dtype: dtype=None)": (value, dtype) =>
+      make(Kind.Float, [dtype, null, false, null], (made) => filling(value)([], made)),
     "numpy(input: Tensor, *, force: bool=False)": (x, force) => toNumpy(objectOf(x), force),
   }),
 ];

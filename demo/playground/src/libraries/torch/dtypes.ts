@@ -1,17 +1,20 @@
 // PyTorch's dtypes, devices and memory formats, and its rule for the dtype of a result.
+
 import { type DType, itemSizes } from "stridewise";
-import { runtimeError } from "../../python/errors.ts";
+import { runtimeError, typeError } from "../../python/errors.ts";
 import { Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
-import { PyObject, Token, type Value } from "../../python/values.ts";
+import { PyObject, Token, typeName, type Value } from "../../python/values.ts";
 import { isHandle, kindOfOperand, type Operand } from "../common/convert.ts";
 import { ALL_DTYPES, complexOf, isUnsigned, Kind, kindOf, promote } from "../common/dtypes.ts";
+import { reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 
-/** What `set_default_dtype` changes. */
+/** What `set_default_dtype` and `set_default_device` change. */
 export class Defaults {
   float: DType = "float32";
+  device = new Device("cpu");
 }
 
 export function defaultDType(kind: Kind): DType {
@@ -89,6 +92,8 @@ export class Device extends PyObject {
   readonly typeName = "torch.device";
   readonly kind: string;
   private readonly number: string | undefined;
+  /** The default devices outside the `with` blocks that it has opened. */
+  private readonly outer: Device[] = [];
 
   constructor(private readonly name: string) {
     super();
@@ -107,14 +112,26 @@ export class Device extends PyObject {
     if (!(other instanceof Device && ["==", "!="].includes(operator))) return undefined;
     return (other.name === this.name) === (operator === "==");
   }
+  override enter(): Value {
+    const defaults = session.state(Defaults);
+    this.outer.push(defaults.device);
+    defaults.device = this;
+    return this;
+  }
+  override exit(): boolean {
+    session.state(Defaults).device = this.outer.pop() ?? this;
+    return false;
+  }
   override hashKey = () => `device ${this.name}`;
   override str = () => this.name;
   override repr = () => `device(type='${this.kind}'${this.number ? `, index=${this.number}` : ""})`;
 }
 
-function deviceOf(value: Value): Device {
+export function deviceOf(value: Value): Device {
   if (value instanceof Device) return value;
-  return new Device(typeof value === "bigint" ? `cuda:${value}` : String(value));
+  if (typeof value === "string") return new Device(value);
+  if (typeof value === "bigint") return new Device(`cuda:${value}`);
+  throw reworded(typeError(`expected a torch.dtype or a device, not '${typeName(value)}'`));
 }
 
 export const DEVICE = new PyType(
@@ -127,7 +144,7 @@ export const DEVICE = new PyType(
 
 /** Whether a `device` argument asks for a tensor without values. A GPU is taken for the CPU. */
 export function isMeta(value: Value): boolean {
-  const { kind } = deviceOf(value ?? "cpu");
+  const { kind } = deviceOf(value ?? session.state(Defaults).device);
   if (kind !== "cpu" && kind !== "meta") session.note(notes.device);
   return kind === "meta";
 }

@@ -3,7 +3,14 @@
 import { runtimeError } from "../../python/errors.ts";
 import type { Value } from "../../python/values.ts";
 import { current, perform } from "../common/call.ts";
-import { asTensor, cast, isHandle, type Operand, toCore } from "../common/convert.ts";
+import {
+  asTensor,
+  cast,
+  isHandle,
+  kindOfOperand,
+  type Operand,
+  toCore,
+} from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import {
   isComplex,
@@ -14,7 +21,7 @@ import {
   type PyNumber,
   wrapped,
 } from "../common/dtypes.ts";
-import { choice, reworded } from "../common/errors.ts";
+import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
@@ -23,7 +30,7 @@ import * as formulas from "../formulas/elementwise.ts";
 import { arranged, filled, sameInts } from "../formulas/layout.ts";
 import { lerp } from "../formulas/statistics.ts";
 import { floating, resultType } from "./dtypes.ts";
-import { nonzeroColumns } from "./indexing.ts";
+import { nonzeroColumns, stored } from "./indexing.ts";
 import { checkCast, torch, withOut } from "./library.ts";
 import { iterationOrder } from "./order.ts";
 
@@ -128,8 +135,19 @@ function meeting(operand: Operand, dtype: sw.DType): sw.Operand {
   return toCore(wraps ? wrapped(operand, dtype) : operand);
 }
 
+function checkSubtraction(...operands: Operand[]): void {
+  const bools = operands.filter((operand) => kindOfOperand(operand) === Kind.Bool).length;
+  if (bools === 0) return;
+  throw runtimeError(
+    bools === 2
+      ? "Subtraction, the `-` operator, with two bool tensors is not supported. Use the `^` or `logical_xor()` operator instead."
+      : "Subtraction, the `-` operator, with a bool tensor is not supported. If you are trying to invert a mask, use the `~` or `logical_not()` operator instead.",
+  );
+}
+
 /** The core takes 2.0 for an integer, so the tensor is cast where the number is of a higher kind. */
 function combine(name: string, a: Operand, b: Operand): Tensor {
+  if (name === "sub") checkSubtraction(a, b);
   const dtype = resultType(a, b);
   const commutes = /^(add|mul|eq|ne)$/.test(name);
   if (!isHandle(a) && isHandle(b) && commutes) return combine(name, b, a);
@@ -141,6 +159,7 @@ function combine(name: string, a: Operand, b: Operand): Tensor {
 }
 
 function combineInPlace(name: string, x: Tensor, other: Operand): void {
+  if (name === "sub") checkSubtraction(x, other);
   if (!isHandle(other) && !/^(eq|ne|lt|le|gt|ge|logical.*)$/.test(name)) {
     checkCast(resultType(x, other), x.dtype);
   }
@@ -222,8 +241,9 @@ function bounds(x: Tensor, low: Operand | null, high: Operand | null) {
   if (given.length === 0) {
     throw runtimeError("torch.clamp: At least one of 'min' or 'max' must not be None");
   }
-  const ends = [low, high].map((bound) => (bound === null ? null : toCore(bound)));
-  return { dtype: resultType(x, ...given), ends };
+  const dtype = resultType(x, ...given);
+  const ends = [low, high].map((bound) => (bound === null ? null : stored(bound, dtype)));
+  return { dtype, ends };
 }
 
 function clamp(x: Tensor, low: Operand | null, high: Operand | null): Tensor {
@@ -261,7 +281,10 @@ const otherFormulas = [
       (a, b) => a.pow(b),
       () => "float64",
     ),
-    "lerp(input: Tensor, end: Tensor, weight: Operand)": promoted(lerp),
+    "lerp(input: Tensor, end: Tensor, weight: Operand)": (start, end, weight) => {
+      refuseIf(!isInexact(start.dtype), `lerp() on ${start.dtype}`);
+      return promoted(lerp)(start, end, weight);
+    },
   }),
 ];
 

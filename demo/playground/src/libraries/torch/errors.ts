@@ -4,7 +4,7 @@ import type { DType, StridewiseError } from "stridewise";
 import { PyError, unsupported } from "../../python/errors.ts";
 import type { Call } from "../common/call.ts";
 import { inPython, lackedDType, reworded, shapesIn } from "../common/errors.ts";
-import { product } from "../formulas/layout.ts";
+import { product, range } from "../formulas/layout.ts";
 import { scalarTypeName } from "./dtypes.ts";
 
 export const MODIFIED =
@@ -28,10 +28,26 @@ function broadcastText([a, b]: number[][]): string {
   return `The size of tensor a (${a.at(at)}) must match the size of tensor b (${b.at(at)}) at non-singleton dimension ${Math.max(a.length, b.length) + at}`;
 }
 
+const listText = (shape: number[]) => `[${shape.join(", ")}]`;
+
+/** Either the two do not broadcast, or together they are larger than the target. */
+function writeText(source: number[], target: number[]): string {
+  const rank = Math.max(source.length, target.length);
+  const pairs = range(rank).map((dim) => [source.at(dim - rank) ?? 1, target.at(dim - rank) ?? 1]);
+  if (pairs.some(([a, b]) => a !== b && a !== 1 && b !== 1)) return broadcastText([target, source]);
+  const common = pairs.map((sizes) => Math.max(...sizes));
+  return `output with shape ${listText(target)} doesn't match the broadcast shape ${listText(common)}`;
+}
+
+const C_NAMES: Record<string, string> = {
+  ...{ float16: "c10::Half", bfloat16: "c10::BFloat16", float32: "float", float64: "double" },
+  ...{ int32: "int", int64: "long int", uint8: "unsigned char" },
+};
+
 const matrixText = (shape: number[]) => `${product(shape.slice(0, -1))}x${shape.at(-1)}`;
 
 /** What PyTorch says where the core's message matches. */
-const WORDINGS: [RegExp, (found: string[], shapes: number[][]) => string][] = [
+const WORDINGS: [RegExp, (found: string[], shapes: number[][], call: Call) => string][] = [
   [
     /cannot be seen as/,
     () =>
@@ -58,7 +74,48 @@ const WORDINGS: [RegExp, (found: string[], shapes: number[][]) => string][] = [
   ],
   [
     /the index names \d+ dims/,
-    (_, [shape]) => `too many indices for tensor of dimension ${shape.length}`,
+    (_, [shape]) =>
+      shape.length > 0
+        ? `too many indices for tensor of dimension ${shape.length}`
+        : "invalid index of a 0-dim tensor. Use `tensor.item()` in Python or `tensor.item<T>()` in C++ to convert a 0-dim tensor to a number",
+  ],
+  [/only one may be -1/, () => "only one dimension can be inferred"],
+  [
+    /cannot expand shape .* at dim (\d+)/,
+    ([, dim], [from, to]) =>
+      `The expanded size of the tensor (${to[+dim]}) must match the existing size (${from.at(+dim - to.length)}) at non-singleton dimension ${dim}.  Target sizes: ${listText(to)}.  Tensor sizes: ${listText(from)}`,
+  ],
+  [
+    /does not order the (\d+) dims/,
+    ([, rank], [dims]) =>
+      `permute(sparse_coo): number of dimensions in the tensor input does not match the length of the desired ordering of dimensions i.e. input.dim() = ${rank} is not equal to len(dims) = ${dims.length}`,
+  ],
+  [
+    /^mean: (\w+) is not supported/,
+    ([, dtype]) =>
+      `mean(): could not infer output dtype. Input dtype must be either a floating point or complex dtype. Got: ${scalarTypeName(dtype as DType)}`,
+  ],
+  [
+    /^matmul: the operands are (\w+) and (\w+)/,
+    ([, ...dtypes]) =>
+      `expected m1 and m2 to have the same dtype, but got: ${dtypes.map((dtype) => C_NAMES[dtype] ?? dtype).join(" != ")}`,
+  ],
+  [
+    /the mask has shape .* from dim (\d+) on/,
+    ([, dim], [mask], { inputs }) => {
+      const { shape } = inputs[inputs.length - 1].handle;
+      const at = mask.findIndex((size, each) => size !== shape[+dim + each]);
+      return `The shape of the mask ${listText(mask)} at index ${at} does not match the shape of the indexed tensor ${listText(shape)} at index ${+dim + at}`;
+    },
+  ],
+  [
+    /^index_put_: .* does not broadcast to/,
+    (_, [values, target]) =>
+      `shape mismatch: value tensor of shape ${listText(values)} cannot be broadcast to indexing result of shape ${listText(target)}`,
+  ],
+  [
+    /has more dims than the destination's|does not broadcast to/,
+    (_, [source, target]) => writeText(source, target),
   ],
   [
     /is a view of a leaf that requires grad/,
@@ -95,13 +152,12 @@ const CHECKED_IN_KERNEL =
 const CHECKS_DTYPE =
   /^(mean|var|std|norm|sub|neg|argmax|argmin|relu|quantile|multinomial|vector_norm)/;
 
-function typeOf(error: StridewiseError, { name, inputs }: Call): string {
+function typeOf(error: StridewiseError, { name }: Call): string {
   const { code, message } = error;
   if (code === "NO_DATA") return name === "item" ? "RuntimeError" : "NotImplementedError";
   if (lackedDType(error, name) && !CHECKS_DTYPE.test(name)) return "NotImplementedError";
-  if (/is empty, so there is nothing/.test(message)) {
-    return /^(max|min)$/.test(name) && inputs.length === 1 ? "RuntimeError" : "IndexError";
-  }
+  if (/cannot hold fractions/.test(message)) return "NotImplementedError";
+  if (/is empty, so there is nothing/.test(message)) return "IndexError";
   if (
     code === "SHAPE" &&
     /mask|index tensors|indices/.test(message) &&
@@ -125,7 +181,7 @@ export function translate(error: StridewiseError, call: Call): PyError {
   let text = BY_CODE[error.code];
   for (const [pattern, word] of WORDINGS) {
     const found = error.message.match(pattern);
-    if (found) text ??= word(found, shapesIn(error.message));
+    if (found) text ??= word(found, shapesIn(error.message), call);
   }
   const type = typeOf(error, call);
   return reworded(

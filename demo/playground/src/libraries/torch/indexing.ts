@@ -15,10 +15,13 @@ import { dropValues, write } from "../common/write.ts";
 import { areAdjacent, explain, type Part, partsOf, select } from "../formulas/indexing.ts";
 import { takeAlong, unravel } from "../formulas/joining.ts";
 import {
+  along,
   arranged,
   broadcast,
+  copied,
   dimOf,
   filled,
+  movingStrides,
   otherDims,
   positions,
   sameInts,
@@ -40,7 +43,18 @@ function isTupleInDisguise(key: Value): key is Value[] {
 }
 
 function torchParts(key: Value): Part[] {
-  return partsOf(isTupleInDisguise(key) ? new Tuple(key) : key).map((part) => {
+  if (typeof key === "string") throw typeError("new(): invalid data type 'str'");
+  const items = isTupleInDisguise(key) ? key : key instanceof Tuple ? key.items : [key];
+  refuseIf(
+    items.filter((item) => item === ELLIPSIS).length > 1,
+    "an index with more than one ellipsis",
+  );
+  const isFloat = (item: Value) => typeof item === "number";
+  refuseIf(
+    items.some((item) => itemsOf(item)?.some(isFloat)),
+    "a list of floats as an index",
+  );
+  return partsOf(new Tuple(items)).map((part) => {
     if (Array.isArray(part) && (part[2] ?? 1) <= 0) {
       const advice =
         "Use flip(), which copies. NumPy and stridewise make a view with a negative stride.";
@@ -72,13 +86,18 @@ export function item(tensor: TorchTensor, key: Value): Value {
     const count = picked.ndim - kept.length;
     explain(selection, picked.shape, first, count, !areAdjacent(dims));
     const ofSource = kept.toSpliced(first, 0, ...filled(count, 0));
-    return arranged(picked, iterationOrder(picked.shape, [ofSource]));
+    const ofIndices = picks
+      .filter(({ dtype }) => dtype !== "bool")
+      .map((index) => filled(kept.length, 0).toSpliced(first, 0, ...movingStrides(index, count)));
+    return arranged(picked, iterationOrder(picked.shape, [ofSource, ...ofIndices]));
   });
 }
 
 /** A number as PyTorch stores it in a tensor of `dtype`. */
 export function stored(value: Operand, dtype: sw.DType): sw.Operand {
   if (dtype === "bool" && !isHandle(value)) return Boolean(toCore(value));
+  if (dtype === "uint8" && typeof value === "bigint" && value < 0n && value >= -255n)
+    return Number(value) + 256;
   const truncates = typeof value === "number" && kindOf(dtype) === Kind.Integer;
   if (truncates && !Number.isFinite(value)) {
     throw reworded(runtimeError(`value cannot be converted to type ${dtype}_t without overflow`));
@@ -141,9 +160,10 @@ function sameDType(x: Tensor, source: Operand): sw.Operand {
 }
 
 function scatter(x: Tensor, dim: number, index: Tensor, source: Operand, reduce: string | null) {
-  refuseIf(reduce !== null && reduce !== "add", `scatter with reduce='${reduce}'`);
   if (reduce === null) return x.scatter_(dim, fromZero(index), sameDType(x, source));
   const values = isHandle(source) ? source : asTensor(source, x.dtype).expand(index.shape);
+  if (choice("reduce", reduce, ["add", "multiply"]) === "multiply")
+    return scatterReduce(x, dim, index, values, "prod", true);
   return x.scatterAdd_(dim, fromZero(index), sameDType(x, values) as Tensor);
 }
 
@@ -246,15 +266,27 @@ const indexedWrites = writes({
     scatter(x, dim, index, source, "add"),
   "scatter_reduce_(input: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str, *, include_self: bool=True)":
     scatterReduce,
+  "index_reduce_(input: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool=True)":
+    (x, dim, index, source, ...how) =>
+      scatterReduce(
+        x,
+        dim,
+        along(index, dimOf(dim, x.ndim), x.ndim).expand(source.shape),
+        source,
+        ...how,
+      ),
   "put_(input: Tensor, index: Tensor, source: Tensor, accumulate: bool=False)": putFlat,
 });
+
+/** The results of the others are row-major. */
+const KEEPS_ORDER = ["index_put_", "index_fill_", "put_"];
 
 function onCopy({ names, parameters, body }: Row): Row {
   const change = body as (x: Tensor, ...rest: unknown[]) => unknown;
   const run = (x: Tensor, ...rest: unknown[]) => {
-    // A mask may be the larger of the two, and the result of a masked op is row-major.
-    const masked = names[0].startsWith("masked") ? broadcast([x, rest[0] as Tensor])[0] : null;
-    const copy = masked && !masked.isContiguous() ? masked.contiguous() : (masked ?? x).clone();
+    // A mask may be the larger of the two.
+    const source = names[0].startsWith("masked") ? broadcast([x, rest[0] as Tensor])[0] : x;
+    const copy = KEEPS_ORDER.includes(names[0]) ? source.clone() : copied(source);
     change(copy, ...rest);
     return copy;
   };

@@ -5,11 +5,11 @@ import { runtimeError, typeError } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
 import { PyType } from "../../python/types.ts";
 import { sequenceOf, Tuple, type Value } from "../../python/values.ts";
-import { type Call, type Library, own, type Result, toValue } from "../common/call.ts";
+import { type Call, current, type Library, own, type Result, toValue } from "../common/call.ts";
 import { isHandle } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { kindOf } from "../common/dtypes.ts";
-import { reworded } from "../common/errors.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { parseSignature } from "../common/signature.ts";
 import type { Row } from "../common/table.ts";
@@ -34,12 +34,30 @@ export function checkCast(from: sw.DType, to: sw.DType): void {
   throw runtimeError(`result type ${result} can't be cast to the desired output type ${wanted}`);
 }
 
+/** These make their result in the dtype of `out`. */
+const MAKES = /^(zeros|ones|empty|full|eye|arange|linspace|randint|randperm)$/;
+const ACCUMULATES =
+  /^(sum|nansum|prod|mean|cumsum|cumprod|stack|norm|var|std|logsumexp|outer|any|all)\d?$/i;
+
+/** An elementwise call casts its result for `out`. Most others want the very dtype. */
+function checkOutDType(from: sw.DType, to: sw.DType): void {
+  const { name, effect } = current;
+  if (from === to || MAKES.test(name)) return;
+  if (ACCUMULATES.test(name))
+    refuseIf(kindOf(from) > kindOf(to), `an out of ${to} for a result of ${from}`);
+  else if (effect !== "computes") checkCast(from, to);
+  else
+    throw reworded(
+      runtimeError(`Expected out tensor to have dtype ${from}, but got ${to} instead`),
+    );
+}
+
 function writeOut(out: Value, result: Result): Value {
   if (result instanceof Tuple) {
     const outs = sequenceOf(out) ?? [];
     const items = result.items.map((item, at) => writeOut(outs[at] ?? null, item));
     return result instanceof Several
-      ? new Several(result.op, result.fields, items)
+      ? new Several(`${result.op}_out`, result.fields, items)
       : new Tuple(items);
   }
   const made = result instanceof PyTensor ? result.handle : result;
@@ -49,7 +67,7 @@ function writeOut(out: Value, result: Result): Value {
     const text = "functions with out=... arguments don't support automatic differentiation";
     throw reworded(runtimeError(`${text}, but one of the arguments requires grad.`));
   }
-  checkCast(made.dtype, handle.dtype);
+  checkOutDType(made.dtype, handle.dtype);
   if (!sameInts(handle.shape, made.shape)) {
     const fits = made.numel <= handle.numel && handle.isContiguous();
     const room = fits ? handle.view([-1]).narrow(0, 0, made.numel) : null;
@@ -86,6 +104,7 @@ function finish(call: Call): void {
 export const torch: Library = {
   name: "torch",
   aliases: { axis: "dim", keepdims: "keepdim", x: "input", a: "input", x1: "input", x2: "other" },
+  foreignKeywords: { shape: "size", axes: "dims" },
   defaultDType,
   readTensor: () => undefined,
   readDType(value) {

@@ -1,11 +1,11 @@
 // The module `torch` and the class `Tensor`, put together from their tables.
 
-import { Module, functions as natives } from "../../python/natives.ts";
+import { Module } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import type { Value } from "../../python/values.ts";
 import { isNumber, TypedNumber } from "../common/convert.ts";
 import { LibraryModule, Table } from "../common/table.ts";
-import { ampModule, cudaAmpModule } from "./amp.ts";
+import { ampModule } from "./amp.ts";
 import {
   autogradFunctions,
   autogradModule,
@@ -14,6 +14,7 @@ import {
   autogradSetters,
   checkpointModule,
 } from "./autograd/index.ts";
+import { backendsModule, cudaModule } from "./backends.ts";
 import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
 import { dataModule } from "./data/index.ts";
@@ -29,9 +30,10 @@ import {
 import { files } from "./files.ts";
 import { indexing, item, setItem } from "./indexing.ts";
 import { torch } from "./library.ts";
+import { linalgModule, linalgRows } from "./linalg.ts";
 import { alsoInTorch, nnModule, PARAMETER } from "./nn/index.ts";
 import { optimModule } from "./optim/index.ts";
-import { linalg, productRows } from "./products.ts";
+import { productRows } from "./products.ts";
 import { properties } from "./properties.ts";
 import { GENERATOR, randomRows } from "./random.ts";
 import { reductions } from "./reductions.ts";
@@ -47,6 +49,7 @@ const shared = [
   ...creation,
   ...elementwise,
   ...indexing,
+  ...linalgRows,
   ...productRows,
   ...randomRows,
   ...reductions,
@@ -88,11 +91,14 @@ TorchTensor.members = {
   deepCopy,
 };
 
-const noGpu = natives({
-  "is_available()": () => false,
-  "device_count()": () => 0n,
-  "manual_seed|manual_seed_all(seed)": () => null,
-  "empty_cache()": () => null,
+const natives = functions.functions();
+
+/** The calls of `torch.special` that `torch` has too. */
+const SPECIAL = "erf erfc exp2 expm1 log1p log_softmax logit logsumexp round sinc softmax xlogy";
+
+const specialModule = new Module("torch.special", {
+  ...Object.fromEntries(SPECIAL.split(" ").map((name) => [name, natives[name]])),
+  expit: natives.sigmoid,
 });
 
 const { char: _, byte: __, ...dtypeNames } = SHORT_NAMES;
@@ -109,11 +115,12 @@ export const torchModule = new LibraryModule(functions, {
   Generator: GENERATOR,
   device: DEVICE,
   dtype: new PyType("torch.dtype"),
-  linalg: new LibraryModule(new Table(torch, "torch.linalg", linalg)),
+  linalg: linalgModule,
+  special: specialModule,
   testing: new LibraryModule(new Table(torch, "torch.testing", testing)),
-  random: new Module("torch.random", { manual_seed: functions.functions().manual_seed }),
-  cuda: new Module("torch.cuda", { ...noGpu, amp: cudaAmpModule }),
-  backends: new Module("torch.backends", { mps: new Module("torch.backends.mps", noGpu) }),
+  random: new Module("torch.random", { manual_seed: natives.manual_seed }),
+  cuda: cudaModule,
+  backends: backendsModule,
   amp: ampModule,
   autocast: ampModule.attribute("autocast"),
   autograd: autogradModule,

@@ -4,14 +4,14 @@ import { runtimeError } from "../../python/errors.ts";
 import { current } from "../common/call.ts";
 import { toCore } from "../common/convert.ts";
 import type { PyNumber } from "../common/dtypes.ts";
-import { refuseIf, reworded } from "../common/errors.ts";
+import { reworded } from "../common/errors.ts";
 import { computes, plain, type Row } from "../common/table.ts";
-import { einsumOperands, pairedDims } from "../formulas/contractions.ts";
+import { pairedDims } from "../formulas/contractions.ts";
 import { broadcastShapes } from "../formulas/layout.ts";
 import * as products from "../formulas/products.ts";
+import { einsum } from "./einsum.ts";
 import { inPlace } from "./elementwise.ts";
 import { withOut } from "./library.ts";
-import { norm } from "./reductions.ts";
 
 type Tensor = sw.Tensor;
 
@@ -23,6 +23,7 @@ function matmul(a: Tensor, b: Tensor): Tensor {
 
 /** A product that takes operands of exactly these ranks, and does not broadcast. */
 const ofRanks = (first: number, second: number) => (a: Tensor, b: Tensor) => {
+  if (first === 3 && a.ndim !== 3) throw runtimeError("batch1 must be a 3D tensor");
   if (a.ndim !== first || b.ndim !== second || (first === 3 && a.shape[0] !== b.shape[0])) {
     const given = `got shapes [${a.shape.join(", ")}] and [${b.shape.join(", ")}]`;
     const wanted = `${first}D and ${second}D tensors${first === 3 ? " of one batch size" : ""}`;
@@ -56,24 +57,18 @@ const sums = computes({
     added((a, b) => bmm(a, b).sum(0)),
 });
 
-function cross(a: Tensor, b: Tensor, dim: number | null): Tensor {
+export function cross(a: Tensor, b: Tensor, dim: number | null): Tensor {
   const shape = broadcastShapes([a.shape, b.shape]);
   const along = dim ?? shape.indexOf(3);
   if (shape.at(along) === 3) return products.cross(a, b, along);
   throw reworded(runtimeError("cross: the vectors must have length 3"));
 }
 
-const shared = computes({
-  "matmul(input: Tensor, other: Tensor)": matmul,
-  "matrix_power(input: Tensor, n: int)": (x, power) => {
-    refuseIf(power < 0, "a negative matrix power");
-    return products.matrixPower(x, power);
-  },
-});
+export const matmulRows = computes({ "matmul(input: Tensor, other: Tensor)": matmul });
 
 export const productRows: Row[] = [
   ...withOut([
-    ...shared,
+    ...matmulRows,
     ...sums,
     ...computes({
       "dot(input: Tensor, tensor|other: Tensor)": dot,
@@ -90,24 +85,5 @@ export const productRows: Row[] = [
     }),
   ]),
   ...inPlace(sums),
-  ...plain({ "einsum(*args)": (args) => products.einsum(...einsumOperands(args)) }),
-];
-
-export const linalg: Row[] = [
-  ...shared,
-  ...computes({
-    "vector_norm(x: Tensor, ord=2, dim: ints=None, keepdim: bool=False, *, dtype: dtype=None)":
-      norm,
-    "norm(A|input: Tensor, ord=None, dim: ints=None, keepdim: bool=False, *, dtype: dtype=None)": (
-      x,
-      order,
-      dims,
-      ...rest
-    ) => {
-      const ofMatrix = (dims?.length ?? x.ndim) > 1 && order !== null && order !== "fro";
-      refuseIf(ofMatrix, "matrix norms other than Frobenius'");
-      return norm(x, order, dims, ...rest);
-    },
-    "cross(input: Tensor, other: Tensor, *, dim: int=-1)": cross,
-  }),
+  ...plain({ "einsum(*args)": einsum }),
 ];

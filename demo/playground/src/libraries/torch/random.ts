@@ -1,6 +1,6 @@
 // PyTorch's random numbers.
 
-import { runtimeError } from "../../python/errors.ts";
+import { PyError } from "../../python/errors.ts";
 import { boundMethod, methodsOf, Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import { bigint, type Value } from "../../python/values.ts";
@@ -49,7 +49,9 @@ const drawn = (rows: Row[]) =>
 
 function floatsLike(x: Tensor, draw: typeof random.uniform): Tensor {
   if (isInexact(x.dtype)) return draw(x.shape, x.dtype);
-  throw reworded(runtimeError(`random floats cannot be written to a tensor of ${x.dtype}`));
+  throw reworded(
+    new PyError("NotImplementedError", `random floats cannot be written to a tensor of ${x.dtype}`),
+  );
 }
 
 export const fillUniform = (x: Tensor, low: number, high: number) =>
@@ -109,6 +111,8 @@ export const randomRows: Row[] = [
           coinFlips(x.shape, chance ?? x).to(x.dtype),
         "multinomial(input: Tensor, num_samples: int, replacement: bool=False, *, generator=None)":
           random.multinomial,
+        "poisson(input: Tensor, generator=None)": (rate) =>
+          random.poisson(rate.detach()).to(rate.dtype),
       }),
     ]),
   ),

@@ -7,7 +7,7 @@ import { current, own, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact, promote } from "../common/dtypes.ts";
-import { choice, reworded } from "../common/errors.ts";
+import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { computes, maps, plain, type Row, row } from "../common/table.ts";
 import { logaddexp } from "../formulas/elementwise.ts";
 import {
@@ -86,6 +86,7 @@ function picked(x: Tensor, dim: number, keepDim: boolean, placeIn: (sorted: Tens
 
 /** The lower middle. A NaN is the answer unless it is skipped, and NaNs are sorted last. */
 function median(x: Tensor, dim: number, keepDim: boolean, skipsNan: boolean) {
+  refuseIf(x.ndim === 0 || x.numel === 0, "a median along no elements");
   return picked(x, dim, keepDim, (sorted) => {
     const count = statistics.countNumbers(sorted, [dim], true);
     const middle = count.sub(1).clamp(0, null).floorDivide(2);

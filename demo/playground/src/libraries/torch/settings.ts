@@ -14,7 +14,7 @@ import { choice, reworded } from "../common/errors.ts";
 import { Facts } from "../common/facts.ts";
 import { session } from "../common/session.ts";
 import { plain } from "../common/table.ts";
-import { Defaults, DTYPES, defaultDType, resultType } from "./dtypes.ts";
+import { Defaults, DTYPES, defaultDType, deviceOf, resultType } from "./dtypes.ts";
 import { PrintOptions } from "./print.ts";
 import { Storage } from "./storage.ts";
 import { TorchTensor } from "./tensor.ts";
@@ -36,6 +36,10 @@ export const settings = plain({
     if (kindOf(dtype) !== Kind.Float)
       throw typeError("only floating-point types are supported as the default type");
     session.state(Defaults).float = dtype;
+  },
+  "get_default_device()": () => session.state(Defaults).device,
+  "set_default_device(device)": (device) => {
+    session.state(Defaults).device = deviceOf(device ?? "cpu");
   },
   "finfo(type: dtype=None)": (given) => {
     const dtype = realOf(given ?? defaultDType(Kind.Float));
@@ -81,5 +85,6 @@ export const settings = plain({
     },
   // The core has one thread, and always gives the same result.
   "set_num_threads(num: int)": () => null,
+  "set_float32_matmul_precision(precision: str)": () => null,
   "use_deterministic_algorithms(mode: bool, *, warn_only: bool=False)": () => null,
 });

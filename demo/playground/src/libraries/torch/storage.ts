@@ -14,6 +14,8 @@ import { DTYPES } from "./dtypes.ts";
 import { torch } from "./library.ts";
 import type { TorchTensor } from "./tensor.ts";
 
+const numberOf = (value: Value) => toCore(READERS.Number(value) ?? NaN);
+
 export class Storage extends PyObject {
   readonly typeName: string;
 
@@ -40,12 +42,14 @@ export class Storage extends PyObject {
   override item = (key: Value) => item(this.iterate(), key);
   override children = () => [this.owner];
 
+  /** Writes to the whole storage, through a tensor that has its own version counter. */
+  change(how: (whole: Tensor) => unknown): Storage {
+    this.flat((whole) => write(session.adopt(whole, "torch"), () => how(whole)));
+    return this;
+  }
+
   override setItem(key: Value, value: Value): void {
-    this.flat((whole) => {
-      const slot = whole.select(0, int(key));
-      const through = session.adopt(whole, "torch");
-      write(through, () => slot.fill_(toCore(READERS.Number(value) ?? NaN)));
-    });
+    this.change((whole) => whole.select(0, int(key)).fill_(numberOf(value)));
   }
 
   override attribute(name: string): Value | undefined {
@@ -69,5 +73,6 @@ const methods = methodsOf<Storage>({
   "size()": (storage) => BigInt(storage.length()),
   "element_size()": (storage) => BigInt(storage.itemSize),
   "tolist()": (storage) => storage.iterate(),
+  "fill_(value)": (storage, value) => storage.change((whole) => whole.fill_(numberOf(value))),
   "untyped()": ({ owner }) => new Storage(owner, null),
 });

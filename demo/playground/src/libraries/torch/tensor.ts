@@ -1,4 +1,5 @@
 // A `torch.Tensor`: what it remembers beside its handle, and Python's protocols on it.
+
 import type * as sw from "stridewise";
 import { nodeId } from "stridewise/graph";
 import {
@@ -17,12 +18,14 @@ import { isInexact } from "../common/dtypes.ts";
 import { reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
+import { specialMethod } from "../common/special-methods.ts";
 import type { Table } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { samePlace } from "../common/write.ts";
 import { isDense, orderOf } from "../formulas/layout.ts";
 import { Modes } from "./autograd/modes.ts";
 import { backwardName, backwardNameOf } from "./backward-names.ts";
+import { aliasOf } from "./bridge.ts";
 import { torch } from "./library.ts";
 import { printTensor } from "./print.ts";
 
@@ -175,6 +178,8 @@ export class TorchTensor extends PyTensor {
       return perform(torch, name, "plain", () => properties[name](this));
     const member = this.attached.has(name) ? this.attached.get(name) : methods.method(this, name);
     if (member !== undefined) return member;
+    const special = specialMethod(this, name);
+    if (special) return special;
     throw methods.missing(
       name,
       Object.keys(properties),
@@ -206,6 +211,10 @@ export class TorchTensor extends PyTensor {
     }
   }
 
+  override reversed(): Value {
+    return this.handle.ndim === 0 ? this : this.do("flip", 0n);
+  }
+
   override contains(item: Value): boolean {
     return truth((this.do("eq", item) as TorchTensor).do("any"));
   }
@@ -216,7 +225,11 @@ export class TorchTensor extends PyTensor {
 
   override binary(operator: string, other: Value, reflected: boolean): Value | undefined {
     if (other instanceof PyTensor && other.library === "numpy") {
-      throw unsupported("an operator between a tensor and a NumPy array", "Convert one of them.");
+      // PyTorch leaves other operators to the array. It computes `other / x` as `(1 / x) * other`.
+      if (operator === "==") return this.do("eq", aliasOf(other, "torch"));
+      return reflected && operator === "/"
+        ? other.binary?.("*", this.do("reciprocal"), true)
+        : undefined;
     }
     const usable = isNumber(other) || other instanceof TypedNumber || other instanceof TorchTensor;
     if (!usable || !Object.hasOwn(OPERATORS, operator)) return undefined;

@@ -1,6 +1,6 @@
 // PyTorch's views, and the calls that ask about a layout or change it in place.
 
-import { indexError, runtimeError } from "../../python/errors.ts";
+import { indexError, PyError, runtimeError } from "../../python/errors.ts";
 import { ints, intTuple, Tuple, type Value } from "../../python/values.ts";
 import { current, own, tuple } from "../common/call.ts";
 import { itemOf, toList } from "../common/convert.ts";
@@ -77,7 +77,8 @@ const rebindable = plain({
   "transpose|swapaxes|swapdims(input: Tensor, dim0|axis0: int, dim1|axis1: int)": (x, a, b) =>
     x.transpose(a, b),
   "unsqueeze(input: Tensor, dim: int)": (x, dim) => x.unsqueeze(dim),
-  "squeeze(input: Tensor, *dim: ints)": (x, dims) => {
+  "squeeze(input: Tensor, *dim: ints?)": (x, given) => {
+    const dims = given ?? [];
     const squeezed = dims.length > 0 ? x.squeeze(dims) : x.squeeze();
     current.name = `Squeeze${Math.min(2, dims.length)}`;
     return squeezed;
@@ -153,6 +154,9 @@ function item(x: Tensor): Value {
   throw runtimeError(`a Tensor with ${x.numel} elements cannot be converted to Scalar`);
 }
 
+/** The storages that other processes could use, if there were any. */
+class SharedStorages extends Set<number> {}
+
 const questions = plain({
   "size(input: Tensor, dim: int=None)": (x, dim) => perDim(x.shape, dim, new Size(x.shape)),
   "stride(input: Tensor, dim: int=None)": (x, dim) => perDim(x.strides, dim, intTuple(x.strides)),
@@ -170,7 +174,8 @@ const questions = plain({
   "is_nonzero(input: Tensor)": (x) => objectOf(x).truth(),
   "is_same_size(input: Tensor, other: Tensor)": (a, b) => layout.sameInts(a.shape, b.shape),
   "is_set_to(input: Tensor, tensor: Tensor)": samePlace,
-  "is_pinned|is_shared(input: Tensor)": () => false,
+  "is_pinned(input: Tensor)": () => false,
+  "is_shared(input: Tensor)": (x) => session.state(SharedStorages).has(x.storage.id),
   "get_device(input: Tensor)": () => -1n,
   "item(input: Tensor)": item,
   "tolist(input: Tensor)": toList,
@@ -188,6 +193,17 @@ export const views: Row[] = [
   ...plain({
     "view(input: Tensor, *size: ints)": (x, shape) => x.view(shape),
     "view(input: Tensor, dtype: dtype)": (x, dtype) => x.view(dtype),
+    "transpose(input: Tensor, dim0: int, dim1: int, dim2: int, *more)": () => {
+      const advice =
+        "PyTorch's transpose swaps two dims. permute() reorders them all, as NumPy's transpose does.";
+      throw reworded(
+        new PyError(
+          "TypeError",
+          "transpose() received an invalid combination of arguments",
+          advice,
+        ),
+      );
+    },
     "view_as(input: Tensor, other: Tensor)": (x, other) => x.view(other.shape),
     "permute(input: Tensor, *dims: ints)": (x, dims) => x.permute(dims),
     "movedim|moveaxis(input: Tensor, source: ints, destination: ints)": (x, from, to) =>
@@ -209,8 +225,10 @@ export const views: Row[] = [
       pieces(layout.sizeOf(x, dim) / Math.max(1, size), () => x.split(size, dim)),
     "split_with_sizes|split(tensor: Tensor, split_sizes|split_size|split_size_or_sections: ints, dim: int=0)":
       (x, sizes, dim) => pieces(sizes.length, () => x.split(sizes, dim)),
-    "chunk(input: Tensor, chunks: int, dim: int=0)": (x, count, dim) =>
-      pieces(Math.min(layout.sizeOf(x, dim) || Infinity, count), () => x.chunk(count, dim)),
+    "chunk(input: Tensor, chunks: int, dim: int=0)": (x, count, dim) => {
+      if (x.ndim === 0) throw runtimeError("chunk expects at least a 1-dimensional tensor");
+      return pieces(Math.min(layout.sizeOf(x, dim) || Infinity, count), () => x.chunk(count, dim));
+    },
     "unbind(input: Tensor, dim: int=0)": (x, dim) =>
       pieces(layout.sizeOf(x, dim), () => x.unbind(dim)),
     "tensor_split(input: Tensor, sections: int, dim: int=0)": tensorSplit,
@@ -236,6 +254,10 @@ export const viewFunctions = plain({
 
 export const viewMethods = plain({
   "_is_view(input: Tensor)": (x) => objectOf(x).base !== null,
+  "share_memory_(input: Tensor)": (x) => {
+    session.state(SharedStorages).add(x.storage.id);
+    return x;
+  },
   "storage(input: Tensor)": (x) => new Storage(objectOf(x), x.dtype),
   "untyped_storage(input: Tensor)": (x) => new Storage(objectOf(x), null),
 });

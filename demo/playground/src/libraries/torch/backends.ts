@@ -1,0 +1,39 @@
+// `torch.cuda` and `torch.backends` as they are on a machine with no GPU.
+import { functions, Module } from "../../python/natives.ts";
+import type { Value } from "../../python/values.ts";
+import { session } from "../common/session.ts";
+import { cudaAmpModule } from "./amp.ts";
+
+const noGpu = functions({
+  "is_available()": () => false,
+  "device_count()": () => 0n,
+  "manual_seed|manual_seed_all(seed)": () => null,
+  "empty_cache()": () => null,
+});
+
+class ChangedFlags extends Map<string, Value> {}
+
+/** Flags that only GPU kernels read. A script may set them, which lasts for its run. */
+class Flags extends Module {
+  override attribute(name: string): Value {
+    return session.state(ChangedFlags).get(`${this.name}.${name}`) ?? super.attribute(name);
+  }
+  override setAttribute(name: string, value: Value): void {
+    session.state(ChangedFlags).set(`${this.name}.${name}`, value);
+  }
+}
+
+export const cudaModule = new Module("torch.cuda", { ...noGpu, amp: cudaAmpModule });
+
+export const backendsModule = new Module("torch.backends", {
+  mps: new Module("torch.backends.mps", noGpu),
+  cudnn: new Flags("torch.backends.cudnn", {
+    enabled: true,
+    deterministic: false,
+    benchmark: false,
+    allow_tf32: true,
+  }),
+  cuda: new Module("torch.backends.cuda", {
+    matmul: new Flags("torch.backends.cuda.matmul", { allow_tf32: false }),
+  }),
+});
