@@ -18,7 +18,7 @@ Array = torch.Tensor | np.ndarray
 Recording = dict[str, Any]
 
 MOST_VALUES = 200
-DRAWS = re.compile(r"rand|rng|normal|uniform|bernoulli|multinomial|exponential|dropout|nn\.|Loader")
+DRAWS = re.compile(r"rand|poisson|rng|normal|uniform|bernoulli|multinomial|exponential|dropout|nn\.|Loader")
 SEEDS = 12
 
 
@@ -45,7 +45,7 @@ def describe(value: Array, storages: dict[int, int]) -> Recording:
         strides = value.stride()
     else:
         strides = [stride // value.itemsize for stride in value.strides]
-    if 0 in value.shape:
+    if 0 in value.shape or facts["dtype"][0] in "<[o":
         return facts
     if torch.is_tensor(value) and value.is_meta:
         return facts | {"strides": strides}
