@@ -1,7 +1,7 @@
 // Special methods called by name, as in `x.__add__(1)`, on tensors and arrays.
-import { protocolMethods } from "../../python/methods/protocols.ts";
-import { boundMethod, Native } from "../../python/natives.ts";
-import { NOT_IMPLEMENTED, type PyObject } from "../../python/values.ts";
+import { protocolMethod } from "../../python/methods/protocols.ts";
+import { Native } from "../../python/natives.ts";
+import { NOT_IMPLEMENTED, type PyObject, type Value } from "../../python/values.ts";
 
 const BINARY: Record<string, string> = {
   ...{ add: "+", sub: "-", mul: "*", truediv: "/", floordiv: "//", mod: "%", pow: "**" },
@@ -11,14 +11,13 @@ const BINARY: Record<string, string> = {
 
 const UNARY: Record<string, string> = { pos: "+", neg: "-", invert: "~", abs: "abs" };
 
-export function specialMethod(self: PyObject, name: string): Native | undefined {
+export function specialMethod(self: PyObject, name: string): Value | undefined {
   const stem = name.match(/^__([a-z]+)__$/)?.[1];
-  if (!stem || stem === "next") return undefined;
+  if (!stem) return undefined;
   if (Object.hasOwn(UNARY, stem))
     return new Native(name, () => self.unary?.(UNARY[stem]) ?? null, self);
   const [form, op] = Object.hasOwn(BINARY, stem) ? ["", stem] : [stem[0], stem.slice(1)];
-  if (!Object.hasOwn(BINARY, op) || !"ri".includes(form))
-    return boundMethod(protocolMethods, self, name);
+  if (!Object.hasOwn(BINARY, op) || !"ri".includes(form)) return protocolMethod(self, name);
   return new Native(
     name,
     ([other = null]) => {
