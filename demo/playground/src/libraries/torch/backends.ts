@@ -1,6 +1,6 @@
 // `torch.cuda` and `torch.backends` as they are on a machine with no GPU.
 import { functions, Module } from "../../python/natives.ts";
-import type { Value } from "../../python/values.ts";
+import { PyObject, type Value } from "../../python/values.ts";
 import { session } from "../common/session.ts";
 import { cudaAmpModule } from "./amp.ts";
 
@@ -14,9 +14,17 @@ const noGpu = functions({
 class ChangedFlags extends Map<string, Value> {}
 
 /** Flags that only GPU kernels read. A script may set them, which lasts for its run. */
-class Flags extends Module {
-  override attribute(name: string): Value {
-    return session.state(ChangedFlags).get(`${this.name}.${name}`) ?? super.attribute(name);
+class Flags extends PyObject {
+  readonly typeName = "module";
+  constructor(
+    private readonly name: string,
+    private readonly defaults: Record<string, Value>,
+  ) {
+    super();
+  }
+  override attribute(name: string): Value | undefined {
+    const changed = session.state(ChangedFlags).get(`${this.name}.${name}`);
+    return changed ?? (Object.hasOwn(this.defaults, name) ? this.defaults[name] : undefined);
   }
   override setAttribute(name: string, value: Value): void {
     session.state(ChangedFlags).set(`${this.name}.${name}`, value);
