@@ -15,19 +15,18 @@ class ChangedFlags extends Map<string, Value> {}
 
 /** Flags that only GPU kernels read. A script may set them, which lasts for its run. */
 class Flags extends PyObject {
-  readonly typeName = "module";
   constructor(
-    private readonly name: string,
+    readonly typeName: string,
     private readonly defaults: Record<string, Value>,
   ) {
     super();
   }
   override attribute(name: string): Value | undefined {
-    const changed = session.state(ChangedFlags).get(`${this.name}.${name}`);
+    const changed = session.state(ChangedFlags).get(`${this.typeName}.${name}`);
     return changed ?? (Object.hasOwn(this.defaults, name) ? this.defaults[name] : undefined);
   }
   override setAttribute(name: string, value: Value): void {
-    session.state(ChangedFlags).set(`${this.name}.${name}`, value);
+    session.state(ChangedFlags).set(`${this.typeName}.${name}`, value);
   }
 }
 
