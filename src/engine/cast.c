@@ -19,7 +19,8 @@ static bool same_bits(sw_dtype from, sw_dtype to) {
 
 static hop hop_from_bool(sw_dtype to) {
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bool_to_f16 : sw_bool_to_bf16, to};
-  return (hop){sw_8_to_bool, to == SW_BOOL ? to : SW_UINT8};
+  if (to <= SW_UINT8) return (hop){sw_8_to_bool, to};
+  return to <= SW_UINT16 ? (hop){sw_bool_to_i16, to} : (hop){sw_bool_to_i32, SW_INT32};
 }
 
 static hop hop_from_8_bit_integer(sw_dtype from, sw_dtype to) {
@@ -39,19 +40,14 @@ static hop hop_from_16_bit_integer(sw_dtype from, sw_dtype to) {
   return (hop){sw_i16_to_i32, SW_INT32};
 }
 
-// An integer that float32 has to round is infinite as a float16, so that may go by way of float32.
-static bool rounds_as_float32(sw_dtype to) {
-  return to == SW_FLOAT16 || sw_real_dtype(to) == SW_FLOAT32;
-}
-
 static hop hop_from_32_bit_integer(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_32_to_bool, to};
   if (to <= SW_UINT8) return (hop){sw_low_8_of_32, to};
   if (to <= SW_UINT16) return (hop){sw_low_16_of_32, to};
   if (from == SW_UINT32) return (hop){sw_u32_to_i64, SW_INT64};
   if (to <= SW_UINT64) return (hop){sw_i32_to_i64, SW_INT64};
-  if (to == SW_BFLOAT16) return (hop){sw_i32_to_odd_f32, SW_FLOAT32};
-  if (rounds_as_float32(to)) return (hop){sw_i32_to_f32, SW_FLOAT32};
+  if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_i32_to_f16 : sw_i32_to_bf16, to};
+  if (sw_real_dtype(to) == SW_FLOAT32) return (hop){sw_i32_to_f32, SW_FLOAT32};
   return (hop){sw_i32_to_f64, SW_FLOAT64};
 }
 
@@ -59,9 +55,11 @@ static hop hop_from_64_bit_integer(sw_dtype from, sw_dtype to) {
   bool is_signed = from == SW_INT64;
   if (to == SW_BOOL) return (hop){sw_64_to_bool, to};
   if (to <= SW_UINT32) return (hop){sw_low_32_of_64, SW_INT32};
-  if (to == SW_BFLOAT16)
-    return (hop){is_signed ? sw_i64_to_odd_f32 : sw_u64_to_odd_f32, SW_FLOAT32};
-  if (rounds_as_float32(to)) {
+  if (sw_is_half(to)) {
+    if (!is_signed) return (hop){sw_u64_to_odd_f32, SW_FLOAT32};
+    return (hop){to == SW_FLOAT16 ? sw_i64_to_f16 : sw_i64_to_bf16, to};
+  }
+  if (sw_real_dtype(to) == SW_FLOAT32) {
     return (hop){is_signed ? sw_i64_to_f32 : sw_u64_to_f32, SW_FLOAT32};
   }
   return (hop){is_signed ? sw_i64_to_f64 : sw_u64_to_f64, SW_FLOAT64};
@@ -71,6 +69,7 @@ static hop hop_from_half(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_half_to_bool, to};
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bf16_to_f16 : sw_f16_to_bf16, to};
   if (from == SW_FLOAT16 && to <= SW_UINT16) return (hop){sw_f16_to_i16, SW_INT16};
+  if (from == SW_BFLOAT16 && to <= SW_INT32) return (hop){sw_bf16_to_i32, SW_INT32};
   return (hop){from == SW_FLOAT16 ? sw_f16_to_f32 : sw_bf16_to_f32, SW_FLOAT32};
 }
 

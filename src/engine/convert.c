@@ -2,18 +2,24 @@
 // it. A batch of elements of `width` bytes fills `width` vectors.
 #include "engine/convert.h"
 
+#include <float.h>
+
 #include "engine/half.h"
 
-#define STEP(name, from_width, to_width, ...)                          \
-  void name(char *out, const char *in, size_t count) {                 \
-    for (; count > 0; count -= SW_CONVERT_BATCH) {                     \
-      sw_vector v[8];                                                  \
-      SW_EACH(i, from_width) v[i] = sw_load(in + i * SW_VECTOR_BYTES); \
-      __VA_ARGS__;                                                     \
-      SW_EACH(i, to_width) sw_store(out + i * SW_VECTOR_BYTES, v[i]);  \
-      in = sw_opaque(in + (size_t)(from_width)*SW_CONVERT_BATCH);      \
-      out = sw_opaque(out + (size_t)(to_width)*SW_CONVERT_BATCH);      \
-    }                                                                  \
+// Runs the statements on one batch `v`, and moves `in` and `out` on to the next.
+#define CONVERT_BATCH(from_width, to_width, ...)                   \
+  sw_vector v[8];                                                  \
+  SW_EACH(i, from_width) v[i] = sw_load(in + i * SW_VECTOR_BYTES); \
+  __VA_ARGS__;                                                     \
+  SW_EACH(i, to_width) sw_store(out + i * SW_VECTOR_BYTES, v[i]);  \
+  in = sw_opaque(in + (size_t)(from_width)*SW_CONVERT_BATCH);      \
+  out = sw_opaque(out + (size_t)(to_width)*SW_CONVERT_BATCH)
+
+#define STEP(name, from_width, to_width, ...)           \
+  void name(char *out, const char *in, size_t count) {  \
+    for (; count > 0; count -= SW_CONVERT_BATCH) {      \
+      CONVERT_BATCH(from_width, to_width, __VA_ARGS__); \
+    }                                                   \
   }
 
 // Makes `count` vectors, each from one vector or from two neighbours.
@@ -23,23 +29,49 @@
   SW_EACH(k, count) (v)[k] = (sw_vector)function((v)[2 * k], (v)[2 * k + 1])
 
 // For what wasm has no vector instruction, and for the rare batch that a shortcut cannot take.
-#define ONE_BY_ONE(name, from_type, to_type, expression)                         \
-  __attribute__((noinline)) void name(char *out, const char *in, size_t count) { \
-    for (size_t i = 0; i < count; i++) {                                         \
-      from_type x;                                                               \
-      memcpy(&x, in + i * sizeof x, sizeof x);                                   \
-      to_type result = (expression);                                             \
-      memcpy(out + i * sizeof result, &result, sizeof result);                   \
-    }                                                                            \
+#define ONE_BY_ONE(name, from_type, to_type, expression)       \
+  void name(char *out, const char *in, size_t count) {         \
+    for (size_t i = 0; i < count; i++) {                       \
+      from_type x;                                             \
+      memcpy(&x, in + i * sizeof x, sizeof x);                 \
+      to_type result = (expression);                           \
+      memcpy(out + i * sizeof result, &result, sizeof result); \
+    }                                                          \
   }
 
-// A step with a shortcut, which changes the batch and returns true, or else leaves it to `general`.
-#define STEP_WITH_SHORTCUT(name, from_width, to_width, shortcut, general)  \
-  STEP(                                                                    \
-      name, from_width, to_width, if (__builtin_expect(!shortcut(v), 0)) { \
-        general(out, in, SW_CONVERT_BATCH);                                \
-        SW_EACH(i, to_width) v[i] = sw_load(out + i * SW_VECTOR_BYTES);    \
-      })
+// A shortcut is a faster step for ordinary values. It stops at the first batch that it gets wrong,
+// and returns how many elements are left. Its loop calls nothing, so constants stay in registers.
+typedef size_t shortcut(char *out, const char *in, size_t count);
+
+static __attribute__((noinline)) void convert_by_shortcut(char *out, const char *in, size_t count,
+                                                          size_t from_width, size_t to_width,
+                                                          shortcut *fast, sw_converter *general) {
+  for (size_t done = 0; done < count; done += SW_CONVERT_BATCH) {
+    done = count - fast(out + done * to_width, in + done * from_width, count - done);
+    if (done < count) general(out + done * to_width, in + done * from_width, SW_CONVERT_BATCH);
+  }
+}
+
+// `attempt` changes a batch, and returns whether the result is right.
+#define STEP_WITH_SHORTCUT(name, from_width, to_width, attempt, general)                 \
+  static size_t name##_shortcut(char *out, const char *in, size_t count) {               \
+    for (; count > 0; count -= SW_CONVERT_BATCH) {                                       \
+      CONVERT_BATCH(from_width, to_width, bool is_right = attempt(v));                   \
+      if (!is_right) break;                                                              \
+    }                                                                                    \
+    return count;                                                                        \
+  }                                                                                      \
+  void name(char *out, const char *in, size_t count) {                                   \
+    convert_by_shortcut(out, in, count, from_width, to_width, name##_shortcut, general); \
+  }
+
+// The general way for one batch, as two other steps.
+#define BY_WAY_OF_FLOAT32(name, first, second)                \
+  static void name(char *out, const char *in, size_t count) { \
+    char floats[SW_CONVERT_BATCH * sizeof(float)];            \
+    first(floats, in, count);                                 \
+    second(out, floats, count);                               \
+  }
 
 // ---- Between integers ----
 
@@ -122,6 +154,8 @@ STEP(sw_64_to_bool, 8, 1, to_bool(v, 8, UINT64_MAX))
 STEP(sw_half_to_bool, 2, 1, to_bool(v, 2, 0x7fff7fff7fff7fff))
 STEP(sw_f32_to_bool, 4, 1, to_bool(v, 4, 0x7fffffff7fffffff))
 STEP(sw_f64_to_bool, 8, 1, to_bool(v, 8, INT64_MAX))
+STEP(sw_bool_to_i16, 1, 2, v[0] = one_if_nonzero(v[0]); widen(v, 1, UNSIGNED))
+STEP(sw_bool_to_i32, 1, 4, v[0] = one_if_nonzero(v[0]); widen_to_32(v, 1, UNSIGNED))
 STEP(sw_bool_to_f16, 1, 2, bool_to_half(v, 0x3c00))
 STEP(sw_bool_to_bf16, 1, 2, bool_to_half(v, 0x3f80))
 
@@ -145,7 +179,8 @@ SW_TEMPLATE sw_f32x4 int_to_odd_float(sw_vector x) {
 STEP(sw_u8_to_f32, 1, 4, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float))
 STEP(sw_i16_to_f32, 2, 4, widen(v, 2, SIGNED); MAP(v, 4, int_to_float))
 STEP(sw_i32_to_f32, 4, 4, MAP(v, 4, int_to_float))
-STEP(sw_i32_to_odd_f32, 4, 4, MAP(v, 4, int_to_odd_float))
+static sw_converter i32_to_odd_f32;
+STEP(i32_to_odd_f32, 4, 4, MAP(v, 4, int_to_odd_float))
 STEP(sw_f32_to_i32, 4, 4, MAP(v, 4, float_to_int))
 STEP(sw_f32_to_i16, 4, 2, MAP(v, 4, float_to_int); JOIN(v, 2, low_16))
 STEP(sw_f32_to_i8, 4, 1, MAP(v, 4, float_to_int); JOIN(v, 2, low_16); JOIN(v, 1, low_8))
@@ -175,7 +210,7 @@ SW_TEMPLATE void round_to_bfloat16(sw_vector *v) {
 
 SW_TEMPLATE bool round_if_no_nan(sw_vector *v) {
   sw_i32x4 is_nan = {0};
-  SW_EACH(i, 4) is_nan |= (sw_f32x4)v[i] != (sw_f32x4)v[i];
+  SW_EACH(i, 4) is_nan |= sw_is_nan(v[i]);
   round_to_bfloat16(v);
   return !sw_any_bit((sw_vector)is_nan);
 }
@@ -186,20 +221,39 @@ SW_TEMPLATE sw_u16x8 exact_float16(sw_vector a, sw_vector b) {
                      ((sw_i32x4)b - SW_F16_REBIAS) >> SW_F16_DROPPED_BITS);
 }
 
-// Rounds the magnitude at the last bit of a float16.
-SW_TEMPLATE sw_vector rounded_magnitude(sw_vector floats) {
-  sw_u32x4 bits = (sw_u32x4)floats;
-  return (sw_vector)((bits & INT32_MAX) + 0xfff + (bits >> SW_F16_DROPPED_BITS & 1));
+// Rounds to nearest, ties to even, keeping `digits` significant bits. This is Veltkamp's splitting.
+SW_TEMPLATE sw_vector round_whole_numbers(sw_vector integers, int digits) {
+  sw_f32x4 x = int_to_float(integers);
+  sw_f32x4 scaled = x * (float)((1 << (FLT_MANT_DIG - digits)) + 1);
+  return (sw_vector)(scaled - (scaled - x));
 }
 
-// No int16 is subnormal or infinite as a float16.
-SW_TEMPLATE void shorts_to_float16(sw_vector *v) {
-  sw_u16x8 signs[] = {(sw_u16x8)v[0] & 0x8000, (sw_u16x8)v[1] & 0x8000};
-  widen(v, 2, SIGNED);
-  MAP(v, 4, int_to_float);
-  MAP(v, 4, rounded_magnitude);
+// From int32s that a float32 holds exactly.
+SW_TEMPLATE void ints_to_bfloat16(sw_vector *v) {
+  SW_EACH(i, 4) v[i] = round_whole_numbers(v[i], SW_BF16_DIGITS);
+  JOIN(v, 2, sw_high_halves);
+}
+
+// From any int32s, since those that a float32 has to round are infinite as a float16.
+SW_TEMPLATE void ints_to_float16(sw_vector *v) {
+  sw_vector signs[] = {(sw_vector)(squeeze_32(v[0], v[1]) & INT16_MIN),
+                       (sw_vector)(squeeze_32(v[2], v[3]) & INT16_MIN)};
+  SW_EACH(i, 4) v[i] = (sw_vector)((sw_i32x4)round_whole_numbers(v[i], SW_F16_DIGITS) & INT32_MAX);
   JOIN(v, 2, exact_float16);
-  SW_EACH(i, 2) v[i] |= (sw_vector)signs[i];
+  SW_EACH(i, 2) v[i] = (sw_vector)sw_min_u16((sw_u16x8)v[i], (sw_u16x8){0} + 0x7c00) | signs[i];
+}
+
+// Whether every int32 of a batch is within 2^24 of zero, so that a float32 holds it.
+SW_TEMPLATE bool fit_float32(const sw_vector *v) {
+  sw_u32x4 shifted = {0};
+  SW_EACH(i, 4) shifted |= (sw_u32x4)v[i] + (1 << FLT_MANT_DIG);
+  return !sw_any_bit((sw_vector)(shifted >> (FLT_MANT_DIG + 1)));
+}
+
+SW_TEMPLATE bool small_ints_to_bfloat16(sw_vector *v) {
+  bool are_small = fit_float32(v);
+  ints_to_bfloat16(v);
+  return are_small;
 }
 
 // Adding 1.5 * 2^23 to a whole number of up to 22 bits leaves it in the low bits.
@@ -245,32 +299,28 @@ SW_TEMPLATE bool lengthen_if_ordinary(sw_vector *v) {
   return !sw_any_bit((sw_vector)failed);
 }
 
-static __attribute__((noinline)) sw_converter any_f16_to_f32, any_f32_to_bf16;
+static sw_converter any_f16_to_f32, any_f32_to_bf16;
 STEP(any_f16_to_f32, 2, 4, widen(v, 2, UNSIGNED); MAP(v, 4, decode_float16))
 STEP(any_f32_to_bf16, 4, 2, MAP(v, 4, sw_shorten_nans); round_to_bfloat16(v))
 
 STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary, any_f16_to_f32)
 STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan, any_f32_to_bf16)
-STEP(sw_i16_to_f16, 2, 2, shorts_to_float16(v))
-STEP(sw_i16_to_bf16, 2, 2, widen(v, 2, SIGNED); MAP(v, 4, int_to_float); round_to_bfloat16(v))
+STEP(sw_i16_to_f16, 2, 2, widen(v, 2, SIGNED); ints_to_float16(v))
+STEP(sw_i32_to_f16, 4, 2, ints_to_float16(v))
+STEP(sw_i16_to_bf16, 2, 2, widen(v, 2, SIGNED); ints_to_bfloat16(v))
 STEP(sw_f32_to_f16, 4, 2, JOIN(v, 2, sw_encode_float16))
 STEP(sw_bf16_to_f32, 2, 4, decode_bfloat16(v))
+STEP(sw_bf16_to_i32, 2, 4, decode_bfloat16(v); MAP(v, 4, float_to_int))
 STEP(sw_u8_to_f16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, exact_float16))
 STEP(sw_u8_to_bf16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, sw_high_halves))
 
-// The general way for one batch of a shortcut between 16-bit types.
-#define BY_WAY_OF_FLOAT32(name, first, second)                                          \
-  static __attribute__((noinline)) void name(char *out, const char *in, size_t count) { \
-    char floats[SW_CONVERT_BATCH * sizeof(float)];                                      \
-    first(floats, in, count);                                                           \
-    second(out, floats, count);                                                         \
-  }
-
 BY_WAY_OF_FLOAT32(any_f16_to_i16, any_f16_to_f32, sw_f32_to_i16)
 BY_WAY_OF_FLOAT32(any_f16_to_bf16, any_f16_to_f32, any_f32_to_bf16)
 BY_WAY_OF_FLOAT32(any_bf16_to_f16, sw_bf16_to_f32, sw_f32_to_f16)
+BY_WAY_OF_FLOAT32(any_i32_to_bf16, i32_to_odd_f32, any_f32_to_bf16)
+STEP_WITH_SHORTCUT(sw_i32_to_bf16, 4, 2, small_ints_to_bfloat16, any_i32_to_bf16)
 STEP_WITH_SHORTCUT(sw_f16_to_i16, 2, 2, truncate_if_finite, any_f16_to_i16)
 STEP_WITH_SHORTCUT(sw_f16_to_bf16, 2, 2, shorten_if_ordinary, any_f16_to_bf16)
 STEP_WITH_SHORTCUT(sw_bf16_to_f16, 2, 2, lengthen_if_ordinary, any_bf16_to_f16)
@@ -331,16 +381,21 @@ SW_TEMPLATE bool small_floats_to_i64(sw_vector *v) {
   return !sw_any_bit((sw_vector)(largest >= (127 + 31) << 23));
 }
 
-SW_TEMPLATE bool small_ints_to_f32(sw_vector *v) {
+SW_TEMPLATE bool small_longs_to_f32(sw_vector *v) {
   bool are_small = narrow_if_small(v, 0);
   MAP(v, 4, int_to_float);
   return are_small;
 }
 
-SW_TEMPLATE bool small_ints_to_odd_f32(sw_vector *v) {
+SW_TEMPLATE bool small_longs_to_f16(sw_vector *v) {
   bool are_small = narrow_if_small(v, 0);
-  MAP(v, 4, int_to_odd_float);
+  ints_to_float16(v);
   return are_small;
+}
+
+SW_TEMPLATE bool small_longs_to_bf16(sw_vector *v) {
+  bool are_small = narrow_if_small(v, 0);
+  return small_ints_to_bfloat16(v) & are_small;
 }
 
 // Beyond 2^24, folds all but the leading 24 bits.
@@ -360,8 +415,11 @@ ONE_BY_ONE(any_i64_to_odd_f32, int64_t, float,
 STEP_WITH_SHORTCUT(sw_f64_to_i32, 8, 4, small_doubles_to_i32, any_f64_to_i32)
 STEP_WITH_SHORTCUT(sw_f64_to_i64, 8, 8, small_doubles_to_i64, any_f64_to_i64)
 STEP_WITH_SHORTCUT(sw_f32_to_i64, 4, 8, small_floats_to_i64, any_f32_to_i64)
-STEP_WITH_SHORTCUT(sw_i64_to_f32, 8, 4, small_ints_to_f32, any_i64_to_f32)
-STEP_WITH_SHORTCUT(sw_i64_to_odd_f32, 8, 4, small_ints_to_odd_f32, any_i64_to_odd_f32)
+STEP_WITH_SHORTCUT(sw_i64_to_f32, 8, 4, small_longs_to_f32, any_i64_to_f32)
+BY_WAY_OF_FLOAT32(any_i64_to_f16, any_i64_to_f32, sw_f32_to_f16)
+BY_WAY_OF_FLOAT32(any_i64_to_bf16, any_i64_to_odd_f32, any_f32_to_bf16)
+STEP_WITH_SHORTCUT(sw_i64_to_f16, 8, 2, small_longs_to_f16, any_i64_to_f16)
+STEP_WITH_SHORTCUT(sw_i64_to_bf16, 8, 2, small_longs_to_bf16, any_i64_to_bf16)
 
 // Each half becomes the significand of a double, and only their sum is rounded.
 SW_TEMPLATE sw_f64x2 long_to_double(sw_vector x) {

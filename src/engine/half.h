@@ -13,6 +13,10 @@ enum {
 };
 // How many more bits the significand of a float32 has.
 enum { SW_F16_DROPPED_BITS = 13 };
+// Significant bits, with the implicit one.
+enum { SW_F16_DIGITS = 11, SW_BF16_DIGITS = 8 };
+
+SW_TEMPLATE sw_i32x4 sw_is_nan(sw_vector floats) { return (sw_f32x4)floats != (sw_f32x4)floats; }
 
 // Four at a time, each from the low bits of its lane.
 SW_TEMPLATE sw_u32x4 sw_decode_float16(sw_u32x4 half) {
@@ -68,7 +72,7 @@ SW_TEMPLATE sw_vector sw_encode_float16(sw_vector first, sw_vector second) {
   sw_i32x4 a = (sw_i32x4)first & INT32_MAX;
   sw_i32x4 b = (sw_i32x4)second & INT32_MAX;
   sw_i16x8 magnitude = sw_pack_i16(sw_round_to_float16(a), sw_round_to_float16(b));
-  sw_i16x8 is_nan = sw_pack_i16(a > SW_F32_INFINITY, b > SW_F32_INFINITY);
+  sw_i16x8 is_nan = sw_pack_i16(sw_is_nan(first), sw_is_nan(second));
   sw_i16x8 sign = sw_pack_i16((sw_i32x4)first, (sw_i32x4)second) & INT16_MIN;
   return (sw_vector)(magnitude | (is_nan & 0x200) | sign);
 }
@@ -87,8 +91,7 @@ SW_TEMPLATE sw_vector sw_round_to_bfloat16(sw_vector floats) {
 // Sets the quiet bit of each NaN and clears its low half, so that rounding leaves it a NaN.
 SW_TEMPLATE sw_vector sw_shorten_nans(sw_vector floats) {
   sw_u32x4 bits = (sw_u32x4)floats;
-  return (sw_vector)sw_blend((sw_i32x4)(bits & INT32_MAX) > SW_F32_INFINITY,
-                             (bits | 1 << 22) & 0xffff0000, bits);
+  return (sw_vector)sw_blend(sw_is_nan(floats), (bits | 1 << 22) & 0xffff0000, bits);
 }
 
 #endif

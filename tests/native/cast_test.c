@@ -209,6 +209,23 @@ static void every_16_bit_value(void) {
   }
 }
 
+// Whole numbers reach the 16-bit floats by steps of their own. These cover every tie of a float16,
+// and those of a bfloat16 at each magnitude.
+static void whole_numbers_around_every_tie(void) {
+  enum { COUNT = 3 << 13 };
+  static int32_t narrow[COUNT];
+  static int64_t wide[COUNT];
+  for (int shift = 4; shift <= 18; shift += 7) {
+    for (int i = 0; i < COUNT; i++) {
+      wide[i] = narrow[i] = (i / 3 - COUNT / 6) * (1 << shift) + i % 3 - 1;
+    }
+    for (sw_dtype to = SW_FLOAT16; to <= SW_BFLOAT16; to++) {
+      check_cast(to, narrow, SW_INT32, COUNT);
+      check_cast(to, wide, SW_INT64, COUNT);
+    }
+  }
+}
+
 // Around the midpoint of each two neighbours: below it, on it, and above it.
 static void check_midpoints(sw_dtype half) {
   int infinity = half == SW_FLOAT16 ? 0x7c00 : 0x7f80;
@@ -250,6 +267,7 @@ int main(void) {
   RUN(every_pair_on_runs_of_one_value);
   RUN(the_edges_of_int32_in_every_lane);
   RUN(every_16_bit_value);
+  RUN(whole_numbers_around_every_tie);
   RUN(every_half_is_rounded_to_once);
   RUN(narrow_integers_saturate_to_int32_then_wrap);
 }
