@@ -104,15 +104,18 @@ static bool needs_stage(const sw_matrix *matrix) {
       matrix->columns * width < SW_VECTOR_BYTES) {
     return false;
   }
-  return rows_collide(matrix) || (width < 4 && columns_collide(matrix, width == 1 ? 256 : 32));
+  if (rows_collide(matrix)) return true;
+  if (width == 1) return matrix->columns >= SW_CACHE_LINE;
+  return columns_collide(matrix, width == 2 ? 64 : 16);
 }
 
-// For 8-byte elements, a band of 8 rows uses up each cache line as it reads it. Unless it has to,
-// fewer rows are written faster.
-static size_t most_band_rows(const sw_matrix *matrix) {
-  bool is_limited = matrix->width == 8 && matrix->rows > 4 && matrix->columns >= 8 &&
-                    !columns_collide(matrix, 64);
-  return is_limited ? 4 : matrix->rows;
+// The loops outside a matrix are in the destination's order. If one of them takes a shorter step in
+// the source than the first takes in the destination, it goes first instead.
+static void take_nearest_loop_next(sw_loop_nest *nest, int matrix_loops) {
+  int d = sw_nest_tightest(nest, SW_FROM, (1U << matrix_loops) - 1);
+  if (d < 0) return;
+  if (sw_distance(&nest->loops[d], SW_FROM) < sw_distance(&nest->loops[matrix_loops], SW_TO))
+    sw_nest_move(nest, d, matrix_loops);
 }
 
 static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
@@ -120,11 +123,13 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   size_t width = (size_t)schedule->width;
   side columns = {.operand = SW_TO, .length = 1, .most = SW_MAX_MATRIX_COLUMNS};
   side rows = {.operand = SW_FROM, .length = 1, .most = SW_MAX_MATRIX_ROWS};
-  // A band of RGB pixels uses a fifth of each cache line, and has no stage to fall back on.
-  if (width == 3) columns.most /= 2;
+  // Wider elements need fewer columns for long writes, and fewer are likelier to stay in the cache.
+  if (width > 2) columns.most /= 2;
   grow_sides(schedule, &columns, &rows);
   if (width == 8 && columns.length * rows.length < LEAST_WIDE_ELEMENTS) return false;
-  if (!sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length)) return false;
+  const sw_transposer *transposer =
+      sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length);
+  if (!transposer) return false;
 
   place_side(schedule, &columns, &rows, 0);
   place_side(schedule, &rows, NULL, columns.count);
@@ -139,7 +144,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .row_offsets = plan->row_offsets,
   };
   plan->is_staged = needs_stage(&plan->matrix);
-  plan->transposer = sw_transposer_for(width, plan->matrix.columns, most_band_rows(&plan->matrix));
+  plan->transposer = transposer;
   const sw_block_shape *part = &plan->transposer->part;
   schedule->excess[SW_FROM] = (sw_loaded_rows(*part) - part->rows) * width;
   schedule->order =
@@ -149,6 +154,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   // Tiles follow each other along the source, which is what the hardware prefetches best.
   int matrix_loops = columns.count + rows.count;
   schedule->nest.fastest = matrix_loops - 1;
+  take_nearest_loop_next(&schedule->nest, matrix_loops);
   size_t bytes = plan->matrix.columns * plan->matrix.rows * width;
   sw_schedule_tiles(schedule, TILE_BYTES / bytes + 1, (1U << matrix_loops) - 1, workspace);
   return true;

@@ -24,7 +24,7 @@ SW_TEMPLATE size_t sw_loaded_rows(sw_block_shape part) {
   return part.rows == 3 || part.rows * part.width < 4 ? 4 : part.rows;
 }
 
-// The best one for such a matrix, or NULL.
+// The one that moves such a matrix in the fewest instructions, or NULL if none fits.
 const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows);
 
 enum { SW_STAGE_BYTES = 133120 };

@@ -4,6 +4,17 @@ void sw_move_run(char *to, const char *from, size_t bytes) {
   if (bytes > 0) SW_WITH_ACCESS(bytes, sw_move, to, from, bytes);
 }
 
+SW_TEMPLATE void move_spaced_as(char *to, ptrdiff_t to_stride, const char *from,
+                                ptrdiff_t from_stride, size_t count, size_t width, int access) {
+  for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+    sw_move(to + i * to_stride, from + i * from_stride, width, access);
+}
+
+void sw_move_spaced(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
+                    size_t count, size_t width) {
+  SW_WITH_ACCESS(width, move_spaced_as, to, to_stride, from, from_stride, count, width);
+}
+
 #define RETURN_SPLAT(lane, vector)           \
   do {                                       \
     lane value;                              \

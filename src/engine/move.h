@@ -76,6 +76,10 @@ SW_TEMPLATE void sw_move(char *to, const char *from, size_t width, int access) {
 // memcpy, without its fixed cost on short runs.
 void sw_move_run(char *to, const char *from, size_t bytes);
 
+// Moves `count` elements that lie evenly apart on each side.
+void sw_move_spaced(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
+                    size_t count, size_t width);
+
 // Fills `bytes`, a multiple of `width`, with copies of one element of at most 16 bytes.
 void sw_fill_run(char *to, const char *element, size_t width, size_t bytes);
 

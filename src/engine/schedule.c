@@ -132,11 +132,12 @@ static last_starts last_safe_starts(const sw_schedule *schedule, int operand) {
 
 // Moves the part of a block that the loops inside `depth` span.
 static void move_singly(const sw_schedule *schedule, int depth, char *to, const char *from) {
-  if (depth == 0) {
-    sw_move_run(to, from, (size_t)schedule->width);
+  const sw_loop *loop = &schedule->nest.loops[depth - 1];
+  if (depth == 1) {
+    sw_move_spaced(to, (ptrdiff_t)loop->strides[SW_TO], from, (ptrdiff_t)loop->strides[SW_FROM],
+                   (size_t)schedule->block[0], (size_t)schedule->width);
     return;
   }
-  const sw_loop *loop = &schedule->nest.loops[depth - 1];
   for (int64_t i = 0; i < schedule->block[depth - 1]; i++) {
     move_singly(schedule, depth - 1, to + i * loop->strides[SW_TO],
                 from + i * loop->strides[SW_FROM]);
