@@ -19,6 +19,7 @@ static bool same_bits(sw_dtype from, sw_dtype to) {
 
 static hop hop_from_bool(sw_dtype to) {
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bool_to_f16 : sw_bool_to_bf16, to};
+  if (to == SW_FLOAT32) return (hop){sw_bool_to_f32, to};
   if (to <= SW_UINT8) return (hop){sw_8_to_bool, to};
   return to <= SW_UINT16 ? (hop){sw_bool_to_i16, to} : (hop){sw_bool_to_i32, SW_INT32};
 }

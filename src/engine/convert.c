@@ -43,12 +43,20 @@
 // and returns how many elements are left. Its loop calls nothing, so constants stay in registers.
 typedef size_t shortcut(char *out, const char *in, size_t count);
 
+// The most elements that go the general way before the shortcut is tried again.
+enum { LONGEST_DETOUR = 256 };
+
 static __attribute__((noinline)) void convert_by_shortcut(char *out, const char *in, size_t count,
                                                           size_t from_width, size_t to_width,
                                                           shortcut *fast, sw_converter *general) {
-  for (size_t done = 0; done < count; done += SW_CONVERT_BATCH) {
-    done = count - fast(out + done * to_width, in + done * from_width, count - done);
-    if (done < count) general(out + done * to_width, in + done * from_width, SW_CONVERT_BATCH);
+  for (size_t done = 0, detour; done < count; done += detour) {
+    size_t left = fast(out + done * to_width, in + done * from_width, count - done);
+    if (left == 0) return;
+    // A shortcut that fails at once is likely to go on failing.
+    bool failed_at_once = left == count - done;
+    detour = !failed_at_once ? SW_CONVERT_BATCH : left < LONGEST_DETOUR ? left : LONGEST_DETOUR;
+    done = count - left;
+    general(out + done * to_width, in + done * from_width, detour);
   }
 }
 
@@ -65,10 +73,10 @@ static __attribute__((noinline)) void convert_by_shortcut(char *out, const char 
     convert_by_shortcut(out, in, count, from_width, to_width, name##_shortcut, general); \
   }
 
-// The general way for one batch, as two other steps.
+// The general way, as two other steps.
 #define BY_WAY_OF_FLOAT32(name, first, second)                \
   static void name(char *out, const char *in, size_t count) { \
-    char floats[SW_CONVERT_BATCH * sizeof(float)];            \
+    char floats[LONGEST_DETOUR * sizeof(float)];              \
     first(floats, in, count);                                 \
     second(out, floats, count);                               \
   }
@@ -154,8 +162,8 @@ STEP(sw_64_to_bool, 8, 1, to_bool(v, 8, UINT64_MAX))
 STEP(sw_half_to_bool, 2, 1, to_bool(v, 2, 0x7fff7fff7fff7fff))
 STEP(sw_f32_to_bool, 4, 1, to_bool(v, 4, 0x7fffffff7fffffff))
 STEP(sw_f64_to_bool, 8, 1, to_bool(v, 8, INT64_MAX))
-STEP(sw_bool_to_i16, 1, 2, v[0] = one_if_nonzero(v[0]); widen(v, 1, UNSIGNED))
-STEP(sw_bool_to_i32, 1, 4, v[0] = one_if_nonzero(v[0]); widen_to_32(v, 1, UNSIGNED))
+STEP(sw_bool_to_i16, 1, 2, MAP(v, 1, one_if_nonzero); widen(v, 1, UNSIGNED))
+STEP(sw_bool_to_i32, 1, 4, MAP(v, 1, one_if_nonzero); widen_to_32(v, 1, UNSIGNED))
 STEP(sw_bool_to_f16, 1, 2, bool_to_half(v, 0x3c00))
 STEP(sw_bool_to_bf16, 1, 2, bool_to_half(v, 0x3f80))
 
@@ -177,6 +185,8 @@ SW_TEMPLATE sw_f32x4 int_to_odd_float(sw_vector x) {
 }
 
 STEP(sw_u8_to_f32, 1, 4, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float))
+STEP(sw_bool_to_f32, 1, 4, MAP(v, 1, one_if_nonzero); widen_to_32(v, 1, UNSIGNED);
+     MAP(v, 4, int_to_float))
 STEP(sw_i16_to_f32, 2, 4, widen(v, 2, SIGNED); MAP(v, 4, int_to_float))
 STEP(sw_i32_to_f32, 4, 4, MAP(v, 4, int_to_float))
 static sw_converter i32_to_odd_f32;
@@ -221,26 +231,31 @@ SW_TEMPLATE sw_u16x8 exact_float16(sw_vector a, sw_vector b) {
                      ((sw_i32x4)b - SW_F16_REBIAS) >> SW_F16_DROPPED_BITS);
 }
 
-// Rounds to nearest, ties to even, keeping `digits` significant bits. This is Veltkamp's splitting.
-SW_TEMPLATE sw_vector round_whole_numbers(sw_vector integers, int digits) {
-  sw_f32x4 x = int_to_float(integers);
-  sw_f32x4 scaled = x * (float)((1 << (FLT_MANT_DIG - digits)) + 1);
-  return (sw_vector)(scaled - (scaled - x));
-}
-
-// From int32s that a float32 holds exactly.
+// For int32s that a float32 holds exactly.
 SW_TEMPLATE void ints_to_bfloat16(sw_vector *v) {
-  SW_EACH(i, 4) v[i] = round_whole_numbers(v[i], SW_BF16_DIGITS);
-  JOIN(v, 2, sw_high_halves);
+  MAP(v, 4, int_to_float);
+  round_to_bfloat16(v);
 }
 
-// From any int32s, since those that a float32 has to round are infinite as a float16.
-SW_TEMPLATE void ints_to_float16(sw_vector *v) {
-  sw_vector signs[] = {(sw_vector)(squeeze_32(v[0], v[1]) & INT16_MIN),
-                       (sw_vector)(squeeze_32(v[2], v[3]) & INT16_MIN)};
-  SW_EACH(i, 4) v[i] = (sw_vector)((sw_i32x4)round_whole_numbers(v[i], SW_F16_DIGITS) & INT32_MAX);
+// Rounds the magnitude of an integer at the last bit of a float16.
+SW_TEMPLATE sw_vector rounded_magnitude(sw_vector integers) {
+  sw_u32x4 bits = (sw_u32x4)int_to_float(integers);
+  return (sw_vector)((bits & INT32_MAX) + 0xfff + (bits >> SW_F16_DROPPED_BITS & 1));
+}
+
+// No int16 is subnormal or infinite as a float16.
+SW_TEMPLATE void shorts_to_float16(sw_vector *v) {
+  sw_u16x8 signs[] = {(sw_u16x8)v[0] & 0x8000, (sw_u16x8)v[1] & 0x8000};
+  widen(v, 2, SIGNED);
+  MAP(v, 4, rounded_magnitude);
   JOIN(v, 2, exact_float16);
-  SW_EACH(i, 2) v[i] = (sw_vector)sw_min_u16((sw_u16x8)v[i], (sw_u16x8){0} + 0x7c00) | signs[i];
+  SW_EACH(i, 2) v[i] |= (sw_vector)signs[i];
+}
+
+// Nothing is rounded twice: an int32 that a float32 has to round is infinite as a float16.
+SW_TEMPLATE sw_u16x8 int_pair_to_float16(sw_vector a, sw_vector b) {
+  sw_u16x8 magnitude = exact_float16(rounded_magnitude(a), rounded_magnitude(b));
+  return sw_min_u16(magnitude, (sw_u16x8){0} + 0x7c00) | ((sw_u16x8)squeeze_32(a, b) & 0x8000);
 }
 
 // Whether every int32 of a batch is within 2^24 of zero, so that a float32 holds it.
@@ -305,8 +320,8 @@ STEP(any_f32_to_bf16, 4, 2, MAP(v, 4, sw_shorten_nans); round_to_bfloat16(v))
 
 STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary, any_f16_to_f32)
 STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan, any_f32_to_bf16)
-STEP(sw_i16_to_f16, 2, 2, widen(v, 2, SIGNED); ints_to_float16(v))
-STEP(sw_i32_to_f16, 4, 2, ints_to_float16(v))
+STEP(sw_i16_to_f16, 2, 2, shorts_to_float16(v))
+STEP(sw_i32_to_f16, 4, 2, JOIN(v, 2, int_pair_to_float16))
 STEP(sw_i16_to_bf16, 2, 2, widen(v, 2, SIGNED); ints_to_bfloat16(v))
 STEP(sw_f32_to_f16, 4, 2, JOIN(v, 2, sw_encode_float16))
 STEP(sw_bf16_to_f32, 2, 4, decode_bfloat16(v))
@@ -389,7 +404,7 @@ SW_TEMPLATE bool small_longs_to_f32(sw_vector *v) {
 
 SW_TEMPLATE bool small_longs_to_f16(sw_vector *v) {
   bool are_small = narrow_if_small(v, 0);
-  ints_to_float16(v);
+  JOIN(v, 2, int_pair_to_float16);
   return are_small;
 }
 

@@ -12,7 +12,7 @@ typedef void sw_converter(char *out, const char *in, size_t count);
 // Exact.
 sw_converter sw_i8_to_i16, sw_u8_to_i16, sw_u8_to_i32, sw_i16_to_i32, sw_u16_to_i32;
 sw_converter sw_i32_to_i64, sw_u32_to_i64;
-sw_converter sw_bool_to_i16, sw_bool_to_i32, sw_bool_to_f16, sw_bool_to_bf16;
+sw_converter sw_bool_to_i16, sw_bool_to_i32, sw_bool_to_f16, sw_bool_to_bf16, sw_bool_to_f32;
 sw_converter sw_u8_to_f16, sw_u8_to_bf16, sw_u8_to_f32, sw_i16_to_f32, sw_i32_to_f64;
 sw_converter sw_f16_to_f32, sw_bf16_to_f32, sw_f32_to_f64, sw_f64_to_c128, sw_c64_to_c128;
 

@@ -13,8 +13,6 @@ enum {
 };
 // How many more bits the significand of a float32 has.
 enum { SW_F16_DROPPED_BITS = 13 };
-// Significant bits, with the implicit one.
-enum { SW_F16_DIGITS = 11, SW_BF16_DIGITS = 8 };
 
 SW_TEMPLATE sw_i32x4 sw_is_nan(sw_vector floats) { return (sw_f32x4)floats != (sw_f32x4)floats; }
 
