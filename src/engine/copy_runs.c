@@ -3,9 +3,9 @@
 #include "engine/schedule.h"
 
 enum {
-  LEAST_LOOPED = 12,   // below this many elements, a table of them is faster than a loop
-  FEW_ELEMENTS = 64,   // up to this many, planning a better kernel takes longer than the copy
-  WIDE_ELEMENT = 128,  // from this many bytes on, elements use whole cache lines in any order
+  LEAST_LOOPED = 12,  // below this many elements, a table of them is faster than a loop
+  FEW_ELEMENTS = 64,  // up to this many, planning a better kernel takes longer than the copy
+  WIDE_ELEMENT = 32,  // from this many bytes on, the order of the elements hardly matters
 };
 
 // ---- One dense run ----

@@ -13,7 +13,6 @@ enum { TILE_BYTES = 1 << 16 };
 typedef struct {
   sw_matrix matrix;
   const sw_transposer *transposer;
-
   bool is_staged;
   ptrdiff_t column_offsets[SW_MAX_MATRIX_COLUMNS], row_offsets[SW_MAX_MATRIX_ROWS];
 } transposition;

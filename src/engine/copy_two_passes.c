@@ -4,7 +4,7 @@
 // changes the order.
 #include "engine/schedule.h"
 
-enum { BUFFER_BYTES = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 17 };
 // With fewer elements, planning two copies takes longer than it saves.
 enum { LEAST_ELEMENTS = 2048 };
 // Wider elements, or elements further apart, move as fast one at a time.
@@ -12,7 +12,6 @@ enum { WIDEST = 2, FARTHEST = 8 };
 
 typedef struct {
   sw_schedule passes[2];  // to the buffer and from it
-
 } two_passes;
 
 // How far apart an operand's closest elements lie.

@@ -158,8 +158,9 @@ static void grow_along(growing_tile *tile, int d, int64_t wanted) {
 }
 
 static void grow_tile(growing_tile *tile, const sw_loop_nest *nest) {
-  // Runs of these lengths, in bytes, are sought for every operand in turn.
-  enum { SHORTEST_RUN = 64, LONGEST_RUN = 1024 };
+  // Runs of these lengths, in bytes, are sought for every operand in turn. The rest of the room
+  // goes to the inner loops, because short writes cost more than short reads.
+  enum { SHORTEST_RUN = 64, LONGEST_RUN = 256 };
   for (int64_t run = SHORTEST_RUN; run <= LONGEST_RUN; run *= 2) {
     for (int k = 0; k < SW_MAX_OPERANDS; k++) {
       for (int d = 0; d < nest->depth; d++) {
