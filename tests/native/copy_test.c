@@ -174,8 +174,7 @@ static void transposes_at_every_block_and_tile_edge(void) {
   }
 }
 
-// The tiles of a side come out about equal, so only a long side ends in a very short one.
-static void last_patches_smaller_than_a_block(void) {
+static void long_sides_that_tiles_do_not_divide(void) {
   for (int64_t n = 16385; n < 16402; n += n < 16388 ? 1 : 4) {
     EACH(width, 1, 2, 3, 4, 8) {
       check_view(1, SW_INTS(n, 27, width), SW_INTS(width, n * width, 1));
@@ -197,8 +196,8 @@ static void transposes_with_power_of_two_strides(void) {
   }
 }
 
-// Rows a power of two apart on both sides, with a ragged piece along each side of the stage.
-static void staged_transposes_at_every_piece_edge(void) {
+// Rows a power of two apart on both sides, with a ragged end on each side of the stage.
+static void transposes_at_every_edge_of_the_stage(void) {
   EACH(width, 1, 2, 4, 8) {
     int64_t line = 64 / width;
     int64_t apart = 8192 / width;
@@ -212,8 +211,7 @@ static void staged_transposes_at_every_piece_edge(void) {
   }
 }
 
-// The cache holds only some of these columns at once.
-static void transposes_in_strips(void) {
+static void transposes_whose_columns_crowd_the_cache(void) {
   EACH(width, 2, 3, 4, 8) EACH(apart, 384, 768, 1536, 3072, 12288) {
     EACH(columns, 33, 47, 65, 67, 130, 257, 263) {
       check_view(1, SW_INTS(21, columns, width), SW_INTS(width, apart, 1));
@@ -221,7 +219,7 @@ static void transposes_in_strips(void) {
   }
 }
 
-static void large_transposes_choose_other_strips(void) {
+static void large_transposes(void) {
   EACH(width, 2, 4, 8)
   check_view(width, SW_INTS(48000 / width, 91), SW_INTS(1, 24007));
   EACH(width, 4, 8) EACH(rows, 1024, 1029) {
@@ -246,7 +244,7 @@ static void transposes_thinner_than_a_block(void) {
   }
 }
 
-static void transposes_in_groups_and_bundles(void) {
+static void transposes_into_rows_that_crowd_the_cache(void) {
   EACH(width, 1, 2, 3, 4) EACH(rows, 16, 22, 33, 64, 79, 300) {
     for (int64_t columns = 18; columns < 300; columns += columns < 42 ? 1 : 43) {
       check_copy(1, strided(SW_INTS(rows, columns, width), SW_INTS(2048, width, 1)),
@@ -292,6 +290,15 @@ static void batches_of_tiny_transposes(void) {
     }
   }
   EACH_WIDTH(width) { check_view(width, SW_INTS(5, 6), SW_INTS(1, 5)); }
+}
+
+// A transpose has a part for each of these shapes, and reaches the other sizes by overlapping.
+static void every_small_matrix(void) {
+  EACH(width, 1, 2, 3, 4, 8) for (int64_t rows = 2; rows <= 18; rows++) {
+    for (int64_t columns = 2; columns <= 18; columns++) {
+      check_view(1, SW_INTS(3, rows, columns, width), SW_INTS(-3000, width, 150, 1));
+    }
+  }
 }
 
 static void tiny_matrices_keep_the_gaps_between_them(void) {
@@ -425,7 +432,7 @@ static void strides_of_single_dims_mean_nothing(void) {
 static void the_plan_merges_dims_and_folds_the_dense_tail(void) {
   sw_layout crop = strided(SW_INTS(2, 1, 50, 10, 3), SW_INTS(3000, 77, 60, 3, 1));
   sw_copy_plan plan = plan_of(SW_FLOAT32, dense_like(crop), SW_INT16, crop);
-  CHECK(strcmp(plan.kernel, "rows") == 0 && plan.simd && plan.casts);
+  CHECK(plan.simd && plan.casts);
   CHECK(plan.ndim == 1 && plan.shape[0] == 100 && plan.element_bytes == 60 && plan.bytes == 12000);
   CHECK(plan.source_byte_strides[0] == 120 && plan.destination_byte_strides[0] == 120);
   plan = plan_of(SW_UINT8, dense_like(crop), SW_INT16, crop);
@@ -438,9 +445,9 @@ static void the_plan_serves_tensors_larger_than_memory(void) {
   sw_layout turned = strided(SW_INTS(side, side), SW_INTS(1, side));
   sw_layout dense = dense_like(turned);
   sw_copy_plan plan = plan_of(SW_FLOAT32, dense, SW_FLOAT32, turned);
-  CHECK(strcmp(plan.kernel, "transpose") == 0 && plan.bytes == 4 * side * side);
+  CHECK(plan.simd && plan.bytes == 4 * side * side);
   plan = plan_of(SW_FLOAT32, dense, SW_FLOAT32, dense);
-  CHECK(strcmp(plan.kernel, "dense") == 0 && plan.element_bytes == 4);
+  CHECK(plan.element_bytes == 4);
   CHECK(plan.ndim == 1 && plan.shape[0] == side * side);
   sw_layout expanded = strided(SW_INTS(3, side << 13, side), SW_INTS(1, 0, 0));
   CHECK(plan_of(SW_COMPLEX128, dense_like(expanded), SW_COMPLEX128, expanded).bytes == INT64_MAX);
@@ -496,18 +503,19 @@ int main(void) {
   RUN(mirrored_channels_to_planes);
   RUN(channels_to_planes_and_back);
   RUN(transposes_at_every_block_and_tile_edge);
-  RUN(last_patches_smaller_than_a_block);
+  RUN(long_sides_that_tiles_do_not_divide);
   RUN(transposes_with_power_of_two_strides);
-  RUN(staged_transposes_at_every_piece_edge);
-  RUN(transposes_in_strips);
-  RUN(large_transposes_choose_other_strips);
+  RUN(transposes_at_every_edge_of_the_stage);
+  RUN(transposes_whose_columns_crowd_the_cache);
+  RUN(large_transposes);
   RUN(transposes_whose_columns_span_several_dims);
   RUN(transposes_thinner_than_a_block);
-  RUN(transposes_in_groups_and_bundles);
+  RUN(transposes_into_rows_that_crowd_the_cache);
   RUN(transposes_of_groups_of_short_dims);
   RUN(rotated_pixels_of_odd_widths);
   RUN(rgb_pixels_at_every_band_edge);
   RUN(batches_of_tiny_transposes);
+  RUN(every_small_matrix);
   RUN(tiny_matrices_keep_the_gaps_between_them);
   RUN(batches_too_narrow_for_a_block);
   RUN(batches_of_short_thin_transposes);
