@@ -192,6 +192,18 @@ static bool needs_values(const char *name, sw_tensor *stand_in) {
 
 static sw_tensor *positive_matrix(void) { return tensor_of(SW_INTS(2, 2), DOUBLES(1, 2, 3, 4)); }
 
+// Compares bits, so that a NaN equals itself.
+static bool same_values(const sw_tensor *a, const sw_tensor *b) {
+  enum { MOST_BYTES = 1024 };
+  unsigned char first[MOST_BYTES], second[MOST_BYTES];
+  sw_dtype dtype = sw_dtype_of(a);
+  size_t nbytes = (size_t)sw_numel(a) * sw_dtype_size(dtype);
+  CHECK(nbytes <= MOST_BYTES);
+  OK(sw_read(a, dtype, first, nbytes));
+  OK(sw_read(b, dtype, second, nbytes));
+  return memcmp(first, second, nbytes) == 0;
+}
+
 static void runs_each_op_from_a_file_as_it_runs_plainly(void) {
   for (int i = 0; sw_op_name(i); i++, release_kept()) {
     const char *name = sw_op_name(i);
@@ -207,8 +219,7 @@ static void runs_each_op_from_a_file_as_it_runs_plainly(void) {
       CHECK(has_layout(replayed, sw_shape(plain), sw_strides(plain), sw_offset(plain)));
       CHECK(sw_dtype_of(replayed) == sw_dtype_of(plain));
       CHECK(sw_version(replayed) == sw_version(plain));
-      if (strstr(name, "empty")) continue;
-      CHECK_VALUES(sum_of(MADE(sw_binary, "ne", plain, SW_TENSOR(replayed))), 0);
+      if (!strstr(name, "empty")) CHECK(same_values(plain, replayed));
     }
     sw_program_release(program);
   }
