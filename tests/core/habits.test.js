@@ -25,7 +25,7 @@ leakFreeTest("a nested array stands for a tensor, and takes the dtype that it me
   assert.deepEqual(x.set("0", [9, 8]).maskedSelect([true, false]).toArray(), [9, 3]);
   const bytes = sw.tensor(new Uint8Array([1, 2]));
   assert.deepEqual([bytes.add([1, 2]).dtype, bytes.add([0.5, 2]).dtype], ["uint8", "float32"]);
-  assert.throws(() => x.add([[1, 2], [3]]), { code: "SHAPE", message: /^add: / });
+  assert.throws(() => x.add([[1, 2], [3]]), { code: "ARGUMENT", message: /^add: / });
   assert.throws(() => x.add(["1", "2"]), { code: "ARGUMENT", message: /^add: / });
 });
 

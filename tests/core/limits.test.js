@@ -56,12 +56,13 @@ scopedTest("an array that contains itself is refused, wherever it does", () => {
   const [first, later] = [[], [[1]]];
   first.push(first);
   later.push(later);
-  assertRefusedForFree("SHAPE", [
-    () => sw.tensor(first),
-    () => sw.tensor(later),
+  assertRefusedForFree("SHAPE", [() => sw.tensor(first), () => sw.tensor(later)]);
+  assertRefusedForFree("ARGUMENT", [
+    () => A(2).slice(first),
+    () => A(2).view(first),
     () => sw.cat(first),
+    () => A(2).add(later),
   ]);
-  assertRefusedForFree("ARGUMENT", [() => A(2).slice(first), () => A(2).view(first)]);
 });
 
 scopedTest("a view may be larger than any heap, but its copy may not", () => {

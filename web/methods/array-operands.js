@@ -8,7 +8,8 @@ import { leavesOf, rankOf } from "../core/nested.js";
 import { tensor } from "../from-data.js";
 
 /**
- * Runs `make`, and puts the op's name on what it refuses.
+ * Runs `make`, and puts the op's name on what it refuses. An array with no shape, such as a ragged
+ * one, is a bad argument to the op: SHAPE would say that two operands do not fit each other.
  * @template T
  * @param {string} op
  * @param {() => T} make
@@ -18,7 +19,8 @@ function madeFor(op, make) {
     return make();
   } catch (error) {
     if (!(error instanceof StridewiseError)) throw error;
-    throw new StridewiseError(error.code, error.message.replace(/^tensor:/, `${op}:`));
+    const code = error.code === "SHAPE" ? "ARGUMENT" : error.code;
+    throw new StridewiseError(code, error.message.replace(/^tensor:/, `${op}:`));
   }
 }
 
