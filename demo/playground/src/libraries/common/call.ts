@@ -188,7 +188,12 @@ export function perform(library: Library, name: string, effect: Effect, body: ()
     if (first.calledBack || first.written.length > 0) throw error.limit;
     for (const result of first.results) session.release(result);
     session.note(notes.shapesOnly);
+  }
+  try {
     return attempt(new Call(library, name, effect, true), body);
+  } catch (error) {
+    // A formula may need a large tensor of its own, values and all.
+    throw error instanceof TooLarge ? error.limit : error;
   }
 }
 

@@ -1,15 +1,21 @@
 // What the two libraries share in turning the core's errors into Python's.
+
 import type { StridewiseError } from "stridewise";
 import { type PyError, unsupported, valueError } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
+import { current } from "./call.ts";
 import { notes } from "./notes.ts";
 import { session } from "./session.ts";
 
 /** The core's message, with its names and options in Python's spelling. */
 export function inPython({ message }: StridewiseError): string {
+  const isNumpy = current?.library.name === "numpy";
   return message
     .replace(/^run: /, "backward: ")
+    .replace(/^explainView: /, "reshape: ")
     .replace(/, storage \d+/, "")
+    .replace(/\{dtype: "(\w+)"\}/g, `dtype=${isNumpy ? "np" : "torch"}.$1`)
+    .replace(/\bto\("(\w+\d)"\)/g, isNumpy ? "astype(np.$1)" : "to(torch.$1)")
     .replaceAll("noGrad()", "torch.no_grad()")
     .replace(/\{(\w+): true\}/g, "$1=True")
     .replace(/\b[a-z]+[A-Z]\w*/g, (name) => name.replace(/[A-Z]/g, "_$&").toLowerCase());

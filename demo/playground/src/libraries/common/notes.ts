@@ -28,6 +28,7 @@ export const notes = {
   rounding: "The real library does these sums in another order, so the last digits can differ.",
   refcheck:
     "NumPy refuses this if another name refers to the same array. The playground checks for views alone.",
+  bufferCopied: "The real library shares these bytes with the bytearray. Here they are copied.",
   fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
   foreignObjects:
     "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they are left unread.",

@@ -180,7 +180,8 @@ function numberIn(value: Value): PyNumber | undefined {
   const single =
     value instanceof PyTensor &&
     (value.library === "torch" ? value.handle.numel === 1 : value.handle.ndim === 0);
-  if (single) return itemOf(value.handle);
+  // A stand-in counts as an input, so that the error says why it has no value.
+  if (single) return itemOf(value.standsIn ? handleOf(value) : value.handle);
   return value instanceof PyObject && !(value instanceof PyTensor)
     ? numberIn(value.index?.() ?? null)
     : undefined;

@@ -1,4 +1,5 @@
 // Joining, splitting, repeating and turning, as both libraries define them.
+import { device } from "../common/call.ts";
 import * as sw from "../common/core.ts";
 import { session } from "../common/session.ts";
 import { dimOf, filled, positions, range, sizeOf, sliceAlong, withRank } from "./layout.ts";
@@ -66,7 +67,11 @@ export function mainDiagonals(x: Tensor, wraps: boolean): Tensor[] {
 
 /** The mask of a matrix on and below its diagonal `offset`. */
 export const lowerMask = (rows: number, columns: number, offset: number) =>
-  positions(rows).unsqueeze(1).add(offset).ge(positions(columns));
+  sw
+    .arange(rows, { dtype: "int64", device: device() })
+    .unsqueeze(1)
+    .add(offset)
+    .ge(positions(columns));
 
 export const upperMask = (rows: number, columns: number, offset: number) =>
   lowerMask(rows, columns, offset - 1).logicalNot();

@@ -62,5 +62,23 @@ export function solve(a: Tensor, b: Tensor, complain: Complaint): Tensor {
   return (b.ndim === 1 ? solution.squeeze(-1) : solution).to(a.dtype);
 }
 
+/** The lower triangle `l` for which `l @ l.T` is the matrix, a column at a time. */
+export function cholesky(a: Tensor, complain: Complaint): Tensor {
+  checkSquare(a, complain);
+  const size = a.shape[a.ndim - 1];
+  spend(size * a.numel);
+  spendOperations(100 * size);
+  const columns: Tensor[] = [];
+  let rest = a.to("float64");
+  for (let step = 0; step < size; step++) {
+    const pivot = rest.narrow(-2, step, 1).narrow(-1, step, 1);
+    if (!pivot.gt(0).all().item()) throw reworded(complain("Matrix is not positive definite"));
+    const column = rest.narrow(-1, step, 1).div(pivot.sqrt());
+    rest = rest.sub(column.mul(column.transpose(-2, -1)));
+    columns.push(column);
+  }
+  return sw.cat(columns, -1).tril().to(a.dtype);
+}
+
 export const invert = (a: Tensor, complain: Complaint) =>
   solve(a, sw.eye(a.shape.at(-1) ?? 0, { dtype: a.dtype }), complain);

@@ -149,11 +149,26 @@ export function distinct(x: Tensor) {
   };
 }
 
-/** How many of `x` lie between each pair of edges. The last bin includes its right edge. */
+/** The outer edges of a histogram, which by default are the extremes of `x`. They are never equal. */
+export function binLimits(x: Tensor, given: number[] | null): [low: number, high: number] {
+  const [low, high] = given ?? [x.amin(), x.amax()].map((end) => Number(end.item()));
+  return low === high ? [low - 0.5, high + 0.5] : [low, high];
+}
+
+/** The bin of each value, and whether it lies in any. The last bin includes its right edge. */
+export function binsOf(x: Tensor, edges: Tensor) {
+  return {
+    places: sw
+      .searchsorted(edges, x, { right: true })
+      .sub(1)
+      .clamp(null, edges.numel - 2),
+    inside: x.ge(edges.select(0, 0)).logicalAnd(x.le(edges.select(0, -1))),
+  };
+}
+
+/** How many of `x` lie between each pair of edges. */
 export function histogram(x: Tensor, edges: Tensor, weights: Tensor | null): Tensor {
-  const bins = edges.numel - 1;
-  const inside = x.ge(edges.select(0, 0)).logicalAnd(x.le(edges.select(0, -1)));
-  const places = sw.searchsorted(edges, x.maskedSelect(inside), { right: true }).sub(1);
+  const { places, inside } = binsOf(x, edges);
   const options = weights ? { weights: weights.maskedSelect(inside) } : {};
-  return places.clamp(null, bins - 1).bincount({ minLength: bins, ...options });
+  return places.maskedSelect(inside).bincount({ minLength: edges.numel - 1, ...options });
 }

@@ -7,8 +7,9 @@ import { format } from "../../python/format.ts";
 import { Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import { truth, type Value } from "../../python/values.ts";
-import { ask, own, perform } from "../common/call.ts";
+import { ask, current, own, perform } from "../common/call.ts";
 import { isInexact } from "../common/dtypes.ts";
+import { reworded } from "../common/errors.ts";
 import { specialMethod } from "../common/special-methods.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { numpy } from "./library.ts";
@@ -43,7 +44,11 @@ export class NdArray extends PyTensor {
   }
 
   override checkWrite(): void {
-    if (!this.writeable) throw valueError("assignment destination is read-only");
+    if (this.writeable) return;
+    if (current.name === "setitem" || current.name === "fill" || current.name === "copyto") {
+      throw valueError("assignment destination is read-only");
+    }
+    throw reworded(valueError(`${current.name} array is read-only`));
   }
 
   /** Calls one of its methods. */

@@ -82,12 +82,13 @@ function makeLike(
   x: Tensor,
   dtype: DType | null,
   order: string,
+  _keepsSubclass: boolean,
   shape: number[] | null,
 ): Tensor {
   return make(fill, shape ?? x.shape, dtype ?? x.dtype, orderFor(order, x, shape?.length));
 }
 
-const LIKE = "dtype: dtype=None, order: str='K', *, shape: ints=None";
+const LIKE = "dtype: dtype=None, order: str='K', subok: bool=True, shape: ints=None";
 
 const filledRows = Object.entries(FILLERS).flatMap(([name, fill]) => [
   row("plain", `${name}(shape: ints, dtype: dtype=None, order: str='C')`, (shape, dtype, order) =>
@@ -232,7 +233,9 @@ export const creation: Row[] = [
     makeLike(filling(value), x, ...rest),
   ),
   ...plain({
-    "array(object, dtype: dtype=None, *, copy: bool?=True, order: str=None, ndmin: int=0)": array,
+    "array(object, dtype: dtype=None, *, copy: bool?=True, order: str=None, ndmin: int=0, subok: bool=False)":
+      array,
+    "from_dlpack(x: Tensor)": (x) => x.slice("..."),
     "asarray|asanyarray(a, dtype: dtype=None, order: str=None, *, copy: bool=None)": (
       data,
       dtype,

@@ -32,6 +32,7 @@ export const OTHER_NAMES: Record<string, DType> = {
     int_: "int64",
     intp: "int64",
     long: "int64",
+    longlong: "int64",
   },
   ...{
     ubyte: "uint8",

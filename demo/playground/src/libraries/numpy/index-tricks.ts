@@ -5,8 +5,7 @@ import { asTensor, cast, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { refuseIf } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
-import { asColumns } from "../formulas/joining.ts";
-import { otherDims, withRank } from "../formulas/layout.ts";
+import { otherDims, range, withRank } from "../formulas/layout.ts";
 import { arange, grids, linspace } from "./creation.ts";
 import { resultType } from "./dtypes.ts";
 import { concatenate } from "./joining.ts";
@@ -46,17 +45,35 @@ const grid = (sparse: boolean) => (parts: Value[], key: Value) => {
     : sw.stack(made);
 };
 
-const joined = (shaped: (x: sw.Tensor) => sw.Tensor, axis: number) => (parts: Value[]) => {
-  const operands = parts.map((part) =>
-    part instanceof Slice ? rangeOf(part) : READERS.Operand(part),
-  ) as Operand[];
+/** How to join: along which axis, at what least rank, and where a shorter array's own dims start. */
+type Directive = [axis: number, rank: number, place: number];
+
+/** A first part such as "0,2" overrides the leading numbers of `usual`. */
+const joined = (usual: Directive) => (given: Value[]) => {
+  const [first] = given;
+  const directs = typeof first === "string" && /^-?\d+(, ?-?\d+){0,2}$/.test(first);
+  const [axis, rank, place] = Object.assign(
+    [...usual],
+    directs ? first.split(",").map(Number) : [],
+  );
+  const operands = given
+    .slice(Number(directs))
+    .map((part) => (part instanceof Slice ? rangeOf(part) : READERS.Operand(part))) as Operand[];
   refuseIf(
     operands.some((operand) => operand === undefined),
-    "r_ or c_ with a string",
+    "r_ or c_ with this string",
   );
   const dtype = resultType(...operands);
+  const shaped = (x: sw.Tensor) => {
+    const added = rank - x.ndim;
+    if (added <= 0) return x;
+    return withRank(x, rank).movedim(
+      range(x.ndim, added),
+      range(x.ndim, place < 0 ? place + added + 1 : place),
+    );
+  };
   return concatenate(
-    operands.map((operand) => shaped(asTensor(operand, dtype))),
+    operands.map((operand) => shaped(withRank(asTensor(operand, dtype), 1))),
     axis,
   );
 };
@@ -64,11 +81,8 @@ const joined = (shaped: (x: sw.Tensor) => sw.Tensor, axis: number) => (parts: Va
 export const INDEX_TRICKS = {
   mgrid: new Indexable("mgrid", grid(false)),
   ogrid: new Indexable("ogrid", grid(true)),
-  r_: new Indexable(
-    "r_",
-    joined((x) => withRank(x, 1), 0),
-  ),
-  c_: new Indexable("c_", joined(asColumns, -1)),
+  r_: new Indexable("r_", joined([0, 1, -1])),
+  c_: new Indexable("c_", joined([-1, 2, 0])),
   s_: new Indexable("s_", (_, key) => key),
   index_exp: new Indexable("index_exp", (parts) => new Tuple(parts)),
 };

@@ -25,7 +25,7 @@ import {
   range,
 } from "../formulas/layout.ts";
 import { NdArray } from "./array.ts";
-import { resultType } from "./dtypes.ts";
+import { checkFits, resultType } from "./dtypes.ts";
 import { tight } from "./errors.ts";
 import { arrayOfData, numpy, stored, viewOfNew } from "./library.ts";
 import { commonOrder, ordered, withStillDims } from "./order.ts";
@@ -233,6 +233,7 @@ const columnsOf = (mask: Tensor) =>
 
 export function where(condition: Tensor, a: Operand, b: Operand): Tensor {
   const dtype = resultType(a, b);
+  for (const operand of [a, b]) checkFits(operand, dtype);
   const chosen = sw.where(cast(condition, "bool"), asTensor(a, dtype), asTensor(b, dtype));
   return ordered(chosen, [condition, a, b].filter(isHandle), null);
 }

@@ -1,12 +1,13 @@
 // NumPy's iterators, and its calls that run a script's function over an array.
 
-import { PyIterator } from "../../python/containers.ts";
+import { type Dict, keywordsOf, PyIterator } from "../../python/containers.ts";
+import { valueError } from "../../python/errors.ts";
 import { call, Native } from "../../python/natives.ts";
-import { intTuple, listOf, Tuple, type Value } from "../../python/values.ts";
+import { intTuple, listOf, PyObject, Tuple, type Value } from "../../python/values.ts";
 import { handleOf, own, perform } from "../common/call.ts";
 import { cast, isHandle, toList } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { refuseIf } from "../common/errors.ts";
+import { refuseIf, reworded } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { plain, type Row } from "../common/table.ts";
@@ -97,13 +98,13 @@ function collected(results: Value[], shape: number[], dtype: sw.DType | null): T
   ]);
 }
 
-function applyAlongAxis(fn: Value, axis: number, x: Tensor, extra: Value[]): Tensor {
+function applyAlongAxis(fn: Value, axis: number, x: Tensor, extra: Value[], options: Dict): Tensor {
   const dim = dimOf(axis, x.ndim);
   const lines = x.movedim(dim, -1);
   const outer = lines.shape.slice(0, -1);
   session.makeRoomFor(product(outer));
   const results = [...indicesOf(outer)].map((index) =>
-    call(fn, [own(lines.slice([...index, "..."])), ...extra]),
+    call(fn, [own(lines.slice([...index, "..."])), ...extra], keywordsOf(options)),
   );
   const all = collected(results, outer, null);
   const added = range(all.ndim - outer.length, outer.length);
@@ -141,6 +142,27 @@ function vectorized(fn: Value, dtype: sw.DType | null): Native {
   );
 }
 
+/** Each piece is a number or a function of the values at which its condition holds. One more is for the rest. */
+function piecewise(x: Tensor, conditions: Tensor[], pieces: Value): Tensor {
+  const given = listOf(pieces);
+  refuseIf(
+    conditions.some(({ ndim }) => ndim !== x.ndim || ndim === 0),
+    "piecewise() without a list of masks",
+  );
+  const masks = conditions.map((condition) => cast(condition, "bool"));
+  if (given.length === masks.length + 1) masks.push(sw.stack(masks).any(0).logicalNot());
+  if (given.length !== masks.length)
+    throw reworded(valueError("piecewise() needs a function for each condition"));
+  const result = sw.zerosLike(x);
+  for (const [at, piece] of given.entries()) {
+    if (!masks[at].any().item()) continue;
+    const isFunction = piece instanceof PyObject && piece.call;
+    const values = isFunction ? call(piece, [own(x.maskedSelect(masks[at]))]) : piece;
+    result.indexPut_([masks[at]], assigned(values, x.dtype));
+  }
+  return result;
+}
+
 export const iterators: Row[] = plain({
   "broadcast(*arrays: Tensors)": (arrays) => {
     refuseIf(arrays.length === 0, "broadcast() of no array");
@@ -157,7 +179,8 @@ export const iterators: Row[] = plain({
     return new PyIterator("numpy.ndenumerate", mapped(indicesOf(x.shape), pair), [array]);
   },
   "nditer(op, flags=None, op_flags=None, *, order: str='K')": nditer,
-  "apply_along_axis(func1d, axis: int, arr: Tensor, *args)": applyAlongAxis,
+  "apply_along_axis(func1d, axis: int, arr: Tensor, *args, **kwargs)": applyAlongAxis,
+  "piecewise(x: Tensor, condlist: Tensors, funclist)": piecewise,
   "vectorize(pyfunc, otypes=None)": (fn, types) =>
     vectorized(fn, types === null ? null : (READERS.dtype(listOf(types)[0]) ?? null)),
 });

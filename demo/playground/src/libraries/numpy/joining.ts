@@ -113,7 +113,10 @@ function block(blocks: Value): Tensor {
 
 function repeat(array: Tensor, repeats: Tensor, axis: number | null): Tensor {
   const [x, dim] = alongAxis(array, axis);
-  return x.repeatInterleave(repeats.numel === 1 ? Number(repeats.item()) : repeats, dim);
+  return x.repeatInterleave(
+    repeats.numel === 1 ? Number(repeats.item()) : cast(repeats, "int64"),
+    dim,
+  );
 }
 
 function roll(x: Tensor, shifts: number[], axes: number[] | null): Result {

@@ -17,6 +17,7 @@ import {
 import { elementwise, elementwiseFunctions } from "./elementwise.ts";
 import { AXIS_ERROR, LINALG_ERROR } from "./errors.ts";
 import { fileMethods, files } from "./files.ts";
+import { histograms } from "./histograms.ts";
 import { INDEX_TRICKS } from "./index-tricks.ts";
 import { indexing, indexingFunctions, indexingMethods, item, setItem } from "./indexing.ts";
 import { iterators } from "./iterators.ts";
@@ -34,6 +35,7 @@ import { statistics } from "./statistics.ts";
 import { Functions } from "./tensor-arguments.ts";
 import { testingModule } from "./testing.ts";
 import { textRows } from "./text.ts";
+import { textFiles } from "./text-files.ts";
 import { UFUNCS } from "./ufunc.ts";
 import { arrayUtils, strideTricks, viewFunctions, viewMethods, views } from "./views.ts";
 
@@ -55,6 +57,8 @@ const functions = new Functions(numpy, "numpy", [
     ...settings,
     ...sortingFunctions,
     ...statistics,
+    ...histograms,
+    ...textFiles,
     ...textRows,
     ...viewFunctions,
   ],
@@ -88,6 +92,7 @@ export const numpyModule = new LibraryModule(functions, {
     Object.entries(OTHER_NAMES).map(([name, dtype]) => [name, SCALAR_TYPES[dtype]]),
   ),
   ...{ pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN, newaxis: null },
+  little_endian: true,
   euler_gamma: 0.5772156649015329,
   True_: new Scalar(true, "bool"),
   False_: new Scalar(false, "bool"),

@@ -8,7 +8,7 @@ import { refuseIf } from "../common/errors.ts";
 import { computes, maps, plain, type Row } from "../common/table.ts";
 import { einsumOperands, labelsOf, pairedDims } from "../formulas/contractions.ts";
 import { arranged } from "../formulas/layout.ts";
-import { determinant, invert, solve } from "../formulas/linear-systems.ts";
+import { cholesky, determinant, invert, solve } from "../formulas/linear-systems.ts";
 import * as products from "../formulas/products.ts";
 import { floatingWide, resultType } from "./dtypes.ts";
 import { linAlgError, tight } from "./errors.ts";
@@ -130,6 +130,7 @@ function einsumOrdered(spec: string, operands: Tensor[], result: Tensor): Tensor
 const toFloat = (x: Tensor) => cast(x, floatingWide(x.dtype));
 
 const squareMatrices = computes({
+  "cholesky(a: Tensor)": (a) => cholesky(toFloat(a), linAlgError),
   "det(a: Tensor)": (a) => determinant(toFloat(a), linAlgError),
   "inv(a: Tensor)": (a) => invert(toFloat(a), linAlgError),
   "solve(a: Tensor, b: Tensor)": (a, b) =>

@@ -1,6 +1,6 @@
 // `np.random`: its old functions, and the methods of its generators.
 
-import { valueError } from "../../python/errors.ts";
+import { unsupported, valueError } from "../../python/errors.ts";
 import { Native } from "../../python/natives.ts";
 import { replaceItems } from "../../python/operators.ts";
 import { int, type Value } from "../../python/values.ts";
@@ -20,6 +20,7 @@ import {
   product,
   sizeOf,
 } from "../formulas/layout.ts";
+import { cholesky } from "../formulas/linear-systems.ts";
 import * as random from "../formulas/random.ts";
 import { arrayOf, numpy } from "./library.ts";
 
@@ -130,7 +131,7 @@ const shared = plain({
         .sum(-1),
     ),
   "standard_normal(size: ints=None, dtype: dtype=None)": normal,
-  "random|random_sample(size: ints=None, dtype: dtype=None)": uniform,
+  "random|random_sample|sample|ranf(size: ints=None, dtype: dtype=None)": uniform,
   "lognormal(mean: Operand=0, sigma: Operand=1, size: ints=None)": (mean, deviation, size) =>
     sample(size, [mean, deviation], (shape) =>
       random.normal(shape, "float64").mul(toCore(deviation)).add(toCore(mean)).exp(),
@@ -146,6 +147,27 @@ const shared = plain({
       const [x, y] = [a, b].map((alpha) => random.gamma(positive(alpha, shape)));
       return x.div(x.add(y));
     }),
+  "laplace(loc: Operand=0, scale: Operand=1, size: ints=None)": (mean, scale, size) =>
+    sample(size, [mean, scale], (shape) => {
+      const [up, down] = [shape, shape].map((each) => random.exponential(each, "float64"));
+      return up.sub(down).mul(toCore(scale)).add(toCore(mean));
+    }),
+  "multinomial(n: int, pvals: Tensor, size: ints=None)": (trials, chances, size) => {
+    const draws = random.uniform([...(size ?? []), trials], "float64");
+    const outcomes = sw
+      .searchsorted(cast(chances, "float64").cumsum(0), draws)
+      .clamp(null, chances.numel - 1);
+    return outcomes.unsqueeze(-1).eq(positions(chances.numel)).sum(-2);
+  },
+  "multivariate_normal(mean: Tensor, cov: Tensor, size: ints=None)": (mean, covariance, size) => {
+    const factor = cholesky(cast(covariance, "float64"), () =>
+      unsupported("a covariance that is not positive definite"),
+    );
+    return random
+      .normal([...(size ?? []), mean.numel], "float64")
+      .matmul(factor.T)
+      .add(mean);
+  },
   "dirichlet(alpha: Tensor, size: ints=None)": (alpha, size) => {
     const draws = random.gamma(positive(alpha, [...(size ?? []), alpha.numel]));
     return draws.div(draws.sum(-1, { keepDim: true }));

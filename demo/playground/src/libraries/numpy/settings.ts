@@ -1,6 +1,7 @@
 // NumPy's questions about dtypes, and its settings for floating-point errors.
 
 import { valueError } from "../../python/errors.ts";
+import { protocolMethod } from "../../python/methods/protocols.ts";
 import { Manager } from "../../python/modules/contextlib.ts";
 import { isSubclass, PyType } from "../../python/types.ts";
 import type { Value } from "../../python/values.ts";
@@ -19,6 +20,7 @@ import { refuseIf, reworded } from "../common/errors.ts";
 import { Facts } from "../common/facts.ts";
 import { READERS } from "../common/signature.ts";
 import { plain, type Row } from "../common/table.ts";
+import { PyTensor } from "../common/tensor.ts";
 import { ABSTRACT_TYPES, canCast, DTYPES, promote, resultType, SCALAR_TYPES } from "./dtypes.ts";
 import { Scalar } from "./scalar.ts";
 
@@ -42,7 +44,13 @@ function iinfo(dtype: sw.DType): Facts {
   if (kindOf(dtype) !== Kind.Integer)
     throw reworded(valueError(`Invalid integer data type ${dtype}.`));
   const [min, max] = integerRange(dtype);
-  return new Facts("numpy.iinfo", { min, max, bits: BigInt(bitsOf(dtype)), dtype: DTYPES[dtype] });
+  const rule = "-".repeat(63);
+  return new Facts(
+    "numpy.iinfo",
+    { min, max, bits: BigInt(bitsOf(dtype)), dtype: DTYPES[dtype] },
+    `iinfo(min=${min}, max=${max}, dtype=${dtype})`,
+    `Machine parameters for ${dtype}\n${rule}\nmin = ${min}\nmax = ${max}\n${rule}\n`,
+  );
 }
 
 function classOf(value: Value): PyType {
@@ -78,6 +86,10 @@ export const settings: Row[] = [
     "promote_types(type1: dtype, type2: dtype)": (a, b) => DTYPES[promote(a, b)],
     "can_cast(from_: dtype, to: dtype, casting: str='safe')": canCast,
     "issubdtype(arg1, arg2)": (a, b) => isSubclass(classOf(a), classOf(b)),
+    "iterable(y)": (value) =>
+      value instanceof PyTensor
+        ? value.handle.ndim > 0
+        : protocolMethod(value, "__iter__") !== undefined,
     "isscalar(element)": (value) =>
       isNumber(value) || value instanceof TypedNumber || typeof value === "string",
   }),

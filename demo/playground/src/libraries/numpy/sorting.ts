@@ -11,7 +11,7 @@ import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { computes, maps, type Row, row, writes } from "../common/table.ts";
 import { arranged, dimOf } from "../formulas/layout.ts";
-import { distinct, isIn, lexicalOrder, withoutNan } from "../formulas/statistics.ts";
+import { distinct, isIn, withoutNan } from "../formulas/statistics.ts";
 import { noteTies } from "../formulas/ties.ts";
 import { resultType } from "./dtypes.ts";
 import { alongAxis } from "./indexing.ts";
@@ -167,12 +167,11 @@ export const sortingFunctions: Row[] = [
       unique,
   }),
   ...computes({
-    "lexsort(keys: Tensors)": (keys) => {
-      refuseIf(
-        keys.some((key) => key.ndim !== 1),
-        "lexsort() of keys that are no vectors",
-      );
-      return lexicalOrder(keys, keys[0].numel);
+    "lexsort(keys: Tensors, axis: int=-1)": (keys, axis) => {
+      const [first, ...others] = keys;
+      const reorder = (order: Tensor, key: Tensor) =>
+        order.gather(axis, key.gather(axis, order).argsort(axis));
+      return others.reduce(reorder, first.argsort(axis));
     },
     "digitize(x: Tensor, bins: Tensor, right: bool=False)": digitize,
     "isin(element: Tensor, test_elements: Tensor, assume_unique: bool=False, invert: bool=False)": (
@@ -184,8 +183,9 @@ export const sortingFunctions: Row[] = [
     "intersect1d(ar1: Tensor, ar2: Tensor, assume_unique: bool=False, return_indices: bool=False)":
       (a, b, _unique, withIndices) => intersect(a, b, withIndices),
     "union1d(ar1: Tensor, ar2: Tensor)": (a, b) => setOf(concatenate([a, b], null)),
-    "setdiff1d(ar1: Tensor, ar2: Tensor)": without,
-    "setxor1d(ar1: Tensor, ar2: Tensor)": (a, b) =>
+    "setdiff1d(ar1: Tensor, ar2: Tensor, assume_unique: bool=False)": (a, b, asGiven) =>
+      asGiven ? a.maskedSelect(contains(a, b).logicalNot()) : without(a, b),
+    "setxor1d(ar1: Tensor, ar2: Tensor, assume_unique: bool=False)": (a, b) =>
       setOf(concatenate([without(a, b), without(b, a)], null)),
   }),
 ];

@@ -6,7 +6,7 @@ import { own, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
-import { choice, refuseIf, reworded } from "../common/errors.ts";
+import { choice, refuseIf } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, type Row, row } from "../common/table.ts";
 import {
@@ -166,53 +166,6 @@ function correlate(signal: Tensor, kernel: Tensor, mode: string): Tensor {
   return full.narrow(0, Math.floor((a.numel < v.numel ? short : short - 1) / 2), long);
 }
 
-function histogram(
-  array: Tensor,
-  bins: Tensor,
-  limits: Tensor | null,
-  density: boolean,
-  weights: Tensor | null,
-) {
-  const x = array.flatten();
-  const ends = limits ?? sw.stack([x.amin(), x.amax()]);
-  const [low, high] = ends.to("float64").toArray() as number[];
-  const margin = low === high ? 0.5 : 0;
-  const edges =
-    bins.ndim > 0
-      ? bins
-      : sw.linspace(low - margin, high + margin, Number(bins.item()) + 1, {
-          dtype: floatingWide(x.dtype),
-        });
-  const found = formulas.histogram(
-    x.to("float64"),
-    edges.to("float64"),
-    weights?.flatten() ?? null,
-  );
-  const counts = cast(found, weights?.dtype ?? null);
-  return tuple([
-    density
-      ? counts
-          .to("float64")
-          .div(formulas.differences(edges, 1, 0))
-          .div(counts.sum())
-      : counts,
-    edges,
-  ]);
-}
-
-function bincount(x: Tensor, weights: Tensor | null, minLength: number): Tensor {
-  if (isInexact(x.dtype))
-    throw reworded(
-      new PyError(
-        "TypeError",
-        `Cannot cast array data from dtype('${x.dtype}') to dtype('int64') according to the rule 'safe'`,
-      ),
-    );
-  return cast(x, "int64").bincount(
-    weights ? { weights: cast(weights, "float64"), minLength } : { minLength },
-  );
-}
-
 function unwrap(phases: Tensor, axis: number, period: number): Tensor {
   const steps = formulas.differences(phases, 1, axis);
   const near = steps
@@ -266,9 +219,6 @@ export const statistics: Row[] = [
       const [long, short] = v.numel > a.numel ? [v, a] : [a, v];
       return correlate(long, withRank(short, 1).flip(0).conj(), mode);
     },
-    "histogram(a: Tensor, bins: Tensor=10, range: Tensor=None, density: bool=False, weights: Tensor=None)":
-      histogram,
-    "bincount(x: Tensor, weights: Tensor=None, minlength: int=0)": bincount,
     "unwrap(p: Tensor, *, axis: int=-1)": (phases, axis) =>
       unwrap(toFloat(phases), axis, 2 * Math.PI),
   }),

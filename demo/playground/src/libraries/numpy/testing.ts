@@ -16,20 +16,22 @@ function assertClose(actual: Tensor, desired: Tensor, rtol: number, atol: number
   );
 }
 
+const almostEqual = (a: Tensor, b: Tensor, decimals: number) =>
+  assertClose(a, b, 0, 1.5 * 10 ** -decimals);
+
 export const testingModule = new LibraryModule(
   new Table(
     numpy,
     "numpy.testing",
     plain({
-      "assert_allclose(actual: Tensor, desired: Tensor, rtol: float=1e-07, atol: float=0)":
+      "assert_allclose(actual: Tensor, desired: Tensor, rtol: float=1e-07, atol: float=0, *, err_msg='')":
         assertClose,
-      "assert_array_equal|assert_equal(actual: Tensor, desired: Tensor)": (a, b) =>
+      "assert_array_equal|assert_equal(actual: Tensor, desired: Tensor, err_msg='')": (a, b) =>
         assertClose(a, b, 0, 0),
-      "assert_array_almost_equal(actual: Tensor, desired: Tensor, decimal: int=6)": (
-        a,
-        b,
-        decimals,
-      ) => assertClose(a, b, 0, 1.5 * 10 ** -decimals),
+      "assert_array_almost_equal(actual: Tensor, desired: Tensor, decimal: int=6, err_msg='')":
+        almostEqual,
+      "assert_almost_equal(actual: Tensor, desired: Tensor, decimal: int=7, err_msg='')":
+        almostEqual,
     }),
   ),
 );

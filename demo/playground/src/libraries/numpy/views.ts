@@ -272,7 +272,7 @@ export const viewMethods: Row[] = [
     "transpose(a: Tensor, *axes: ints?)": (x, axes) => transpose(x, axes?.length ? axes : null),
     "flatten(a: Tensor, order: str='C')": flatten,
     "copy(a: Tensor, order: str='C')": (x, order) => converted(x, null, order, true),
-    "astype(a: Tensor, dtype: dtype, order: str='K', casting: str='unsafe', *, copy: bool=True)":
+    "astype(a: Tensor, dtype: dtype, order: str='K', casting: str='unsafe', *, copy: bool=True, subok: bool=True)":
       astype,
     "view(a: Tensor, dtype=None)": (x, type) => {
       if (type === null || type === NDARRAY) return x.slice("...");
@@ -332,15 +332,17 @@ export const viewFunctions: Row[] = [
       split(...args, false),
     "unstack(x: Tensor, *, axis: int=0)": (x, axis) =>
       tuple(x.unbind(dimOf(axis, x.ndim)).map(numpy.present)),
-    "broadcast_to(array: Tensor, shape: ints)": (x, shape) => readOnly(broadcastTo(x, shape)),
-    "broadcast_arrays(*args: Tensors)": (arrays) => {
+    "broadcast_to(array: Tensor, shape: ints, subok: bool=False)": (x, shape) =>
+      readOnly(broadcastTo(x, shape)),
+    "broadcast_arrays(*args: Tensors, subok: bool=False)": (arrays) => {
       const shape = layout.broadcastShapes(arrays.map((x) => x.shape));
       return tuple(
         arrays.map((x) => (layout.sameInts(x.shape, shape) ? x : broadcastTo(x, shape))),
       );
     },
     "broadcast_shapes(*args)": (shapes) => intTuple(layout.broadcastShapes(shapes.map(ints))),
-    "copy(a: Tensor, order: str='K')": (x, order) => converted(x, null, order, true),
+    "copy(a: Tensor, order: str='K', subok: bool=False)": (x, order) =>
+      converted(x, null, order, true),
     "astype(x: Tensor, dtype: dtype, *, copy: bool=True)": (x, dtype, copy) =>
       converted(x, dtype, null, copy),
     "real(val: Tensor)": (x) => partOf(x, "real"),
@@ -380,7 +382,8 @@ export const arrayUtils = plain({
 });
 
 export const strideTricks = plain({
-  "as_strided(x: Tensor, shape: ints=None, strides: ints=None, *, writeable: bool=True)": asStrided,
-  "sliding_window_view(x: Tensor, window_shape: ints, axis: ints=None, *, writeable: bool=False)":
+  "as_strided(x: Tensor, shape: ints=None, strides: ints=None, *, writeable: bool=True, subok: bool=False)":
+    asStrided,
+  "sliding_window_view(x: Tensor, window_shape: ints, axis: ints=None, *, writeable: bool=False, subok: bool=False)":
     windows,
 });

@@ -2,12 +2,13 @@
 
 import { runtimeError, unsupported, valueError } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
+import { call } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
-import type { Value } from "../../python/values.ts";
+import { listOf, type Value } from "../../python/values.ts";
 import { current } from "../common/call.ts";
-import { cast, isHandle, type Operand } from "../common/convert.ts";
+import { cast, fromData, isHandle, type Operand, readData, toList } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { promote } from "../common/dtypes.ts";
+import { isInexact, promote } from "../common/dtypes.ts";
 import { reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, row, writes } from "../common/table.ts";
@@ -24,7 +25,7 @@ import {
   withRank,
 } from "../formulas/layout.ts";
 import { FORMATS, formatOrder, isMeta, SHORT_NAMES, scalarTypeName } from "./dtypes.ts";
-import { stored } from "./indexing.ts";
+import { fillValue, stored } from "./indexing.ts";
 import { withOut } from "./library.ts";
 import { channelsLast, looksChannelsLast } from "./order.ts";
 import { TorchTensor } from "./tensor.ts";
@@ -61,7 +62,7 @@ export function to(x: Tensor, targets: Value[], format: Value, copy: boolean): T
 }
 
 /** The dtype of a class such as `torch.FloatTensor`, or of its name. */
-function dtypeOfClass(value: Value): sw.DType {
+export function dtypeOfClass(value: Value): sw.DType {
   const name = value instanceof PyType ? value.name : value;
   const dtype =
     Object.values(SHORT_NAMES).find((each) => name === `torch.${scalarTypeName(each)}Tensor`) ??
@@ -69,6 +70,8 @@ function dtypeOfClass(value: Value): sw.DType {
   if (dtype) return dtype;
   throw unsupported(`type(${repr(value)})`);
 }
+
+const className = (x: Tensor) => `torch.${scalarTypeName(x.dtype)}Tensor`;
 
 function flatten(x: Tensor, start: number, end: number): Tensor {
   const [first, last] = dimsOf([start, end], Math.max(1, x.ndim));
@@ -194,8 +197,9 @@ export const copies: Row[] = [
         const [, alsoCopy] = targets.filter((target) => typeof target === "boolean");
         return to(x, [...targets, dtype, device], format, copy || alsoCopy === true);
       },
-    "type(input: Tensor, dtype=None)": (x, type) =>
-      type === null ? `torch.${scalarTypeName(x.dtype)}Tensor` : cast(x, dtypeOfClass(type)),
+    "type(input: Tensor, dtype=None, non_blocking: bool=False)": (x, type) =>
+      type === null ? className(x) : cast(x, dtypeOfClass(type)),
+    "typename(obj: Tensor)": className,
     "type_as(input: Tensor, other: Tensor)": (x, other) => cast(x, other.dtype),
   }),
   ...withOut([
@@ -243,7 +247,17 @@ export const copies: Row[] = [
   ...writes({
     "copy_(input: Tensor, src|other: Operand, non_blocking: bool=False)": (x, source) =>
       x.copy_(stored(source, x.dtype)),
-    "fill_(input: Tensor, value: Operand)": (x, value) => x.fill_(stored(value, x.dtype)),
+    "fill_(input: Tensor, value: Operand)": (x, value) => x.fill_(fillValue(value, x.dtype)),
+    "apply_(input: Tensor, callable)": (x, fn) => {
+      if (x.requiresGrad)
+        throw runtimeError(
+          "Can't call apply_() on Variable that requires grad. Use var.detach().apply_() instead.",
+        );
+      const results = listOf(toList(x.flatten())).map((element) => call(fn, [element]));
+      x.copy_(
+        fromData(readData(results), isInexact(x.dtype) ? x.dtype : "int64", x.dtype).view(x.shape),
+      );
+    },
     "zero_(input: Tensor)": (x) => x.zero_(),
     "fill_diagonal_(input: Tensor, fill_value: Number, wrap: bool=False)": fillDiagonal,
     "tril_(input: Tensor, diagonal: int=0)": (x, offset) => x.tril_(offset),

@@ -1,9 +1,10 @@
 // PyTorch's calls that make a tensor.
 
+import { Bytes } from "../../python/containers.ts";
 import { runtimeError, typeError } from "../../python/errors.ts";
 import { Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
-import type { Value } from "../../python/values.ts";
+import { typeName, type Value } from "../../python/values.ts";
 import { device, handleOf, perform } from "../common/call.ts";
 import { cast, fromData, itemsOf, readData, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
@@ -15,9 +16,9 @@ import { READERS } from "../common/signature.ts";
 import { plain, type Row, row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { lowerMask, upperMask } from "../formulas/joining.ts";
-import { madeInOrder, orderOf, positions, range } from "../formulas/layout.ts";
+import { madeInOrder, orderOf, positions, product, range } from "../formulas/layout.ts";
 import { drawFrom } from "../formulas/random.ts";
-import { checkStrides, fromNumpy, toNumpy } from "./bridge.ts";
+import { aliasOf, checkStrides, fromNumpy, toNumpy } from "./bridge.ts";
 import {
   defaultDType,
   formatOrder,
@@ -26,7 +27,7 @@ import {
   STRIDED,
   scalarTypeName,
 } from "./dtypes.ts";
-import { stored } from "./indexing.ts";
+import { fillValue, stored } from "./indexing.ts";
 import { torch, withOut } from "./library.ts";
 import { Size } from "./size.ts";
 import { objectOf, TorchTensor } from "./tensor.ts";
@@ -90,7 +91,12 @@ export const FILLERS = {
 const filling =
   (value: PyNumber): Filler =>
   (shape, made) =>
-    sw.full(shape, stored(value, made.dtype) as sw.Scalar, made);
+    // A single element is cast, with no check.
+    sw.full(
+      shape,
+      (product(shape) === 1 ? stored : fillValue)(value, made.dtype) as sw.Scalar,
+      made,
+    );
 
 /** A new tensor with the values of a tensor, an array, a number or nested lists. */
 function copyOf(data: Value, options: Options): Tensor {
@@ -168,8 +174,11 @@ const filled = Object.entries(FILLERS).flatMap(([name, fill]) => [
   ),
   row(
     "plain",
-    `${name}_like(input: Tensor, *, memory_format=None, ${OPTIONS})`,
-    (x, format, ...options) => makeLike(x, format, options, fill),
+    `${name}_like(input: Tensor, *, memory_format=None, generator=None, ${OPTIONS})`,
+    (x, format, generator, ...options) => {
+      drawFrom(generator);
+      return makeLike(x, format, options, fill);
+    },
   ),
   row("plain", `new_${name}(input: Tensor, *size: ints, ${OPTIONS})`, (x, shape, ...options) =>
     makeBeside(x, options, (made) => fill(shape, made)),
@@ -253,6 +262,12 @@ export const creation: Row[] = [
   ),
   row(
     "plain",
+    `new_empty_strided(input: Tensor, size: ints, stride: ints, *, ${OPTIONS})`,
+    (x, shape, strides, ...options) =>
+      makeBeside(x, options, (made) => emptyStrided(shape, strides, made)),
+  ),
+  row(
+    "plain",
     `empty_permuted(size: ints, physical_layout: ints, *, ${OPTIONS})`,
     (shape, order, ...options) =>
       make(Kind.Float, options, (made) =>
@@ -273,6 +288,20 @@ export const creation: Row[] = [
       copy,
     ) => (copy ? asTensor(data, dtype, place).clone() : asTensor(data, dtype, place)),
     "from_numpy(ndarray)": fromNumpy,
+    "from_dlpack(ext_tensor)": (source) =>
+      source instanceof TorchTensor ? aliasOf(source, "torch") : fromNumpy(source),
+    "frombuffer(buffer, *, dtype: dtype, count: int=-1, offset: int=0)": (
+      buffer,
+      dtype,
+      count,
+      offset,
+    ) => {
+      refuseIf(!(buffer instanceof Bytes), `frombuffer() of a '${typeName(buffer)}'`);
+      const { data, typeName: kind } = buffer as Bytes;
+      if (kind === "bytearray") session.note(notes.bufferCopied);
+      const end = count < 0 ? undefined : offset + count * sw.itemSizes[dtype];
+      return sw.fromBytes(data.subarray(offset, end), { dtype });
+    },
     "scalar_tensor(s: Number, *, dtype: dtype=None)": (value, dtype) =>
       make(Kind.Float, [dtype, null, false, null], (made) => filling(value)([], made)),
     "numpy(input: Tensor, *, force: bool=False)": (x, force) => toNumpy(objectOf(x), force),

@@ -69,6 +69,12 @@ export function scalarTypeName(dtype: DType): string {
     .replace("Cdouble", "ComplexDouble");
 }
 
+/** The C++ types that some error messages name. */
+export const C_NAMES: Record<string, string> = {
+  ...{ float16: "c10::Half", bfloat16: "c10::BFloat16", float32: "float", float64: "double" },
+  ...{ int32: "int", int64: "long int", uint8: "unsigned char" },
+};
+
 /** A tensor with dims outranks one without, and that a number, unless the lower is of a higher kind. */
 export function resultType(...operands: Operand[]): DType {
   const rankOf = (operand: Operand) => (isHandle(operand) ? Math.min(1, operand.ndim) : -1);

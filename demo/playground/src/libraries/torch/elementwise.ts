@@ -30,7 +30,7 @@ import * as formulas from "../formulas/elementwise.ts";
 import { arranged, filled, sameInts } from "../formulas/layout.ts";
 import { lerp } from "../formulas/statistics.ts";
 import { floating, resultType } from "./dtypes.ts";
-import { nonzeroColumns, stored } from "./indexing.ts";
+import { fillValue, nonzeroColumns } from "./indexing.ts";
 import { checkCast, torch, withOut } from "./library.ts";
 import { iterationOrder } from "./order.ts";
 
@@ -242,7 +242,7 @@ function bounds(x: Tensor, low: Operand | null, high: Operand | null) {
     throw runtimeError("torch.clamp: At least one of 'min' or 'max' must not be None");
   }
   const dtype = resultType(x, ...given);
-  const ends = [low, high].map((bound) => (bound === null ? null : stored(bound, dtype)));
+  const ends = [low, high].map((bound) => (bound === null ? null : fillValue(bound, dtype)));
   return { dtype, ends };
 }
 
@@ -262,7 +262,9 @@ export function where(condition: Tensor, a: Operand, b: Operand): Tensor {
     throw reworded(runtimeError("where expected condition to be a boolean tensor"));
   }
   const dtype = resultType(a, b);
-  const chosen = sw.where(cast(condition, "bool"), asTensor(a, dtype), asTensor(b, dtype));
+  const branch = (each: Operand) =>
+    asTensor(typeof each === "bigint" && dtype === "uint8" ? wrapped(each, dtype) : each, dtype);
+  const chosen = sw.where(cast(condition, "bool"), branch(a), branch(b));
   return ordered(chosen, condition, a, b);
 }
 
@@ -302,6 +304,8 @@ const arithmetic = [
         combine("add", a, scaled(a, b, alpha)),
       "sub|subtract(input: Operand, other: Operand, *, alpha: Number=None)": (a, b, alpha) =>
         combine("sub", a, scaled(a, b, alpha)),
+      "rsub(input: Tensor, other: Operand, *, alpha: Number=None)": (a, b, alpha) =>
+        combine("sub", b, scaled(b, a, alpha)),
       "div|divide(input: Operand, other: Operand, *, rounding_mode: str=None)": divide,
       "pow(input: Operand, exponent: Operand)": power,
       "clamp|clip(input: Tensor, min: Operand=None, max: Operand=None)": clamp,

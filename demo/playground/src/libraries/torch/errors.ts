@@ -5,7 +5,7 @@ import { PyError, unsupported } from "../../python/errors.ts";
 import type { Call } from "../common/call.ts";
 import { inPython, lackedDType, reworded, shapesIn } from "../common/errors.ts";
 import { product, range } from "../formulas/layout.ts";
-import { scalarTypeName } from "./dtypes.ts";
+import { C_NAMES, scalarTypeName } from "./dtypes.ts";
 
 export const MODIFIED =
   "one of the variables needed for gradient computation has been modified by an inplace operation";
@@ -38,11 +38,6 @@ function writeText(source: number[], target: number[]): string {
   const common = pairs.map((sizes) => Math.max(...sizes));
   return `output with shape ${listText(target)} doesn't match the broadcast shape ${listText(common)}`;
 }
-
-const C_NAMES: Record<string, string> = {
-  ...{ float16: "c10::Half", bfloat16: "c10::BFloat16", float32: "float", float64: "double" },
-  ...{ int32: "int", int64: "long int", uint8: "unsigned char" },
-};
 
 const matrixText = (shape: number[]) => `${product(shape.slice(0, -1))}x${shape.at(-1)}`;
 
@@ -156,7 +151,8 @@ function typeOf(error: StridewiseError, { name }: Call): string {
   const { code, message } = error;
   if (code === "NO_DATA") return name === "item" ? "RuntimeError" : "NotImplementedError";
   if (lackedDType(error, name) && !CHECKS_DTYPE.test(name)) return "NotImplementedError";
-  if (/cannot hold fractions/.test(message)) return "NotImplementedError";
+  if (/cannot hold fractions|it takes integers, not|cannot count \w+ values/.test(message))
+    return "NotImplementedError";
   if (/is empty, so there is nothing/.test(message)) return "IndexError";
   if (
     code === "SHAPE" &&

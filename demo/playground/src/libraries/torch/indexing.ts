@@ -5,7 +5,7 @@ import { ELLIPSIS, Slice, Tuple, typeName, type Value } from "../../python/value
 import { current, handleOf, own, perform, spend, tuple } from "../common/call.ts";
 import { asTensor, isHandle, itemsOf, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { Kind, kindOf } from "../common/dtypes.ts";
+import { floatLimits, Kind, kindOf } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
@@ -28,7 +28,7 @@ import {
   sliceAlong,
   withRank,
 } from "../formulas/layout.ts";
-import { scalarTypeName } from "./dtypes.ts";
+import { C_NAMES, scalarTypeName } from "./dtypes.ts";
 import { torch, withOut } from "./library.ts";
 import { iterationOrder } from "./order.ts";
 import type { TorchTensor } from "./tensor.ts";
@@ -103,6 +103,15 @@ export function stored(value: Operand, dtype: sw.DType): sw.Operand {
     throw reworded(runtimeError(`value cannot be converted to type ${dtype}_t without overflow`));
   }
   return truncates ? Math.trunc(value) : toCore(value);
+}
+
+/** The same for the calls that fill, which refuse a finite number that would become infinite. */
+export function fillValue(value: Operand, dtype: sw.DType): sw.Operand {
+  const size = typeof value === "bigint" || typeof value === "number" ? Math.abs(Number(value)) : 0;
+  if (kindOf(dtype) === Kind.Float && size > floatLimits(dtype).max && size < Infinity) {
+    throw runtimeError(`value cannot be converted to type ${C_NAMES[dtype]} without overflow`);
+  }
+  return stored(value, dtype);
 }
 
 export function setItem(tensor: TorchTensor, key: Value, value: Value): void {
@@ -230,7 +239,7 @@ function putFlat(x: Tensor, index: Tensor, values: Tensor, accumulate: boolean) 
 /** Each of these also has a form without the underscore, which writes to a copy. */
 const indexedWrites = writes({
   "masked_fill_(input: Tensor, mask: Tensor, value: Operand)": (x, mask, value) =>
-    x.maskedFill_(maskOf(mask), stored(value, x.dtype)),
+    x.maskedFill_(maskOf(mask), fillValue(value, x.dtype)),
   "masked_scatter_(input: Tensor, mask: Tensor, source: Tensor)": (x, mask, source) => {
     const where = maskOf(mask).expand(x.shape);
     const count = Number(where.sum().item());
@@ -259,7 +268,7 @@ const indexedWrites = writes({
   "index_copy_(input: Tensor, dim: int, index: Tensor, source: Tensor)": (x, dim, index, source) =>
     x.indexCopy_(dim, fromZero(index, indexError), sameDType(x, source) as Tensor),
   "index_fill_(input: Tensor, dim: int, index: Tensor, value: Number)": (x, dim, index, value) =>
-    x.indexFill_(dim, index, stored(value, x.dtype)),
+    x.indexFill_(dim, index, fillValue(value, x.dtype)),
   "scatter_(input: Tensor, dim: int, index: Tensor, src|value: Operand, *, reduce: str=None)":
     scatter,
   "scatter_add_(input: Tensor, dim: int, index: Tensor, src: Tensor)": (x, dim, index, source) =>
@@ -310,7 +319,7 @@ const nonzero = (x: Tensor) => arranged(x.nonzero(), [1, 0]);
 
 export const indexing: Row[] = [
   ...indexedWrites,
-  ...indexedWrites.map(onCopy),
+  ...withOut(indexedWrites.map(onCopy)),
   ...withOut(
     computes({
       "gather(input: Tensor, dim: int, index: Tensor)": (x, dim, index) =>
@@ -331,7 +340,7 @@ export const indexing: Row[] = [
     }),
   ),
   ...plain({
-    "nonzero(input: Tensor, *, as_tuple: bool=False)": (x, asTuple) =>
+    "nonzero(input: Tensor, *, as_tuple: bool=False, out)": (x, asTuple) =>
       asTuple ? nonzeroColumns(x) : nonzero(x),
     "unravel_index(indices: Tensor, shape: ints)": (flat, shape) => {
       const table = own(sw.stack(unravel(flat, shape), -1));

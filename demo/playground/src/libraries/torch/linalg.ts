@@ -5,9 +5,9 @@ import { isInexact } from "../common/dtypes.ts";
 import { refuseIf, reworded } from "../common/errors.ts";
 import { computes, LibraryModule, maps, type Row, Table } from "../common/table.ts";
 import { arranged, range } from "../formulas/layout.ts";
-import { determinant, invert, solve } from "../formulas/linear-systems.ts";
+import { cholesky, determinant, invert, solve } from "../formulas/linear-systems.ts";
 import { matrixPower } from "../formulas/products.ts";
-import { torch } from "./library.ts";
+import { torch, withOut } from "./library.ts";
 import { cross, matmulRows } from "./products.ts";
 import { norm } from "./reductions.ts";
 
@@ -39,6 +39,7 @@ const rows = [
   ...matmulRows,
   ...maps({
     "inv(A: Tensor)": inverse,
+    "cholesky(A: Tensor)": (x) => columnMajor(cholesky(floats(x), complain)),
     "solve(A: Tensor, B: Tensor)": (a, b) => {
       refuseIf(b.ndim > 1 && b.ndim === a.ndim - 1, "solve() for a batch of vectors");
       const x = solve(floats(a), floats(b), complain);
@@ -67,6 +68,6 @@ const rows = [
   }),
 ];
 
-export const linalgModule = new LibraryModule(new Table(torch, "torch.linalg", rows), {
+export const linalgModule = new LibraryModule(new Table(torch, "torch.linalg", withOut(rows)), {
   LinAlgError: LINALG_ERROR,
 });

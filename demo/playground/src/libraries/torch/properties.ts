@@ -31,9 +31,15 @@ export const properties: Members["properties"] = {
   is_meta: isMeta,
   is_cpu: (tensor) => !isMeta(tensor),
   is_cuda: () => false,
+  is_mps: () => false,
+  is_nested: () => false,
+  is_quantized: () => false,
   is_sparse: () => false,
   _base: ({ base }) => base,
-  _version: ({ counter }) => BigInt(counter.version),
+  _version: ({ counter, isInference }) => {
+    if (isInference) throw runtimeError("Inference tensors do not track version counter.");
+    return BigInt(counter.version);
+  },
   T: (tensor) => handleOf(tensor).T,
   mT: matrixTranspose,
   H: adjoint,

@@ -133,6 +133,13 @@ export const randomRows: Row[] = [
         x.copy_(coinFlips(x.shape, chance)),
       "exponential_(input: Tensor, lambd: float=1, *, generator=None)": (x, rate) =>
         x.copy_(floatsLike(x, random.exponential).div_(rate)),
+      "log_normal_(input: Tensor, mean: float=1, std: float=2, *, generator=None)": (
+        x,
+        mean,
+        deviation,
+      ) => x.copy_(floatsLike(x, random.normal).mul_(deviation).add_(mean).exp_()),
+      "geometric_(input: Tensor, p: float, *, generator=None)": (x, chance) =>
+        x.copy_(random.exponential(x.shape, "float64").div(-Math.log1p(-chance)).floor().add(1)),
       "random_(input: Tensor, from: int=None, to: int=None, *, generator=None)": fillIntegers,
     }),
   ),

@@ -2,14 +2,15 @@
 
 import { runtimeError, unsupported } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
-import { float, type Value } from "../../python/values.ts";
+import { float, listOf, type Value } from "../../python/values.ts";
 import { current, own, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { isInexact, promote } from "../common/dtypes.ts";
+import { promote } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { computes, maps, plain, type Row, row } from "../common/table.ts";
 import { logaddexp } from "../formulas/elementwise.ts";
+import { upperMask } from "../formulas/joining.ts";
 import {
   along,
   arranged,
@@ -102,7 +103,7 @@ function quantile(
   how: string,
   skipsNan: boolean,
 ) {
-  if (!isInexact(x.dtype))
+  if (x.dtype !== "float32" && x.dtype !== "float64")
     throw runtimeError("quantile() input tensor must be either float or double dtype");
   const levels = asTensor(q, x.dtype);
   if (levels.lt(0).logicalOr(levels.gt(1)).any().item()) {
@@ -286,6 +287,18 @@ const others = computes({
   "corrcoef(input: Tensor)": (x) => statistics.correlation(withRank(toFloat(x), 2)).squeeze(),
   "bincount(input: Tensor, weights: Tensor=None, minlength: int=0)": (x, weights, minLength) =>
     x.bincount(weights ? { weights, minLength } : { minLength }),
+  "histogram(input: Tensor, bins: int=100, *, range=None)": (x, count, limits) => {
+    const ends = limits === null ? null : listOf(limits).map(float);
+    const edges = sw.linspace(...statistics.binLimits(x, ends), count + 1, { dtype: x.dtype });
+    return several("histogram", {
+      hist: statistics.histogram(x.flatten(), edges, null).to(x.dtype),
+      bin_edges: edges,
+    });
+  },
+  "pdist(input: Tensor, p=2)": (x, order) => {
+    const [first, second] = upperMask(x.shape[0], x.shape[0], 1).nonzero().unbind(1);
+    return norm(x.indexSelect(0, first).sub(x.indexSelect(0, second)), order, [1], false, null);
+  },
   "histc(input: Tensor, bins: int=100, min: float=0, max: float=0)": histc,
   "topk(input: Tensor, k: int, dim: int=-1, largest: bool=True, sorted: bool=True)": (
     x,
@@ -321,18 +334,24 @@ const others = computes({
         const runs = statistics.runs(rows);
         return { ...runs, values: rows.indexSelect(0, runs.starts) };
       }),
-  "searchsorted(sorted_sequence: Tensor, input: Operand, *, out_int32: bool=False, right: bool=False, side: str=None)":
-    (sorted, values, int32, right, side) =>
-      searchsorted(sorted, values, int32, right || side === "right"),
+  "searchsorted(sorted_sequence: Tensor, input: Operand, *, out_int32: bool=False, right: bool=False, side: str=None, sorter: Tensor=None)":
+    (sorted, values, int32, right, side, order) =>
+      searchsorted(
+        order ? sorted.gather(-1, order) : sorted,
+        values,
+        int32,
+        right || side === "right",
+      ),
   "bucketize(input: Operand, boundaries: Tensor, *, out_int32: bool=False, right: bool=False)": (
     values,
     sorted,
     ...rest
   ) => searchsorted(sorted, values, ...rest),
-  "isin(elements: Operand, test_elements: Operand, *, invert: bool=False)": (a, b, invert) => {
-    const dtype = promote(resultType(a), resultType(b));
-    return statistics.isIn(asTensor(a, dtype), asTensor(b, dtype)).ne(invert);
-  },
+  "isin(elements: Operand, test_elements: Operand, *, invert: bool=False, assume_unique: bool=False)":
+    (a, b, invert) => {
+      const dtype = promote(resultType(a), resultType(b));
+      return statistics.isIn(asTensor(a, dtype), asTensor(b, dtype)).ne(invert);
+    },
 });
 
 /** A sorted tensor keeps the dim order of its source. */

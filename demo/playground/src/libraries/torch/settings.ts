@@ -1,5 +1,7 @@
 // PyTorch's calls that take no tensor, or only ask about one: dtypes, defaults and print options.
+
 import { typeError } from "../../python/errors.ts";
+import { format } from "../../python/format.ts";
 import {
   bitsOf,
   floatLimits,
@@ -14,6 +16,7 @@ import { choice, reworded } from "../common/errors.ts";
 import { Facts } from "../common/facts.ts";
 import { session } from "../common/session.ts";
 import { plain } from "../common/table.ts";
+import { dtypeOfClass } from "./copies.ts";
 import { Defaults, DTYPES, defaultDType, deviceOf, resultType } from "./dtypes.ts";
 import { PrintOptions } from "./print.ts";
 import { Storage } from "./storage.ts";
@@ -37,6 +40,9 @@ export const settings = plain({
       throw typeError("only floating-point types are supported as the default type");
     session.state(Defaults).float = dtype;
   },
+  "set_default_tensor_type(t)": (type) => {
+    session.state(Defaults).float = dtypeOfClass(type);
+  },
   "get_default_device()": () => session.state(Defaults).device,
   "set_default_device(device)": (device) => {
     session.state(Defaults).device = deviceOf(device ?? "cpu");
@@ -50,12 +56,15 @@ export const settings = plain({
         ),
       );
     const limits = floatLimits(dtype);
-    return new Facts("torch.finfo", {
-      ...limits,
-      smallest_normal: limits.tiny,
-      bits: BigInt(bitsOf(dtype)),
-      dtype,
-    });
+    const facts = { ...limits, smallest_normal: limits.tiny };
+    const shown = (["resolution", "min", "max", "eps", "smallest_normal", "tiny"] as const).map(
+      (name) => `${name}=${format(facts[name], "g")}`,
+    );
+    return new Facts(
+      "torch.finfo",
+      { ...facts, bits: BigInt(bitsOf(dtype)), dtype },
+      `finfo(${shown.join(", ")}, dtype=${dtype})`,
+    );
   },
   "iinfo(type: dtype)": (dtype) => {
     if (kindOf(dtype) !== Kind.Integer)

@@ -53,13 +53,13 @@ function tensorSplit(x: Tensor, cuts: number | number[], dim: number): Tuple {
 const SPLIT_DIMS = { hsplit: (x: Tensor) => Number(x.ndim > 1), vsplit: () => 0, dsplit: () => 2 };
 
 const namedSplits = Object.entries(SPLIT_DIMS).flatMap(([name, dimIn]) => [
-  row("plain", `${name}(input: Tensor, sections: int)`, (x, count) => {
+  row("plain", `${name}(input: Tensor, sections|indices_or_sections: int)`, (x, count) => {
     if (layout.sizeOf(x, dimIn(x)) % count === 0) return tensorSplit(x, count, dimIn(x));
     throw reworded(
       runtimeError(`torch.${name}: the size of the dimension is not divisible by ${count}`),
     );
   }),
-  row("plain", `${name}(input: Tensor, indices: ints)`, (x, cuts) =>
+  row("plain", `${name}(input: Tensor, indices|indices_or_sections: ints)`, (x, cuts) =>
     tensorSplit(x, cuts, dimIn(x)),
   ),
 ]);
@@ -231,8 +231,9 @@ export const views: Row[] = [
     },
     "unbind(input: Tensor, dim: int=0)": (x, dim) =>
       pieces(layout.sizeOf(x, dim), () => x.unbind(dim)),
-    "tensor_split(input: Tensor, sections: int, dim: int=0)": tensorSplit,
-    "tensor_split(input: Tensor, indices: ints, dim: int=0)": tensorSplit,
+    "tensor_split(input: Tensor, sections|indices_or_sections: int, dim: int=0)": tensorSplit,
+    "tensor_split(input: Tensor, indices|tensor_indices_or_sections: ints, dim: int=0)":
+      tensorSplit,
     "resize_(input: Tensor, *size: ints, memory_format=None)": resize,
     "resize_as_(input: Tensor, tensor: Tensor, memory_format=None)": (x, other, format) =>
       resize(x, other.shape, format),
