@@ -155,4 +155,6 @@ test("the demo server prints a loopback address that shows the page", async (t) 
   await sees(page, ".version", "version 1");
   await press(page, "Switch between light and dark");
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).colorScheme), "dark");
+  await press(page, "Share");
+  await sees(page, ".caveat", "served by your own computer");
 });
