@@ -44,14 +44,13 @@ function drawMilestones(milestones, width, { palette }) {
     ),
   );
   const height = Math.max(...contents.map((content) => content.height)) + 10;
-  const blocks = milestones.map(({ step, text: source, detail }, at) => {
+  const blocks = milestones.map(({ step }, at) => {
     const frame = rect(
       { x: 0, y: 0, width: outer, height },
       { class: "frame", rx: 7, fill: palette.surface, stroke: palette.line },
     );
     const card = group({ class: "milestone" }, frame, moved(8, 5, contents[at].shapes));
-    const label = `${headings[at]}: ${clipped(source, 100)}. ${detail}`;
-    return { height, shapes: step === null ? card : button(card, label, { goTo: step }) };
+    return { height, shapes: step === null ? card : button(card, null, { goTo: step }) };
   });
   if (!beside) return stacked(blocks, GAP);
   return { height, shapes: blocks.map(({ shapes }, at) => moved(at * (outer + GAP), 0, shapes)) };

@@ -102,14 +102,14 @@ export const image = (raster, { x, y, width, height }) => ({
 export const clickable = (target, click) => ({ ...target, click });
 
 /**
- * Makes a group act as a button.
- * @type {(target: Shape, label: string, action: Action) => Shape}
+ * Makes a group act as a button. With no label, its own text names it.
+ * @type {(target: Shape, label: string | null, action: Action) => Shape}
  */
 export const button = (target, label, action) => ({
   ...target,
   click: () => action,
   press: (key) => (key === "Enter" || key === " " ? action : undefined),
-  live: { role: "button", "aria-label": label },
+  live: { role: "button", ...(label !== null && { "aria-label": label }) },
 });
 
 /**
