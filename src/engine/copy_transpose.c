@@ -108,6 +108,11 @@ static bool needs_stage(const sw_matrix *matrix) {
   return columns_collide(matrix, width == 2 ? 64 : 16);
 }
 
+// Wide parts have few rows, so they come back to each cache line of the source more often.
+static bool suits_wide_parts(const sw_matrix *matrix) {
+  return matrix->column_stride != 0 && (matrix->width == 3 || !columns_collide(matrix, 128));
+}
+
 // The loops outside a matrix are in the destination's order. If one of them takes a shorter step in
 // the source than the first takes in the destination, it goes first instead.
 static void take_nearest_loop_next(sw_loop_nest *nest, int matrix_loops) {
@@ -126,9 +131,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   if (width > 2) columns.most /= 2;
   grow_sides(schedule, &columns, &rows);
   if (width == 8 && columns.length * rows.length < LEAST_WIDE_ELEMENTS) return false;
-  const sw_transposer *transposer =
-      sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length);
-  if (!transposer) return false;
+  if (!sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length, false)) return false;
 
   place_side(schedule, &columns, &rows, 0);
   place_side(schedule, &rows, NULL, columns.count);
@@ -139,11 +142,13 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .width = width,
       .columns = sw_list_block_offsets(schedule, 0, columns.count, SW_FROM, plan->column_offsets),
       .rows = sw_list_block_offsets(schedule, columns.count, rows.count, SW_TO, plan->row_offsets),
+      .column_stride = columns.count == 1 ? (ptrdiff_t)schedule->nest.loops[0].strides[SW_FROM] : 0,
       .column_offsets = plan->column_offsets,
       .row_offsets = plan->row_offsets,
   };
   plan->is_staged = needs_stage(&plan->matrix);
-  plan->transposer = transposer;
+  plan->transposer = sw_transposer_for(width, plan->matrix.columns, plan->matrix.rows,
+                                       suits_wide_parts(&plan->matrix));
   const sw_block_shape *part = &plan->transposer->part;
   schedule->excess[SW_FROM] = (sw_loaded_rows(*part) - part->rows) * width;
   schedule->order =

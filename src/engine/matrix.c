@@ -1,25 +1,38 @@
 // Transposes matrices a band of rows at a time, and each band in parts that fit the registers.
 #include "engine/matrix.h"
 
-// A part of three-byte pixels is squares side by side, and its pixels are widened to four bytes in
-// the registers. A load takes in four bytes more: those that follow, or `early` ones before.
-SW_TEMPLATE void move_pixels(char *const *rows, size_t at, const char *from,
-                             const ptrdiff_t *columns, size_t early, size_t count) {
-  enum { SIDE = 4, SQUARE_ROW_BYTES = 3 * SIDE };
+// How many elements a vector holds. Pixels of three bytes are widened to four.
+SW_TEMPLATE size_t lanes_of(size_t width) { return SW_VECTOR_BYTES / (width == 3 ? 4 : width); }
+
+SW_TEMPLATE bool is_wide(sw_block_shape shape) { return shape.columns > lanes_of(shape.width); }
+
+// A wide part is squares side by side, whose columns lie `stride` apart. A part of pixels may also
+// be one square. Their load takes in four bytes more: those that follow, or `early` ones before.
+SW_TEMPLATE void move_squares(char *const *rows, size_t at, const char *from,
+                              const ptrdiff_t *columns, ptrdiff_t stride, size_t early,
+                              sw_block_shape shape) {
+  size_t side = shape.rows;
+  size_t count = shape.columns / side;
+  bool is_rgb = shape.width == 3;
   sw_vector widen = (sw_vector){0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11} + (uint8_t)early;
-  char *starts[SIDE];
-  SW_EACH(i, SIDE) starts[i] = sw_opaque(rows[i] + at);
-  SW_EACH_UP_TO(4, k, count / SIDE) {
-    sw_vector square[SIDE];
-    SW_EACH(i, SIDE) square[i] = sw_swizzle(sw_load(from - early + columns[k * SIDE + i]), widen);
-    sw_transpose_lanes(square, SIDE, 4, SIDE);
-    SW_EACH(i, SIDE) {
-      sw_vector row = sw_three_of_four(square[i], 1);
-      // Only the last square has no other to repair what a whole vector would overwrite.
-      if (k + 1 < count / SIDE) {
-        sw_store(starts[i] + k * SQUARE_ROW_BYTES, row);
+  char *starts[SW_MAX_VECTORS];
+  SW_EACH(i, side) starts[i] = sw_opaque(rows[i] + at);
+  const char *column = from - early;
+  SW_EACH_UP_TO(4, k, count) {
+    sw_vector square[SW_MAX_VECTORS];
+    SW_EACH(i, side) {
+      column = count == 1 || k + i == 0 ? from - early + columns[i] : sw_opaque(column + stride);
+      square[i] = is_rgb ? sw_swizzle(sw_load(column), widen) : sw_load(column);
+    }
+    sw_transpose_lanes(square, side, SW_VECTOR_BYTES / side, side);
+    SW_EACH(i, side) {
+      char *to = starts[i] + k * side * shape.width;
+      sw_vector row = is_rgb ? sw_three_of_four(square[i], 1) : square[i];
+      // The last square has no other to repair what a whole vector would overwrite.
+      if (is_rgb && k + 1 == count) {
+        sw_store_twelve(to, row);
       } else {
-        sw_store_twelve(starts[i] + k * SQUARE_ROW_BYTES, row);
+        sw_store(to, row);
       }
     }
   }
@@ -61,14 +74,18 @@ SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t 
   SW_EACH_UP_TO(16, i, shape.rows) starts[i] = to + sw_entries(matrix.row_offsets, row)[i];
   from += row * shape.width;
   size_t last = matrix.columns - shape.columns;
-  for (size_t column = 0;; column = sw_next_block(column, shape.columns, last)) {
+  for (size_t column = 0;;) {
     const ptrdiff_t *offsets = sw_entries(matrix.column_offsets, column);
-    if (shape.width == 3) {
-      move_pixels(starts, column * shape.width, from, offsets, early, shape.columns);
+    if (shape.width == 3 || is_wide(shape)) {
+      move_squares(starts, column * shape.width, from, offsets, matrix.column_stride, early, shape);
     } else {
       move_part(starts, column * shape.width, from, offsets, shape);
     }
-    if (column == last) break;
+    // As sw_next_block, but a branch is faster here than its conditional move.
+    column += shape.columns;
+    if (__builtin_expect(column <= last, 1)) continue;
+    if (column == matrix.columns) break;
+    column = last;
   }
 }
 
@@ -88,12 +105,12 @@ SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_sha
 
 // Width, columns and rows of a part.
 // clang-format off
-#define EACH_PART(X)                                                                     \
-  X(1, 16, 8) X(1, 8, 8) X(1, 16, 4) X(1, 4, 8) X(1, 8, 4) X(1, 16, 3) X(1, 16, 2)       \
-  X(2, 8, 8) X(2, 8, 4) X(2, 4, 8) X(2, 4, 4) X(2, 8, 3) X(2, 8, 2) X(2, 2, 8)           \
-  X(3, 16, 4) X(3, 4, 4)                                                                 \
-  X(4, 4, 8) X(4, 4, 4) X(4, 4, 3) X(4, 4, 2) X(4, 2, 4)                                 \
-  X(8, 2, 8) X(8, 2, 4) X(8, 2, 2)
+#define EACH_PART(X)                                                                       \
+  X(1, 16, 8) X(1, 8, 8) X(1, 16, 4) X(1, 4, 8) X(1, 8, 4) X(1, 16, 3) X(1, 16, 2)         \
+  X(2, 16, 8) X(2, 8, 8) X(2, 8, 4) X(2, 4, 8) X(2, 4, 4) X(2, 8, 3) X(2, 8, 2) X(2, 2, 8) \
+  X(3, 16, 4) X(3, 4, 4)                                                                   \
+  X(4, 16, 4) X(4, 4, 8) X(4, 4, 4) X(4, 4, 3) X(4, 4, 2) X(4, 2, 4)                       \
+  X(8, 8, 2) X(8, 2, 8) X(8, 2, 4) X(8, 2, 2)
 // clang-format on
 
 #define DEFINE(width, columns, rows)                                        \
@@ -106,17 +123,19 @@ EACH_PART(DEFINE)
 // A rough count of instructions. It includes the parts that overlap at the end of a side, which is
 // why nine rows go as three bands of three, and not as two of eight.
 static size_t cost_of(sw_block_shape part, size_t columns, size_t rows) {
-  enum { PER_COLUMN = 6, PER_ROW = 4, PER_LOOP = 8 };
+  enum { PER_COLUMN = 4, PER_LOOKUP = 2, PER_ROW = 4, PER_LOOP = 8 };
   size_t vectors = part.columns * sw_loaded_rows(part) * part.width / SW_VECTOR_BYTES;
   size_t shuffles = vectors * (size_t)__builtin_ctz((unsigned)part.columns);
   size_t per_band = PER_ROW * part.rows + PER_LOOP;
-  size_t per_part = PER_COLUMN * part.columns + shuffles + per_band;
+  size_t lookups = is_wide(part) ? 1 : part.columns;
+  size_t per_part = PER_COLUMN * part.columns + PER_LOOKUP * lookups + shuffles + per_band;
   size_t parts = (columns + part.columns - 1) / part.columns;
   size_t bands = (rows + part.rows - 1) / part.rows;
   return bands * (per_band + parts * per_part);
 }
 
-const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows) {
+const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows,
+                                       bool may_be_wide) {
 #define ROW(width, columns, rows) {{width, columns, rows}, move_##width##_##columns##_##rows},
   static const sw_transposer transposers[] = {EACH_PART(ROW)};
   // Every band of pixels needs two more after it, or else before it.
@@ -126,6 +145,7 @@ const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows
   for (size_t i = 0; i < sizeof transposers / sizeof *transposers; i++) {
     sw_block_shape part = transposers[i].part;
     if (part.width != width || part.columns > columns || part.rows > rows) continue;
+    if (is_wide(part) && !may_be_wide) continue;
     size_t cost = cost_of(part, columns, rows);
     if (cost >= least_cost) continue;
     best = &transposers[i];

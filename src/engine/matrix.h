@@ -10,6 +10,7 @@ enum { SW_MAX_MATRIX_COLUMNS = 512, SW_MAX_MATRIX_ROWS = 1024 };
 
 typedef struct {
   size_t width, columns, rows;
+  ptrdiff_t column_stride;          // in the source, or 0 unless the columns lie evenly apart
   const ptrdiff_t *column_offsets;  // in the source
   const ptrdiff_t *row_offsets;     // in the destination
 } sw_matrix;
@@ -24,8 +25,9 @@ SW_TEMPLATE size_t sw_loaded_rows(sw_block_shape part) {
   return part.rows == 3 || part.rows * part.width < 4 ? 4 : part.rows;
 }
 
-// The one that moves such a matrix in the fewest instructions, or NULL if none fits.
-const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows);
+// The one that moves such a matrix in the fewest instructions, or NULL if none fits. A wide
+// part has rows of several vectors, and needs a `column_stride`.
+const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows, bool may_be_wide);
 
 enum { SW_STAGE_BYTES = 133120 };
 
