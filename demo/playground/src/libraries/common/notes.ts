@@ -18,7 +18,7 @@ export const notes = {
   wording: "The real library raises the same kind of error, in other words.",
   ties: "The real library does not promise this order. Here it is sorted, and ties keep their order.",
   escaped:
-    "A tensor that backward needs was overwritten through .data or a NumPy array, which have version counters of their own. PyTorch does not notice, and the gradient can be silently wrong. stridewise is stricter: it counts every write to a storage, and refuses.",
+    "A tensor that backward needs was overwritten by a write that PyTorch does not count: through .data or a NumPy array, or by batch norm in its running statistics. PyTorch does not notice, and the gradient can be silently wrong. stridewise is stricter: it counts every write to a storage, and refuses.",
   swappedData:
     "A tensor that backward needs was given other data. PyTorch silently uses the new values, so its gradient can be wrong. stridewise keeps the values that were saved.",
   resized:

@@ -1,5 +1,6 @@
 // Signatures such as "narrow(input: Tensor, dim: int, start: int=0, *, out)", and the matching of
 // a call's arguments to them. A body gets its arguments already read, with the types given here.
+
 import type { DType, Tensor } from "stridewise";
 import { Dict } from "../../python/containers.ts";
 import { PyError, typeError, unsupported } from "../../python/errors.ts";
@@ -15,6 +16,7 @@ import {
 import { current, handleOf, type Library } from "./call.ts";
 import { isNumber, itemOf, itemsOf, type Operand, TypedNumber } from "./convert.ts";
 import type { PyNumber } from "./dtypes.ts";
+import { reworded } from "./errors.ts";
 import { PyTensor } from "./tensor.ts";
 
 /** The types that a parameter can have. `Tensor` is whatever the library takes for one. */
@@ -262,7 +264,7 @@ export function read(name: string, parameters: Parameter[], bound: Value[]): unk
       const wrong = `${name}(): argument '${names[0]}' must be ${DESCRIPTIONS[type]}, not ${given}`;
       const lacking = `${name}() with this ${given} as '${names[0]}'`;
       const error = isSurelyWrong(type, value)
-        ? typeError(wrong)
+        ? reworded(typeError(wrong))
         : unsupported(lacking, `Here it must be ${DESCRIPTIONS[type]}.`);
       return new Mismatch(() => error, at + 1);
     }

@@ -4,7 +4,7 @@ import { current } from "./call.ts";
 import * as sw from "./core.ts";
 import { notes } from "./notes.ts";
 import { session } from "./session.ts";
-import type { Counter, PyTensor } from "./tensor.ts";
+import { Counter, type PyTensor } from "./tensor.ts";
 
 /** What happened to one storage. Versions are the core's. */
 class History {
@@ -82,6 +82,19 @@ export function write(target: PyTensor, change: () => unknown, part = target.han
   }
   counter.version++;
   current.written.push(target);
+}
+
+/** Runs `change`, whose writes to `handles` PyTorch makes without moving a version. */
+export function uncounted<Result>(handles: sw.Tensor[], change: () => Result): Result {
+  if (session.tracing) return change();
+  const before = handles.map(({ version }) => version);
+  const result = change();
+  for (const [at, { storage, version }] of handles.entries()) {
+    for (let ended = before[at]; ended < version; ended++) {
+      historyOf(storage.id).writers.set(ended, new Counter());
+    }
+  }
+  return result;
 }
 
 /** Makes the same Python object stand for another layout or storage. */

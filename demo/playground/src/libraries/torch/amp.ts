@@ -38,7 +38,14 @@ const SCALER = nativeClass("torch.amp.grad_scaler.GradScaler", {
   },
 });
 
+/** These keep a Function's two halves at one precision, and here there is only one. */
+const decorators = functions({
+  "custom_fwd|custom_bwd(fn?, *, device_type?, cast_inputs?)": (fn) =>
+    fn ?? new Native("decorate", ([later]) => later),
+});
+
 export const ampModule = new Module("torch.amp", {
+  ...decorators,
   GradScaler: SCALER,
   ...functions({
     "autocast(device_type, dtype?, enabled=True, cache_enabled?)": (device, _, enabled) =>
@@ -47,6 +54,7 @@ export const ampModule = new Module("torch.amp", {
 });
 
 export const cudaAmpModule = new Module("torch.cuda.amp", {
+  ...decorators,
   GradScaler: new Native("GradScaler", (args, keywords) =>
     call(SCALER, ["cuda", ...args], keywords),
   ),

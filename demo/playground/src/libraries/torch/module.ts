@@ -31,6 +31,7 @@ import { files } from "./files.ts";
 import { indexing, item, setItem } from "./indexing.ts";
 import { torch } from "./library.ts";
 import { linalgModule, linalgRows } from "./linalg.ts";
+import { funcModule } from "./nn/functional-call.ts";
 import { alsoInTorch, nnModule, PARAMETER } from "./nn/index.ts";
 import { optimModule } from "./optim/index.ts";
 import { productRows } from "./products.ts";
@@ -125,6 +126,7 @@ export const torchModule = new LibraryModule(functions, {
   autocast: ampModule.attribute("autocast"),
   autograd: autogradModule,
   distributions: distributionsModule,
+  func: funcModule,
   nn: nnModule(parameter),
   utils: new Module("torch.utils", { checkpoint: checkpointModule, data: dataModule }),
   optim: optimModule,

@@ -121,7 +121,7 @@ export class TorchTensor extends PyTensor {
   /** Takes note of its part in a call that autograd recorded. */
   follow(call: Call, role: "input" | "result" | "written"): void {
     if (role === "input") {
-      if (this.isInference) throw unsupported("autograd on a tensor from inference_mode()");
+      if (this.isInference) this.checkUnsaved(call);
     } else if (role === "result") {
       if (!this.handle.isLeaf) this.madeBy ??= backwardNameOf(call);
       this.enterGraph();
@@ -134,6 +134,14 @@ export class TorchTensor extends PyTensor {
         view.enterGraph();
       }
     }
+  }
+
+  private checkUnsaved({ results, written }: Call): void {
+    const saves = [...results, ...written].flatMap(({ handle }) => handle.savedTensors());
+    if (!saves.some(({ storageId }) => storageId === this.handle.storage.id)) return;
+    throw runtimeError(
+      "Inference tensors cannot be saved for backward. Please do not use Tensors created in inference mode in computation tracked by autograd. To work around this, you can make a clone to get a normal tensor and use it in autograd, or use `torch.no_grad()` instead of `torch.inference_mode()`.",
+    );
   }
 
   /** A view needs a node before it is used, in case its own gradient is asked for later. */

@@ -75,7 +75,7 @@ export function gradientOf(tensor: TorchTensor): TorchTensor | null {
 }
 
 export const autogradProperties: Members["properties"] = {
-  requires_grad: ({ handle }) => handle.requiresGrad,
+  requires_grad: ({ requiresGrad }) => requiresGrad,
   is_leaf: ({ handle }) => handle.isLeaf,
   retains_grad: ({ retainsGrad }) => retainsGrad,
   grad_fn: gradFnOf,

@@ -79,7 +79,14 @@ function dictMethods({ registry, accept }: Holding): Table<TorchModule> {
     for (const [key, value] of pairsOf(source)) self.register(registry, text(key), accept(value));
     return null;
   };
-  const passedOn = ["keys", "values", "items", "pop", "clear"].map((name) => [
+  const passedOn = [
+    "keys",
+    "values",
+    "items",
+    "pop",
+    "clear",
+    ...(registry === "_parameters" ? ["get"] : []),
+  ].map((name) => [
     `${name}(*args)`,
     (self: TorchModule, args: Value) => callMethod(self.registry(registry), name, listOf(args)),
   ]);

@@ -1,10 +1,12 @@
 // Calling a module, and the hooks around that.
-import { Dict } from "../../../python/containers.ts";
+
+import { Dict, keywordsOf } from "../../../python/containers.ts";
 import { runtimeError } from "../../../python/errors.ts";
 import { Missing } from "../../../python/imports.ts";
+import { item } from "../../../python/items.ts";
 import { callMethod } from "../../../python/members.ts";
 import { call, Native, type Table } from "../../../python/natives.ts";
-import { type Keywords, listOf, Tuple, type Value } from "../../../python/values.ts";
+import { type Keywords, listOf, Tuple, truth, type Value } from "../../../python/values.ts";
 import { refuseIf, reworded } from "../../common/errors.ts";
 import { session } from "../../common/session.ts";
 import { apply, needsGrad } from "../autograd/function.ts";
@@ -24,8 +26,10 @@ const KINDS = {
 
 export const HOOK_ATTRIBUTES = Object.values(KINDS);
 
-class HookIds {
+class Registrations {
   next = 0n;
+  /** The hooks that were registered with `with_kwargs=True`. */
+  readonly takeKeywords = new Set<Value>();
 }
 
 const hooksOf = (module: TorchModule, kind: (typeof HOOK_ATTRIBUTES)[number]) => {
@@ -35,10 +39,11 @@ const hooksOf = (module: TorchModule, kind: (typeof HOOK_ATTRIBUTES)[number]) =>
 
 export const hookMethods: Table<TorchModule> = Object.fromEntries(
   Object.entries(KINDS).map(([method, kind]) => [
-    `${method}(hook)`,
-    (module: TorchModule, hook: Value) => {
+    `${method}(hook${kind.startsWith("_forward") ? ", *, with_kwargs=False" : ""})`,
+    (module: TorchModule, hook: Value, takesKeywords: Value = false) => {
+      if (truth(takesKeywords)) session.state(Registrations).takeKeywords.add(hook);
       const hooks = module.get(kind) as Dict;
-      const id = session.state(HookIds).next++;
+      const id = session.state(Registrations).next++;
       hooks.set(id, hook);
       return new RemovableHandle(() => hooks.remove(id));
     },
@@ -110,14 +115,23 @@ function hookLastOp(module: TorchModule, result: Value, hook: Value): void {
 }
 
 export function callWithHooks(module: TorchModule, given: Value[], keywords: Keywords): Value {
-  const args = hooksOf(module, "_forward_pre_hooks").reduce((current: Value[], hook) => {
-    const changed = call(hook, [module, new Tuple(current)]);
-    return changed === null ? current : asItems(changed);
-  }, given);
+  const { takeKeywords } = session.state(Registrations);
+  let [args, options]: [Value[], Value] = [given, new Dict(keywords)];
+  const shown = (hook: Value, inputs: Value[]) => [
+    module,
+    new Tuple(inputs),
+    ...(takeKeywords.has(hook) ? [options] : []),
+  ];
+  for (const hook of hooksOf(module, "_forward_pre_hooks")) {
+    const changed = call(hook, shown(hook, args));
+    if (changed === null) continue;
+    if (takeKeywords.has(hook)) [args, options] = [listOf(item(changed, 0n)), item(changed, 1n)];
+    else args = asItems(changed);
+  }
   const result = withBackwardHooks(module, args, (inputs) =>
     hooksOf(module, "_forward_hooks").reduce(
-      (output: Value, hook) => call(hook, [module, new Tuple(inputs), output]) ?? output,
-      callMethod(module, "forward", inputs, keywords),
+      (output: Value, hook) => call(hook, [...shown(hook, inputs), output]) ?? output,
+      callMethod(module, "forward", inputs, keywordsOf(options)),
     ),
   );
   for (const hook of hooksOf(module, "_last_op_hooks")) hookLastOp(module, result, hook);

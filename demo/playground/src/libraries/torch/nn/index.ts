@@ -1,5 +1,6 @@
 // The module `torch.nn`.
 
+import type { PyClass } from "../../../python/classes.ts";
 import { Module } from "../../../python/natives.ts";
 import type { Value } from "../../../python/values.ts";
 import { LibraryModule } from "../../common/table.ts";
@@ -10,7 +11,7 @@ import { ATTENTION } from "./layers/attention.ts";
 import { basicLayers } from "./layers/basic.ts";
 import { CONVOLUTION, imageLayers } from "./layers/images.ts";
 import { lazyForms } from "./layers/lazy.ts";
-import { lossLayers } from "./layers/losses.ts";
+import { lossBases, lossLayers } from "./layers/losses.ts";
 import { BATCH_NORM, normLayers } from "./layers/norms.ts";
 import { recurrentLayers } from "./layers/recurrent.ts";
 import { transformerLayers } from "./layers/transformer.ts";
@@ -35,10 +36,13 @@ export const LAYERS = [
   ...lazyForms([...basicLayers, ...imageLayers, ...normLayers]),
 ];
 
+const byName = (types: PyClass[]) =>
+  Object.fromEntries(types.map((type) => [type.shortName, type]));
+
 export function nnModule(parameterType: Value): Module {
   const classes = {
     Module: MODULE,
-    ...Object.fromEntries(LAYERS.map((type) => [type.shortName, type])),
+    ...byName(LAYERS),
   };
   return new Module("torch.nn", {
     ...classes,
@@ -50,6 +54,8 @@ export function nnModule(parameterType: Value): Module {
     utils: utilsModule,
     modules: new Module("torch.nn.modules", {
       ...classes,
+      module: new Module("torch.nn.modules.module", { Module: MODULE }),
+      loss: new Module("torch.nn.modules.loss", byName([...lossBases, ...lossLayers])),
       batchnorm: new Module("torch.nn.modules.batchnorm", { _BatchNorm: BATCH_NORM }),
       conv: new Module("torch.nn.modules.conv", { _ConvNd: CONVOLUTION }),
     }),

@@ -1,6 +1,6 @@
 // `nn.Module`. As in PyTorch, its parameters, buffers and children are in three dicts of its own.
 
-import { Instance, nativeClass } from "../../../python/classes.ts";
+import { Instance, nativeClass, PyClass } from "../../../python/classes.ts";
 import { Dict, keywordsOf, PyIterator, PySet } from "../../../python/containers.ts";
 import {
   attributeError,
@@ -31,7 +31,7 @@ type Registry = (typeof REGISTRIES)[number];
 
 /** The members of the real class that are not here. */
 const LACKED =
-  /^(_[a-z].*hook.*|_apply|_load_from_state_dict|_save_to_state_dict|register_.*|to_empty|share_memory|compile|[gs]et_extra_state|set_submodule|all_weights|xpu)$/;
+  /^(_[a-z].*hook.*|_apply|_load_from_state_dict|_save_to_state_dict|register_.*|_named_members|_call_impl|share_memory|compile|[gs]et_extra_state|set_submodule|ipu|mtia|xpu)$/;
 
 export type Named<Item> = [name: string, item: Item];
 
@@ -166,8 +166,11 @@ function setMember(self: TorchModule, name: string, value: Value): undefined {
 function member(self: TorchModule, name: string): Value {
   const found = REGISTRIES.map((kind) => self.registry(kind)).find((dict) => dict.has(name));
   if (found) return found.get(name) ?? null;
-  if (LACKED.test(name)) throw unsupported(`torch.nn.Module.${name}`);
+  const isPrivate = /^_[a-z]/.test(name) && !self.type.scripted;
+  if (isPrivate || LACKED.test(name)) throw unsupported(`torch.nn.Module.${name}`);
   const names = REGISTRIES.flatMap((kind) => self.entries(kind).map(([each]) => each));
+  const owner = self.type.mro.find((type) => type instanceof PyClass && type.absent.includes(name));
+  if (owner) throw unsupported(`torch.nn.${owner.shortName}.${name}`);
   const advice = suggestion(name, [...names, ...self.fields.keys()]);
   throw attributeError(`'${self.typeName}' object has no attribute '${name}'`, advice);
 }
@@ -313,6 +316,10 @@ export const MODULE = nativeClass<TorchModule>("torch.nn.modules.module.Module",
       zeroGrad(items(self.tensors("_parameters")) as TorchTensor[], setsToNone),
 
     "to(*args, **kwargs)": (self, args, options) => to(self, args as Value[], keywordsOf(options)),
+    "to_empty(*, device)": (self, device) =>
+      convert(self, (tensor) =>
+        callMethod(tensor, "new_empty", [tensor.attribute("shape")], new Map([["device", device]])),
+      ),
     "cpu()": (self) => convert(self, (tensor) => tensor.do("cpu")),
     "cuda(device?)": (self) => convert(self, (tensor) => tensor.do("cuda")),
     "type(dst_type)": (self, type) => convert(self, (tensor) => tensor.do("type", type)),

@@ -1,7 +1,9 @@
 // A module's tensors by their dotted names, out and back in.
+
 import { Dict, NamedTuple } from "../../../python/containers.ts";
 import { runtimeError, typeError } from "../../../python/errors.ts";
 import { repr } from "../../../python/format.ts";
+import { attribute, setAttribute } from "../../../python/members.ts";
 import type { Table } from "../../../python/natives.ts";
 import { contains } from "../../../python/operators.ts";
 import { typeOf } from "../../../python/types.ts";
@@ -10,6 +12,7 @@ import { sameInts } from "../../formulas/layout.ts";
 import { withoutGrad } from "../autograd/modes.ts";
 import { TorchTensor } from "../tensor.ts";
 import type { Named, TorchModule } from "./module.ts";
+import { parameterOf } from "./parameter.ts";
 
 /** Every parameter and persistent buffer, under each name that it has. */
 function stateOf(root: TorchModule): Named<TorchTensor>[] {
@@ -34,8 +37,13 @@ class IncompatibleKeys extends NamedTuple {
   }
 }
 
-/** Copies one tensor, or says why it cannot. */
-function loadTensor(name: string, own: TorchTensor, given: Value): string[] {
+/** Copies one tensor, or with `into` puts it in that module as it is. Gives why it cannot, if so. */
+function loadTensor(
+  name: string,
+  own: TorchTensor,
+  given: Value,
+  into: TorchModule | null,
+): string[] {
   if (!(given instanceof TorchTensor)) {
     return [
       `While copying the parameter named "${name}", expected torch.Tensor or Tensor-like object from checkpoint but received ${repr(typeOf(given))}`,
@@ -47,11 +55,16 @@ function loadTensor(name: string, own: TorchTensor, given: Value): string[] {
       `size mismatch for ${name}: copying a param with shape ${theirs} from checkpoint, the shape in current model is ${ours}.`,
     ];
   }
-  withoutGrad(() => own.do("copy_", given));
+  if (into) {
+    const path = name.split(".");
+    const key = path.pop() ?? "";
+    const value = own.isParameter ? parameterOf(given, own.handle.requiresGrad) : given;
+    setAttribute(path.reduce<Value>(attribute, into), key, value);
+  } else withoutGrad(() => own.do("copy_", given));
   return [];
 }
 
-function load(module: TorchModule, given: Value, strict: Value): Value {
+function load(module: TorchModule, given: Value, strict: Value, assigns: Value): Value {
   if (!(given instanceof Dict)) {
     throw typeError(`Expected state_dict to be dict-like, got ${repr(typeOf(given))}.`);
   }
@@ -68,7 +81,9 @@ function load(module: TorchModule, given: Value, strict: Value): Value {
     ...listed("Missing", missing),
     ...listed("Unexpected", unexpected),
     ...[...own].flatMap(([name, tensor]) =>
-      given.has(name) ? loadTensor(name, tensor, given.get(name) ?? null) : [],
+      given.has(name)
+        ? loadTensor(name, tensor, given.get(name) ?? null, truth(assigns) ? module : null)
+        : [],
     ),
   ];
   if (errors.length === 0) return new IncompatibleKeys(missing, unexpected);
@@ -86,5 +101,5 @@ export const stateMethods: Table<TorchModule> = {
       ]),
       "collections.OrderedDict",
     ),
-  "load_state_dict(state_dict, strict=True)": load,
+  "load_state_dict(state_dict, strict=True, assign=False)": load,
 };

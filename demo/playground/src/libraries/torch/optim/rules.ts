@@ -96,6 +96,36 @@ const adam: Rule = (gradient, step) => {
   return mean.div(spread).div_(1 - beta1 ** count);
 };
 
+const adamax: Rule = (gradient, step) => {
+  const [count, [beta1, beta2], slope] = [
+    step.count(),
+    step.numbers("betas"),
+    step.decayed(gradient),
+  ];
+  const mean = step.average("exp_avg", slope, beta1);
+  const peak = step
+    .buffer("exp_inf")
+    .mul_(beta2)
+    .clamp_(slope.abs().add(step.number("eps")), null);
+  return mean.div(peak).div_(1 - beta1 ** count);
+};
+
+/** Adam, which takes plain steps of momentum until its estimate of the variance can be trusted. */
+const radam: Rule = (gradient, step) => {
+  const [count, [beta1, beta2], slope] = [
+    step.count(),
+    step.numbers("betas"),
+    step.decayed(gradient),
+  ];
+  const mean = step.average("exp_avg", slope, beta1).div(1 - beta1 ** count);
+  const square = step.average("exp_avg_sq", slope.square(), beta2);
+  const [most, settled] = [2 / (1 - beta2) - 1, 1 - beta2 ** count];
+  const length = most - (2 * count * beta2 ** count) / settled;
+  if (length <= 5) return mean;
+  const trust = ((length - 4) * (length - 2) * most) / ((most - 4) * (most - 2) * length);
+  return mean.mul_(Math.sqrt(trust * settled)).div_(square.sqrt().add_(step.number("eps")));
+};
+
 const rmsprop: Rule = (gradient, step) => {
   step.count();
   const [slope, alpha, momentum] = [
@@ -193,6 +223,17 @@ export const OPTIMIZERS = [
   ),
   optimizer("Adam", `${adamSettings(0)}, decoupled_weight_decay=False`, adam),
   optimizer("AdamW", adamSettings(0.01), adam, { decoupled_weight_decay: true }),
+  optimizer(
+    "Adamax",
+    "lr=0.002, betas?, eps=1e-8, weight_decay=0, foreach?, *, maximize=False, differentiable=False, capturable=False",
+    adamax,
+  ),
+  optimizer(
+    "RAdam",
+    "lr=0.001, betas?, eps=1e-8, weight_decay=0, *, maximize=False, foreach?, capturable=False, differentiable=False",
+    radam,
+    { decoupled_weight_decay: false },
+  ),
   optimizer(
     "RMSprop",
     "lr=0.01, alpha=0.99, eps=1e-8, weight_decay=0, momentum=0, centered=False, capturable=False, foreach?, maximize=False, differentiable=False",

@@ -4,13 +4,14 @@ import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict } from "../../../python/containers.ts";
 import { valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
-import { callMethod } from "../../../python/members.ts";
+import { callMethod, setAttribute } from "../../../python/members.ts";
 import { call, type Table } from "../../../python/natives.ts";
 import { binary } from "../../../python/operators.ts";
 import { parseParameters } from "../../../python/parameters.ts";
 import {
   float,
   int,
+  ints,
   listOf,
   sequenceOf,
   Tuple,
@@ -18,7 +19,7 @@ import {
   truth,
   type Value,
 } from "../../../python/values.ts";
-import { choice, refuseIf } from "../../common/errors.ts";
+import { choice, refuseIf, reworded } from "../../common/errors.ts";
 import { groupsOf } from "./optimizer.ts";
 
 const groups = (self: Instance) => groupsOf(self.attribute("optimizer"));
@@ -216,7 +217,43 @@ function cycle(self: Instance): Value[] {
   });
 }
 
+/** Has one schedule of a sequence begin, from the first rates. */
+function handOver(self: Instance, next: Value): Value {
+  setRates(
+    self,
+    groups(self).map((group) => item(group, "initial_lr")),
+  );
+  setAttribute(next, "last_epoch", -1n);
+  callMethod(next, "step");
+  return setRates(self, rates(self)) ?? null;
+}
+
+function startSequence(self: Instance, optimizer: Value): Value {
+  const schedules = listOf(self.attribute("schedulers"));
+  if (listOf(self.attribute("milestones")).length !== schedules.length - 1) {
+    throw reworded(valueError("Sequential Schedulers expects one milestone fewer than schedulers"));
+  }
+  self.fields.set("optimizer", optimizer).set("last_epoch", 0n);
+  return handOver(self, schedules[0]);
+}
+
+function stepSequence(self: Instance): Value {
+  advance(self);
+  const [epoch, milestones] = [
+    int(self.attribute("last_epoch")),
+    ints(self.attribute("milestones")),
+  ];
+  const active = item(
+    self.attribute("schedulers"),
+    BigInt(milestones.filter((at) => at <= epoch).length),
+  );
+  if (milestones.includes(epoch)) return handOver(self, active);
+  callMethod(active, "step");
+  return setRates(self, rates(self)) ?? null;
+}
+
 export const SCHEDULERS = [
+  scheduler("SequentialLR", "schedulers, milestones", startSequence, { "step()": stepSequence }),
   scheduler(
     "OneCycleLR",
     "max_lr, total_steps?, epochs?, steps_per_epoch?, pct_start=0.3, anneal_strategy='cos', cycle_momentum=True, base_momentum=0.85, max_momentum=0.95, div_factor=25.0, final_div_factor=1e4, *, last_epoch=-1",

@@ -100,6 +100,15 @@ function checkChannels(x: Tensor, weight: Tensor, wanted: number, given: string)
   );
 }
 
+function checkFits(x: Tensor, weight: Tensor, pairs: number[][], dilation: number[]): void {
+  const room = pairs.map(([before, after], at) => before + x.shape[2 + at] + after);
+  const spans = dilation.map((step, at) => spanOf(weight.shape[2 + at], step));
+  if (spans.every((span, at) => span <= room[at])) return;
+  throw runtimeError(
+    `Calculated padded input size per channel: (${room.join(" x ")}). Kernel size: (${spans.join(" x ")}). Kernel size can't be greater than actual input size`,
+  );
+}
+
 /** The padding of each side that keeps a size, or none, or that which was given. */
 export function paddingPairs(given: Value, sizes: number[], dilation: number[]): number[][] {
   if (typeof given !== "string") {
@@ -134,6 +143,7 @@ const convolution = (dims: number) =>
         const pairs = paddingPairs(padding, weight.shape.slice(2), dilation);
         if (pairs.some(([before]) => before < 0))
           throw runtimeError("negative padding is not supported");
+        checkFits(x, weight, pairs, dilation);
         return finished(
           convolve(x, weight, bias, { stride, padding: pairs, dilation, groups }),
           x,

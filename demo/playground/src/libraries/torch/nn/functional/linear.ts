@@ -49,7 +49,11 @@ function embedding(
   weight: Tensor,
   padding: number | null,
   maxNorm: number | null,
+  _normType = 2,
+  scalesByCount = false,
+  isSparse = false,
 ): Tensor {
+  refuseIf(scalesByCount || isSparse, "an embedding with scale_grad_by_freq or sparse");
   refuseIf(maxNorm !== null, "an embedding with max_norm");
   if (indices.dtype !== "int64" && indices.dtype !== "int32") {
     throw runtimeError(
@@ -147,7 +151,7 @@ export const linearRows: Row[] = [
   ...computes({
     "linear(input: Tensor, weight: Tensor, bias: Tensor=None)": (x, weight, bias) =>
       recordedAs(linearNode(x, bias), linear(x, weight, bias)),
-    "embedding(input: Tensor, weight: Tensor, padding_idx: int=None, max_norm: float=None)":
+    "embedding(input: Tensor, weight: Tensor, padding_idx: int=None, max_norm: float=None, norm_type: float=2, scale_grad_by_freq: bool=False, sparse: bool=False)":
       embedding,
     "embedding_bag(input: Tensor, weight: Tensor, offsets: Tensor=None, *, mode: str='mean')":
       embeddingBag,

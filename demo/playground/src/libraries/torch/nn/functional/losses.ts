@@ -63,9 +63,9 @@ function checkLabels(scores: Tensor, labels: Tensor, ignored: number): void {
     );
   }
   if (labels.dtype !== "int64" && labels.dtype !== "uint8") {
-    throw reworded(
-      runtimeError(`expected scalar type Long but found ${scalarTypeName(labels.dtype)}`),
-    );
+    const found = scalarTypeName(labels.dtype);
+    const error = runtimeError(`expected target dtype to be Long or Byte, but got ${found}`);
+    throw scores.ndim > 2 ? reworded(error) : error;
   }
   if (labels.device === "meta") return;
   const classes = scores.shape[classDim(scores)];
@@ -187,6 +187,10 @@ export const lossRows: Row[] = [
         );
       }
       checkLike(p, target);
+      for (const [name, x] of Object.entries({ input: p, target })) {
+        if (x.device === "meta" || x.ge(0).logicalAnd(x.le(1)).all().item()) continue;
+        throw runtimeError(`all elements of ${name} should be between 0 and 1`);
+      }
       const reduction = reductionOf(...how);
       if (!weight) return nn.binaryCrossEntropy(p, target, { reduction });
       return reduced(

@@ -5,7 +5,7 @@ import type * as sw from "../../../common/core.ts";
 import { floatLimits } from "../../../common/dtypes.ts";
 import { refuseIf, reworded } from "../../../common/errors.ts";
 import { computes, maps, type Row } from "../../../common/table.ts";
-import { dropValues } from "../../../common/write.ts";
+import { dropValues, uncounted } from "../../../common/write.ts";
 import { broadcast, filled, product, range, sameInts } from "../../../formulas/layout.ts";
 import {
   byChannel,
@@ -47,8 +47,10 @@ function batchNorm(
     // The running statistics follow values that are not there.
     for (const input of current.inputs.slice(1, mean ? 3 : 1)) dropValues(input);
   }
-  const y = nn.batchNorm(x, mean, variance, { weight, bias, training, momentum, eps });
-  return inFormatOf(y, x);
+  const y = uncounted(mean && variance ? [mean, variance] : [], () =>
+    nn.batchNorm(x, mean, variance, { weight, bias, training, momentum, eps }),
+  );
+  return saving(inFormatOf(y, x), mean, variance);
 }
 
 /** Normalises each group of channels of each sample, then scales and shifts each channel. */

@@ -29,10 +29,24 @@ export function saving(result: Tensor, ...operands: (Tensor | null)[]): Tensor {
   return result;
 }
 
+const C_TYPES: Partial<Record<sw.DType, string>> = {
+  uint8: "unsigned char",
+  int32: "int",
+  int64: "long int",
+  float16: "c10::Half",
+  bfloat16: "c10::BFloat16",
+  float32: "float",
+  float64: "double",
+};
+
 /** The core lets half types meet float32, and PyTorch does not. */
 export function checkSameDType(x: Tensor, ...others: (Tensor | null)[]): void {
   const odd = others.find((other) => other && other.dtype !== x.dtype);
   if (!odd) return;
+  if (current.name.startsWith("conv") && others[1]) {
+    const [input, bias] = [x, others[1]].map(({ dtype }) => C_TYPES[dtype] ?? dtype);
+    throw runtimeError(`Input type (${input}) and bias type (${bias}) should be the same`);
+  }
   const names = `${scalarTypeName(x.dtype)} and ${scalarTypeName(odd.dtype)}`;
   const subject = current.name === "linear" ? "mat1 and mat2" : `${current.name}: the operands`;
   const error = runtimeError(`${subject} must have the same dtype, but got ${names}`);

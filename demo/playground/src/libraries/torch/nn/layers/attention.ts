@@ -41,6 +41,7 @@ function build(self: TorchModule, args: Arguments): void {
     head_dim: BigInt(width / int(num_heads)),
   });
   const isPacked = kdim === embed_dim && vdim === embed_dim;
+  self.assign({ _qkv_same_embed_dim: isPacked });
   addParameters(self, args, {
     q_proj_weight: !isPacked && [embed_dim, embed_dim],
     k_proj_weight: !isPacked && [embed_dim, kdim],
@@ -182,6 +183,8 @@ export const ATTENTION = layer(
   `activation.MultiheadAttention(embed_dim, num_heads, dropout=0.0, bias=True, add_bias_kv=False, add_zero_attn=False, kdim?, vdim?, batch_first=False, ${PLACE})`,
   {
     build,
+    fixed: { add_zero_attn: false, bias_k: null, bias_v: null },
+    absent: "_reset_parameters merge_masks",
     methods: {
       "forward(query, key, value, key_padding_mask?, need_weights=True, attn_mask?, average_attn_weights=True, is_causal=False)":
         (self, ...given) =>

@@ -44,6 +44,8 @@ function paddingRow(given: Value, count: Value): Value {
   throw new PyError("AssertionError", "Padding_idx must be within num_embeddings");
 }
 
+const DENSE = { norm_type: 2, scale_grad_by_freq: false, sparse: false };
+
 const embedding = layer(
   `sparse.Embedding(num_embeddings, embedding_dim, padding_idx?, max_norm?, *, sparse=False, ${PLACE})`,
   {
@@ -63,6 +65,8 @@ const embedding = layer(
       const row = self.get("padding_idx");
       if (row !== null) withoutGrad(() => torchTensorOf(self.get("weight")).setItem(row, 0n));
     },
+    fixed: DENSE,
+    absent: "_fill_padding_idx_with_zero",
     shows: ":num_embeddings :embedding_dim padding_idx? max_norm?",
     methods: {
       "forward(input)": (self, input) =>
@@ -110,6 +114,8 @@ const embeddingBag = layer(
       self.assign({ num_embeddings, embedding_dim, mode });
       addParameters(self, args, { weight: [num_embeddings, embedding_dim] });
     },
+    fixed: { ...DENSE, max_norm: null, padding_idx: null, include_last_offset: false },
+    absent: "from_pretrained",
     reset: (self) => fill(self, "weight", "normal_"),
     shows: (self) => `${shown(self, ":num_embeddings :embedding_dim")}, mode='${self.get("mode")}'`,
     methods: {

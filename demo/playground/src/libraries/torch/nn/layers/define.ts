@@ -1,5 +1,7 @@
 // How a layer's class is written: its constructor's signature, and what it does with that.
+
 import { nativeClass, type PyClass } from "../../../../python/classes.ts";
+import { unsupported } from "../../../../python/errors.ts";
 import { repr, str } from "../../../../python/format.ts";
 import { callMethod } from "../../../../python/members.ts";
 import type { Table } from "../../../../python/natives.ts";
@@ -32,6 +34,10 @@ export interface Definition {
   shows?: string | ((self: TorchModule) => string);
   methods?: Table<TorchModule>;
   classMethods?: Table<PyClass>;
+  /** The real class's members that are not here, with spaces between. */
+  absent?: string;
+  /** Attributes whose other values the playground lacks, as the real class has them by default. */
+  fixed?: Arguments;
 }
 
 /** The last arguments of a layer that has parameters. */
@@ -73,12 +79,22 @@ export function layer(signature: string, definition: Definition): PyClass {
     bases: [base],
     methods,
     classMethods: definition.classMethods,
+    absent: definition.absent,
+    members: definition.fixed,
   });
 }
 
 /** A class that others derive from, and that scripts name only in `isinstance`. */
-export const family = (name: string) =>
-  nativeClass(`torch.nn.modules.${name}`, { bases: [MODULE] });
+export const family = (name: string, absent: string) =>
+  nativeClass(`torch.nn.modules.${name}`, {
+    bases: [MODULE],
+    absent,
+    methods: {
+      "__init__(*args, **kwargs)": () => {
+        throw unsupported(`a class derived straight from ${name}`);
+      },
+    },
+  });
 
 /** Calls a function of `torch.nn.functional`, with the layer's attributes of these names as keywords. */
 export function forwardTo(

@@ -30,7 +30,10 @@ import {
 } from "./define.ts";
 
 const RANKS = [1, 2, 3];
-export const CONVOLUTION = family("conv._ConvNd");
+export const CONVOLUTION = family(
+  "conv._ConvNd",
+  "_reversed_padding_repeated_twice _output_padding",
+);
 
 function buildConvolution(
   self: TorchModule,
@@ -192,6 +195,7 @@ const pools = RANKS.flatMap((dims) => [
           ),
         });
       },
+      fixed: { divisor_override: null },
       shows: "kernel_size stride padding",
       methods: {
         "forward(input)": (self, input) =>

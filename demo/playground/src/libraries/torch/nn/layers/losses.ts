@@ -1,25 +1,37 @@
 // The losses as modules.
+
 import { truth } from "../../../../python/values.ts";
 import { TorchTensor } from "../../tensor.ts";
-import { family, forwardTo, layer } from "./define.ts";
+import type { TorchModule } from "../module.ts";
+import { type Arguments, forwardTo, layer } from "./define.ts";
 
-const LOSS = family("loss._Loss");
 const REDUCING = "size_average?, reduce?, reduction='mean'";
 const CLASSES = "weight?, size_average?, ignore_index=-100, reduce?, reduction='mean'";
 
 /** A loss keeps its weights as buffers, so that they follow it to another dtype. */
+function build(self: TorchModule, args: Arguments): void {
+  // A script that gives its tensors to the class, and not to an instance, fails here.
+  truth(args.size_average ?? null);
+  for (const [key, value] of Object.entries(args)) {
+    const isBuffer = value instanceof TorchTensor || key.endsWith("weight");
+    if (isBuffer) self.register("_buffers", key, value);
+    else self.setAttribute(key, value);
+  }
+}
+
+const LOSS = layer(`loss._Loss(${REDUCING})`, { build });
+
+/** The classes from which scripts derive losses of their own. */
+export const lossBases = [
+  LOSS,
+  layer(`loss._WeightedLoss(weight?, ${REDUCING})`, { base: LOSS, build }),
+];
+
 function loss(signature: string, name: string, inputs = "input, target") {
   const attributes = signature.match(/\w+(?=[?=])/g) ?? [];
   return layer(`loss.${signature}`, {
     base: LOSS,
-    build(self, args) {
-      // A script that gives its tensors to the class, and not to an instance, fails here.
-      truth(args.size_average ?? null);
-      for (const [key, value] of Object.entries(args)) {
-        if (value instanceof TorchTensor) self.register("_buffers", key, value);
-        else self.setAttribute(key, value);
-      }
-    },
+    build,
     methods: {
       [`forward(${inputs})`]: (self, ...given) =>
         forwardTo(self, name, given, attributes.join(" ")),

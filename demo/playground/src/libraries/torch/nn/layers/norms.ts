@@ -23,7 +23,7 @@ import {
   zerosFor,
 } from "./define.ts";
 
-export const BATCH_NORM = family("batchnorm._BatchNorm");
+export const BATCH_NORM = family("batchnorm._BatchNorm", "");
 
 /** Stores the settings, and makes a weight and a bias of these sizes if `isAffine`. */
 function buildAffine(self: TorchModule, args: Arguments, isAffine: Value, sizes: Value[]): void {
@@ -126,8 +126,9 @@ const channelNorms = [1, 2, 3].flatMap((dims) => [
     base: BATCH_NORM,
     methods: {
       "reset_running_stats()": resetStatistics,
+      "_check_input_dim(input)": (_, input) => void rankOf(input, dims === 1 ? [2, 3] : [dims + 2]),
       "forward(input)": (self, input) => {
-        rankOf(input, dims === 1 ? [2, 3] : [dims + 2]);
+        callMethod(self, "_check_input_dim", [input]);
         return batchNorm(self, input);
       },
     },

@@ -217,6 +217,9 @@ export const recurrentLayers = Object.entries(CELLS).flatMap(([name, cell]) => {
           }
         },
         reset,
+        fixed: { proj_size: 0n },
+        absent:
+          "mode all_weights _all_weights _flat_weights _flat_weights_names check_forward_args check_hidden_size check_input get_expected_cell_size get_expected_hidden_size permute_hidden",
         shows: ":input_size :hidden_size num_layers? bias? batch_first? dropout? bidirectional?",
         methods: {
           "flatten_parameters()": () => null,

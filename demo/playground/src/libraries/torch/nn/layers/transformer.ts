@@ -86,6 +86,7 @@ const encoderLayer = layer(
   `transformer.TransformerEncoderLayer(d_model, nhead, ${SETTINGS}, ${FLAGS})`,
   {
     build: (self, args) => buildLayer(self, args, ["self_attn"]),
+    absent: "_sa_block _ff_block activation_relu_or_gelu",
     methods: {
       "forward(src, src_mask?, src_key_padding_mask?, is_causal=False)": (
         self,
@@ -102,6 +103,7 @@ const decoderLayer = layer(
   `transformer.TransformerDecoderLayer(d_model, nhead, ${SETTINGS}, ${FLAGS})`,
   {
     build: (self, args) => buildLayer(self, args, ["self_attn", "multihead_attn"]),
+    absent: "_sa_block _mha_block _ff_block",
     methods: {
       [`forward(tgt, memory, ${MASKS}, tgt_is_causal=False)`]: (
         self,
@@ -157,6 +159,7 @@ function dropsPadding(self: TorchModule, input: Value, padding: Value): boolean 
 const encoder = layer(
   "transformer.TransformerEncoder(encoder_layer, num_layers, norm?, enable_nested_tensor=True)",
   {
+    absent: "mask_check use_nested_tensor",
     build(self, args) {
       buildStack(self, args.encoder_layer, args);
       self.assign({ enable_nested_tensor: args.enable_nested_tensor });
@@ -190,6 +193,7 @@ const decoder = layer("transformer.TransformerDecoder(decoder_layer, num_layers,
 const transformer = layer(
   `transformer.Transformer(d_model=512, nhead=8, num_encoder_layers=6, num_decoder_layers=6, ${SETTINGS}, *, ${FLAGS})`,
   {
+    absent: "_reset_parameters",
     build(self, { num_encoder_layers, num_decoder_layers, ...args }) {
       self.assign({
         encoder: call(encoder, [
