@@ -3,12 +3,15 @@ import type { Call } from "../common/call.ts";
 
 /** Ops by the name of their node, where that is another. A trailing digit is the overload's. */
 const RENAMED: Record<string, string> = {
-  View: "reshape reshape_as flatten view_as unflatten ravel einsum tensordot repeat_interleave",
+  View: "reshape reshape_as flatten view_as unflatten ravel einsum tensordot inner repeat_interleave",
   Permute: "T movedim",
   Transpose: "mT swapaxes",
-  Slice: "narrow",
+  Flip: "fliplr flipud",
+  Sum1: "sum_to_size",
+  Unsqueeze: "atleast_2d atleast_3d",
+  Slice: "narrow tensor_split hsplit vsplit dsplit",
   Split: "chunk",
-  Expand: "expand_as broadcast_to",
+  Expand: "expand_as broadcast_to broadcast_tensors meshgrid",
   Clone: "contiguous",
   ToCopy: "to type type_as float double half bfloat16",
   Pow: "square",
@@ -42,6 +45,7 @@ const WHOLE_NAMES: Record<string, string> = {
   diag: "DiagonalBackward0_copy",
   floor_divide: "NotImplemented",
   setitem: "CopySlices",
+  fill_diagonal: "CopySlices",
   fill: "FillBackward2",
 };
 
@@ -58,9 +62,10 @@ const TENSOR_OVERLOADS: Record<string, number> = {
 export function backwardNameOf({ name, inputs, results }: Call): string {
   const tensors = inputs.length + results.length;
   if (name === "clamp" && inputs.length > 1) return "ClampBackward0";
-  if (name === "einsum" && inputs.length === 1 && results.some(({ base }) => !base)) {
-    return "SumBackward1";
-  }
+  if (name === "diag" && inputs[0].handle.ndim === 1) return "DiagEmbedBackward0";
+  if (name === "fill_" && inputs.length > 1) return "FillBackward3";
+  if (/^scatter_?$/.test(name) && inputs.length === 2) return "ScatterBackward1";
+  if (/^(t|transpose|unsqueeze)_$/.test(name)) return backwardName(name).replace(/0$/, "1");
   const isOverload = Object.hasOwn(TENSOR_OVERLOADS, name) && tensors >= TENSOR_OVERLOADS[name];
   return isOverload ? backwardName(name).replace(/0$/, "1") : backwardName(name);
 }

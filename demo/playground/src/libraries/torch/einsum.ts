@@ -1,6 +1,8 @@
 // `torch.einsum`, whose result has the dim order of the last product that PyTorch computes for it.
+
 import { runtimeError } from "../../python/errors.ts";
 import type { Value } from "../../python/values.ts";
+import { current } from "../common/call.ts";
 import type { Tensor } from "../common/core.ts";
 import { reworded } from "../common/errors.ts";
 import { einsumOperands, labelsOf } from "../formulas/contractions.ts";
@@ -25,7 +27,10 @@ function productOrder(output: string[], left: Strides, right: Strides, maySwap: 
 export function einsum(args: Value[]): Tensor {
   const [spec, operands] = einsumOperands(args);
   const result = products.einsum(spec, operands);
-  if (operands.length === 1) return result;
+  if (operands.length === 1) {
+    current.name = result.sharesStorage(operands[0]) ? "permute" : "Sum1";
+    return result;
+  }
   const { inputs, output } = labelsOf(spec, operands);
   const all = operands.map(
     ({ shape, strides }, at): Strides =>
@@ -49,6 +54,8 @@ export function einsum(args: Value[]): Tensor {
       .every((label) => output.includes(label) || left.has(label) || right.has(label));
     return arranged(result, productOrder(output, left, right, maySwap)).view(result.shape);
   }
+  const isProduct = inputs.flat().every((label) => output.includes(label));
+  if (isProduct) Object.assign(current, { name: "mul", isRenamed: true });
   const spread = [left, right].map((strides) => output.map((label) => strides.get(label) ?? 0));
   return arranged(result, iterationOrder(result.shape, spread));
 }

@@ -227,6 +227,7 @@ function scaled(x: Operand, other: Operand, alpha: PyNumber | null): Operand {
 
 function divide(a: Operand, b: Operand, mode: string | null): Tensor {
   if (mode === null) return combine("div", a, b);
+  current.name = "Div2";
   const floors = choice("rounding_mode", mode, ["floor", "trunc"]) === "floor";
   return floors ? combine("floorDivide", a, b) : promoted(formulas.truncDivide)(a, b);
 }
@@ -246,15 +247,26 @@ function bounds(x: Tensor, low: Operand | null, high: Operand | null) {
   return { dtype, ends };
 }
 
+const recordsNumbers = (x: Tensor, ends: (Operand | null)[]) =>
+  x.requiresGrad && session.gradEnabled && !ends.some((end) => end !== null && isHandle(end));
+
+/** PyTorch 2.13 passes the gradient on at a bound that is a number, where the core gives 0. */
+function withSlopeAtBounds(x: Tensor, clamped: Tensor): Tensor {
+  // Like PyTorch's kernel, this clamp saves `x`.
+  return sw.where(x.eq(clamped), x.clamp(-Infinity, null), clamped.detach());
+}
+
 function clamp(x: Tensor, low: Operand | null, high: Operand | null): Tensor {
   const { dtype, ends } = bounds(x, low, high);
-  return ordered(cast(x, dtype).clamp(...ends), x);
+  const clamped = cast(x, dtype).clamp(...ends);
+  return ordered(recordsNumbers(x, [low, high]) ? withSlopeAtBounds(x, clamped) : clamped, x);
 }
 
 function clampInPlace(x: Tensor, low: Operand | null, high: Operand | null): void {
   const { dtype, ends } = bounds(x, low, high);
   checkCast(dtype, x.dtype);
-  x.clamp_(...ends);
+  if (recordsNumbers(x, [low, high])) overwrite(x, (old) => clamp(old, low, high));
+  else x.clamp_(...ends);
 }
 
 export function where(condition: Tensor, a: Operand, b: Operand): Tensor {

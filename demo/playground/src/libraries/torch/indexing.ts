@@ -132,6 +132,10 @@ export function setItem(tensor: TorchTensor, key: Value, value: Value): void {
     while (isHandle(source) && source.ndim > view.ndim && source.shape[0] === 1)
       source = source.squeeze(0);
     const values = stored(source, view.dtype);
+    // An index of nothing but `:` or `...` makes no view in PyTorch.
+    if (parts.every((part) => part === "..." || `${part}` === ",,")) {
+      current.name = isHandle(values) && values.ndim > 0 ? "copy" : "Fill3";
+    }
     write(tensor, () => (isHandle(values) ? view.copy_(values) : view.fill_(values)), view);
   });
 }

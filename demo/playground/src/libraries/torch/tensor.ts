@@ -2,13 +2,7 @@
 
 import type * as sw from "stridewise";
 import { nodeId } from "stridewise/graph";
-import {
-  attributeError,
-  runtimeError,
-  typeError,
-  unsupported,
-  valueError,
-} from "../../python/errors.ts";
+import { attributeError, runtimeError, typeError, valueError } from "../../python/errors.ts";
 import { format } from "../../python/format.ts";
 import type { PyType } from "../../python/types.ts";
 import { truth, typeName, type Value } from "../../python/values.ts";
@@ -24,7 +18,7 @@ import { PyTensor } from "../common/tensor.ts";
 import { samePlace } from "../common/write.ts";
 import { isDense, orderOf } from "../formulas/layout.ts";
 import { Modes } from "./autograd/modes.ts";
-import { backwardName, backwardNameOf } from "./backward-names.ts";
+import { backwardNameOf } from "./backward-names.ts";
 import { aliasOf } from "./bridge.ts";
 import { torch } from "./library.ts";
 import { printTensor } from "./print.ts";
@@ -86,6 +80,8 @@ export class TorchTensor extends PyTensor {
   override type = TorchTensor.members.types.tensor;
   /** Whether it is, or is a view of, one of the several views that one op made. */
   isPiece = false;
+  /** Which result of its op it is. */
+  outputNumber = 0;
   /** PyTorch's name for its `grad_fn`. */
   madeBy: string | null = null;
   /** The object that `grad` last gave. For a tensor that is no leaf, it is what was retained. */
@@ -127,7 +123,7 @@ export class TorchTensor extends PyTensor {
       this.enterGraph();
     } else {
       const base = this.base instanceof TorchTensor ? this.base : this;
-      base.madeBy = base === this ? backwardName(call.name) : "CopySlices";
+      base.madeBy = base === this ? backwardNameOf(call) : "CopySlices";
       for (const view of session.live) {
         if (!(view instanceof TorchTensor) || view.base !== base) continue;
         view.madeBy = "AsStridedBackward0";
@@ -159,7 +155,7 @@ export class TorchTensor extends PyTensor {
     if (this.isPiece && tracked && session.gradEnabled) {
       throw reworded(
         runtimeError(
-          `Output 0 of ${this.madeBy ?? "an op"} is a view and is being modified inplace. This view is the output of a function that returns multiple views. Such functions do not allow the output views to be modified inplace. You should replace the inplace operation by an out-of-place one.`,
+          `Output ${this.outputNumber} of ${this.madeBy?.replace(/Backward\d$/, "") ?? "an op"} is a view and is being modified inplace. This view is the output of a function that returns multiple views. Such functions do not allow the output views to be modified inplace. You should replace the inplace operation by an out-of-place one.`,
         ),
       );
     }
@@ -215,7 +211,7 @@ export class TorchTensor extends PyTensor {
     if (this.handle.ndim === 0) throw typeError("iteration over a 0-d tensor");
     for (let at = 0; at < this.length(); at++) {
       const row = this.do("select", 0n, BigInt(at)) as TorchTensor;
-      yield Object.assign(row, { isPiece: true, madeBy: "UnbindBackward0" });
+      yield Object.assign(row, { isPiece: true, outputNumber: at, madeBy: "UnbindBackward0" });
     }
   }
 

@@ -41,7 +41,9 @@ function asStrided(x: Tensor, shape: number[], strides: number[], offset: number
 function pieces(count: number, cut: () => Tensor[]): Tuple {
   // An expanded tensor can have billions.
   session.makeRoomFor(count);
-  return new Tuple(cut().map((piece) => Object.assign(own(piece), { isPiece: true })));
+  return new Tuple(
+    cut().map((piece, outputNumber) => Object.assign(own(piece), { isPiece: true, outputNumber })),
+  );
 }
 
 function tensorSplit(x: Tensor, cuts: number | number[], dim: number): Tuple {

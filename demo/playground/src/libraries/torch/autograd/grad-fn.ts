@@ -39,7 +39,8 @@ class GradFn extends PyObject {
     throw unsupported("the variable of a leaf that the script no longer holds");
   }
 
-  override repr = () => `<${this.typeName} object at 0x${identityOf(this).toString(16)}>`;
+  override repr = () =>
+    `<${/Backward$/.test(this.typeName) ? "torch.autograd.function." : ""}${this.typeName} object at 0x${identityOf(this).toString(16)}>`;
 }
 
 /** The latest node of each tensor, with the id of the core's. */
@@ -63,7 +64,8 @@ export const gradFnOf = (tensor: TorchTensor): Value =>
 /** Links the node of a call's result to those of its arguments, if PyTorch's is linked so. */
 export function linkNodes({ name, inputs, results, isRenamed }: Call): void {
   const [arity] = ARITIES.find(([, names]) => names.test(name)) ?? [];
-  if (!arity || isRenamed || results.length !== 1 || inputs.length > arity) return;
+  const readsPiece = inputs.some((input) => (input as TorchTensor).outputNumber > 0);
+  if (!arity || isRenamed || readsPiece || results.length !== 1 || inputs.length > arity) return;
   const node = nodeOf(results[0] as TorchTensor);
   if (!node || node.leaf) return;
   const next = (inputs as TorchTensor[]).map(nodeOf);

@@ -1,13 +1,17 @@
 // `torch.nn.utils`.
-import { listOf, type Value } from "../../../python/values.ts";
+
+import { runtimeError } from "../../../python/errors.ts";
+import { listOf, truth, type Value } from "../../../python/values.ts";
 import { handleOf, perform } from "../../common/call.ts";
 import * as sw from "../../common/core.ts";
+import { reworded } from "../../common/errors.ts";
 import { computes, LibraryModule, plain, Table } from "../../common/table.ts";
 import { gradientOf, setData } from "../autograd/members.ts";
 import { withoutGrad } from "../autograd/modes.ts";
 import { torch } from "../library.ts";
 import { TorchTensor, torchTensorOf } from "../tensor.ts";
 import { recordedAs } from "./functional/shared.ts";
+import { parametrizationsModule } from "./parametrizations.ts";
 import { rnnModule } from "./sequences.ts";
 import { weightNormRows } from "./weight-norms.ts";
 
@@ -16,7 +20,7 @@ const tensorsIn = (value: Value) =>
 const gradientsOf = (parameters: Value) =>
   tensorsIn(parameters).flatMap((each) => gradientOf(each) ?? []);
 
-function clipByNorm(parameters: Value, most: number, p: number): Value {
+function clipByNorm(parameters: Value, most: number, p: number, checksFinite: boolean): Value {
   const gradients = gradientsOf(parameters);
   if (gradients.length === 0) return perform(torch, "norm", "computes", () => sw.zeros([]));
   return withoutGrad(() => {
@@ -24,6 +28,11 @@ function clipByNorm(parameters: Value, most: number, p: number): Value {
     const total = perform(torch, "norm", "computes", () =>
       norms().norm(null, { p }),
     ) as TorchTensor;
+    if (checksFinite && !truth(total.do("isfinite"))) {
+      throw reworded(
+        runtimeError("The total norm of the gradients is non-finite, so it cannot be clipped."),
+      );
+    }
     const factor = perform(torch, "clamp", "computes", () =>
       handleOf(total).add(1e-6).reciprocal().mul(most).clamp(null, 1),
     );
@@ -35,7 +44,8 @@ function clipByNorm(parameters: Value, most: number, p: number): Value {
 const utils = new Table(torch, "torch.nn.utils", [
   ...weightNormRows,
   ...plain({
-    "clip_grad_norm_|clip_grad_norm(parameters, max_norm: float, norm_type: float=2)": clipByNorm,
+    "clip_grad_norm_|clip_grad_norm(parameters, max_norm: float, norm_type: float=2, error_if_nonfinite: bool=False, foreach=None)":
+      clipByNorm,
     "vector_to_parameters(vec, parameters)": (vector, parameters) => {
       let start = 0;
       for (const parameter of tensorsIn(parameters)) {
@@ -56,4 +66,7 @@ const utils = new Table(torch, "torch.nn.utils", [
   }),
 ]);
 
-export const utilsModule = new LibraryModule(utils, { rnn: rnnModule });
+export const utilsModule = new LibraryModule(utils, {
+  rnn: rnnModule,
+  parametrizations: parametrizationsModule,
+});

@@ -6,32 +6,39 @@ import { truth, type Value } from "../../../python/values.ts";
 import { handleOf, perform } from "../../common/call.ts";
 import type * as sw from "../../common/core.ts";
 import { plain } from "../../common/table.ts";
-import { dimOf, otherDims } from "../../formulas/layout.ts";
+import { dimOf, filled, otherDims } from "../../formulas/layout.ts";
 import { normal } from "../../formulas/random.ts";
 import { withoutGrad } from "../autograd/modes.ts";
 import { torch } from "../library.ts";
-import { torchTensorOf } from "../tensor.ts";
+import { type TorchTensor, torchTensorOf } from "../tensor.ts";
 import { recordedAs } from "./functional/shared.ts";
 import { TorchModule } from "./module.ts";
 import { parameterOf } from "./parameter.ts";
 
 type Tensor = sw.Tensor;
 
-const read = (layer: TorchModule, name: string) => handleOf(torchTensorOf(layer.get(name)));
+const handleIn = (value: Value) => handleOf(torchTensorOf(value));
 const computed = (formula: () => Tensor) => perform(torch, "div", "computes", formula);
 
-/** Takes the parameter from the layer, and has `compute` give its value before each forward. */
-function replace(given: Value, name: string, compute: (layer: TorchModule) => Value) {
-  const weight = given instanceof TorchModule && given.registry("_parameters").get(name);
+/** Takes a parameter away from a layer. */
+export function takeWeight(layer: Value, name: string) {
+  const weight = layer instanceof TorchModule && layer.registry("_parameters").get(name);
   if (!weight) throw valueError(`the module has no parameter named ${name}`);
-  given.forget(name);
-  // The hook reads the layer that it is given, so that it serves a copy of the layer too.
-  const hook = new Native("hook", ([layer]) => {
-    (layer as TorchModule).assign({ [name]: compute(layer as TorchModule) });
+  layer.forget(name);
+  return { layer, weight: torchTensorOf(weight) };
+}
+
+/** `compute` reads the layer that it is given, so that it serves a copy of the layer too. */
+function setBeforeForward(
+  layer: TorchModule,
+  name: string,
+  compute: (layer: TorchModule) => Value,
+) {
+  const hook = new Native("hook", ([own]) => {
+    (own as TorchModule).assign({ [name]: compute(own as TorchModule) });
     return null;
   });
-  callMethod(given, "register_forward_pre_hook", [hook]);
-  return { layer: given, weight: torchTensorOf(weight) };
+  callMethod(layer, "register_forward_pre_hook", [hook]);
 }
 
 /** The length of each slice along `dim`, or with None of the whole. */
@@ -42,20 +49,66 @@ function lengthsAlong(x: Tensor, dim: number | null): Tensor {
     : x.norm(otherDims(x.ndim, [dimOf(dim, x.ndim)]), { keepDim: true });
 }
 
+export const lengthsOf = (weight: Value, dim: number | null) =>
+  computed(() => lengthsAlong(handleIn(weight).detach(), dim));
+
+export const withLengths = (direction: Value, lengths: Value, dim: number | null) =>
+  computed(() => {
+    const scale = handleIn(lengths).div(lengthsAlong(handleIn(direction), dim));
+    return recordedAs(dim === 0 ? "WeightNormInterface" : "Mul", handleIn(direction).mul(scale));
+  });
+
 function weightNorm(module: Value, name: string, dim: number | null): Value {
-  const compute = (layer: TorchModule) =>
-    computed(() => {
-      const direction = read(layer, `${name}_v`);
-      const scale = read(layer, `${name}_g`).div(lengthsAlong(direction, dim));
-      return recordedAs(dim === 0 ? "WeightNormInterface" : "Mul", direction.mul(scale));
-    });
-  const { layer, weight } = replace(module, name, compute);
+  const { layer, weight } = takeWeight(module, name);
+  const compute = (own: TorchModule) =>
+    withLengths(own.get(`${name}_v`), own.get(`${name}_g`), dim);
   layer.assign({
-    [`${name}_g`]: parameterOf(computed(() => lengthsAlong(handleOf(weight).detach(), dim))),
+    [`${name}_g`]: parameterOf(lengthsOf(weight, dim)),
     [`${name}_v`]: parameterOf(weight.attribute("data")),
   });
   layer.assign({ [name]: compute(layer) });
+  setBeforeForward(layer, name, compute);
   return layer;
+}
+
+/**
+ * Power iteration, which brings two buffers, `<prefix>_u` and `<prefix>_v`, nearer with each round
+ * to the vectors of a weight's largest singular value. `order` is that in which a round sets them.
+ */
+export function spectral(
+  layer: TorchModule,
+  prefix: string,
+  eps: number,
+  dim: number | null,
+  order: ("u" | "v")[],
+) {
+  const rowDim = dim ?? Number(layer.fields.get("transposed") === true);
+  const unit = (x: Tensor) => x.div(x.norm().clamp(eps, null));
+  const matrixOf = (weight: Value) => {
+    const rows = handleIn(weight).movedim(rowDim, 0);
+    return rows.reshape([rows.shape[0], -1]);
+  };
+  return {
+    start(holder: TorchModule, weight: TorchTensor): void {
+      for (const [at, side] of ["u", "v"].entries()) {
+        const draw = () => unit(normal([matrixOf(weight).shape[at]], weight.handle.dtype));
+        holder.register("_buffers", `${prefix}_${side}`, computed(draw));
+      }
+    },
+    normalized(holder: TorchModule, weight: Value, rounds: number): Value {
+      const vector = (side: string) => torchTensorOf(holder.get(`${prefix}_${side}`));
+      const next = {
+        u: () => unit(matrixOf(weight).matmul(handleOf(vector("v")))),
+        v: () => unit(handleOf(vector("u")).matmul(matrixOf(weight))),
+      };
+      for (const side of filled(rounds, order).flat())
+        withoutGrad(() => vector(side).do("copy_", computed(next[side])));
+      return computed(() => {
+        const [u, v] = ["u", "v"].map((side) => handleOf(vector(side)).clone());
+        return handleIn(weight).div(u.matmul(matrixOf(weight).matmul(v)));
+      });
+    },
+  };
 }
 
 function spectralNorm(
@@ -65,39 +118,13 @@ function spectralNorm(
   eps: number,
   dim: number | null,
 ) {
-  if (rounds <= 0)
-    throw valueError(`Expected n_power_iterations to be positive, but got ${rounds}`);
-  const unit = (x: Tensor) => x.div(x.norm().clamp(eps, null));
-  const matrixOf = (layer: TorchModule) => {
-    const weight = read(layer, `${name}_orig`);
-    const isTransposed = layer.fields.get("transposed") === true;
-    const rows = weight.movedim(dim ?? Number(isTransposed), 0);
-    return rows.reshape([rows.shape[0], -1]);
-  };
-  const iterate = (layer: TorchModule, vector: string, from: (matrix: Tensor) => Tensor) =>
-    torchTensorOf(layer.get(vector)).do(
-      "copy_",
-      computed(() => unit(from(matrixOf(layer)))),
-    );
-  const [left, right] = [`${name}_u`, `${name}_v`];
-  const { layer, weight } = replace(module, name, (layer) => {
-    // The two vectors get nearer to those of the largest singular value with each round.
-    for (let round = 0; round < rounds && truth(layer.get("training")); round++) {
-      withoutGrad(() => {
-        iterate(layer, right, (matrix) => read(layer, left).matmul(matrix));
-        iterate(layer, left, (matrix) => matrix.matmul(read(layer, right)));
-      });
-    }
-    return computed(() => {
-      const [u, v] = [left, right].map((vector) => read(layer, vector).clone());
-      return read(layer, `${name}_orig`).div(u.matmul(matrixOf(layer).matmul(v)));
-    });
-  });
+  const { layer, weight } = takeWeight(module, name);
+  const { start, normalized } = spectral(layer, name, eps, dim, ["v", "u"]);
   layer.assign({ [`${name}_orig`]: weight, [name]: weight.attribute("data") });
-  for (const [at, vector] of [left, right].entries()) {
-    const start = () => unit(normal([matrixOf(layer).shape[at]], weight.handle.dtype));
-    layer.register("_buffers", vector, computed(start));
-  }
+  start(layer, weight);
+  setBeforeForward(layer, name, (own) =>
+    normalized(own, own.get(`${name}_orig`), truth(own.get("training")) ? rounds : 0),
+  );
   return layer;
 }
 

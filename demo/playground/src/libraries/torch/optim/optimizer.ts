@@ -1,4 +1,5 @@
 // `optim.Optimizer`. Its groups and its state are Python's dicts, which scripts read and change.
+
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict, PySet } from "../../../python/containers.ts";
 import { typeError, valueError } from "../../../python/errors.ts";
@@ -7,7 +8,8 @@ import { item } from "../../../python/items.ts";
 import { attribute, callMethod } from "../../../python/members.ts";
 import { collections } from "../../../python/modules/collections.ts";
 import { deepCopy } from "../../../python/modules/copy.ts";
-import { call, Native } from "../../../python/natives.ts";
+import { call } from "../../../python/natives.ts";
+import { typeOf } from "../../../python/types.ts";
 import { listOf, text, typeName, type Value } from "../../../python/values.ts";
 import { reworded } from "../../common/errors.ts";
 import { zeroGrad } from "../nn/module.ts";
@@ -18,8 +20,7 @@ export const groupsOf = (optimizer: Value) =>
 export const parametersIn = (group: Dict) => listOf(item(group, "params")) as TorchTensor[];
 const allParameters = (optimizer: Value) => groupsOf(optimizer).flatMap(parametersIn);
 
-const emptyState = () =>
-  call(collections.attribute("defaultdict"), [new Native("dict", () => new Dict())]) as Dict;
+const emptyState = () => call(collections.attribute("defaultdict"), [typeOf(new Dict())]) as Dict;
 
 function addGroup(self: Instance, group: Value): undefined {
   if (!(group instanceof Dict))

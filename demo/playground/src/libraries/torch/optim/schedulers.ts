@@ -32,13 +32,15 @@ function setRates(self: Instance, values: Value[]): undefined {
 
 function start(self: Instance, optimizer: Value, lastEpoch: Value = -1n): Value {
   refuseIf(int(lastEpoch) !== -1, "a scheduler that resumes from last_epoch");
-  self.fields.set("optimizer", optimizer).set("last_epoch", -1n);
+  self.fields.set("optimizer", optimizer).delete("last_epoch");
   for (const group of groups(self))
     if (!group.has("initial_lr")) group.set("initial_lr", item(group, "lr"));
   self.fields.set(
     "base_lrs",
     groups(self).map((group) => item(group, "initial_lr")),
   );
+  self.fields.set("last_epoch", -1n).set("_step_count", 0n);
+  self.fields.set("_is_initial", false).set("_get_lr_called_within_step", false);
   return callMethod(self, "step");
 }
 
@@ -50,6 +52,7 @@ export const SCHEDULER = nativeClass("torch.optim.lr_scheduler.LRScheduler", {
     "__init__(optimizer, last_epoch=-1)": start,
     "step()": (self) => {
       advance(self);
+      self.fields.set("_step_count", binary("+", self.attribute("_step_count"), 1n));
       return setRates(self, listOf(callMethod(self, "get_lr")));
     },
     "get_last_lr()": (self) => self.attribute("_last_lr"),

@@ -127,6 +127,10 @@ const others = maps({
     sw.where(x.mul(beta).gt(threshold), whole(x), softplus(x.mul(beta)).div(beta)),
   "softsign(input: Tensor)": (x) => recordedAs("Div", x.div(x.abs().add(1))),
   "tanhshrink(input: Tensor)": (x) => recordedAs("Sub", x.sub(x.tanh())),
+  "hardshrink(input: Tensor, lambd: float=0.5)": (x, width) =>
+    sw.where(x.abs().le(width), 0, whole(x)),
+  "softshrink(input: Tensor, lambd: float=0.5)": (x, width) =>
+    sw.where(x.abs().le(width), 0, whole(x).sub(x.sign().mul(width))),
   "logsigmoid(input: Tensor)": (x) => recordedAs("LogSigmoid", softplus(whole(x).neg()).neg()),
   "prelu(input: Tensor, weight: Tensor)": (x, weight) =>
     recordedAs(

@@ -206,7 +206,11 @@ export const shuffleRows = maps({
 export const imageRows: Row[] = [
   ...shuffleRows,
   ...samplingRows,
-  ...maps({ "pad(input: Tensor, pad: ints, mode: str='constant', value: float=None)": pad }),
+  ...maps({
+    "channel_shuffle(input: Tensor, groups: int)": (x, g) =>
+      inFormatOf(x.rearrange("n (g c) ... -> n (c g) ...", { g }), x),
+    "pad(input: Tensor, pad: ints, mode: str='constant', value: float=None)": pad,
+  }),
   row("maps", `interpolate|upsample(${RESIZING}, recompute_scale_factor: bool=None)`, interpolate),
   row("computes", `unfold(input: Tensor, ${SLIDING})`, (input, ...sliding) =>
     recordedAs(

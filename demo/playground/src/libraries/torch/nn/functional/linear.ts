@@ -1,9 +1,11 @@
 // Linear maps, embeddings and attention.
+
 import { indexError, runtimeError, valueError } from "../../../../python/errors.ts";
-import { spendProducts } from "../../../common/call.ts";
+import { current, spendProducts } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
 import { choice, refuseIf, reworded } from "../../../common/errors.ts";
 import { computes, maps, type Row } from "../../../common/table.ts";
+import { write } from "../../../common/write.ts";
 import {
   arranged,
   orderOf,
@@ -14,6 +16,7 @@ import {
 } from "../../../formulas/layout.ts";
 import { matmul } from "../../../formulas/products.ts";
 import { scalarTypeName } from "../../dtypes.ts";
+import { objectOf } from "../../tensor.ts";
 import { checkChance, dropped } from "./activations.ts";
 import { checkSameDType, nn, recordedAs } from "./shared.ts";
 
@@ -44,23 +47,33 @@ function checkRange(indices: Tensor, count: number): boolean {
   return Number(indices.amin().item()) >= 0 && Number(indices.amax().item()) < count;
 }
 
+/** Scales the rows that are looked up down to a length, in the table itself. */
+function shorten(weight: Tensor, indices: Tensor, most: number, p: number): void {
+  refuseIf(current.lacksValues, "an embedding with max_norm at this size");
+  const [table, places] = [weight.detach(), indices.flatten()];
+  const rows = table.indexSelect(0, places);
+  const lengths = rows.norm(1, { p, keepDim: true });
+  const shortened = sw.where(lengths.gt(most), rows.mul(most).div(lengths.add(1e-7)), rows);
+  write(objectOf(weight), () => table.indexPut_([places], shortened));
+}
+
 function embedding(
   indices: Tensor,
   weight: Tensor,
   padding: number | null,
   maxNorm: number | null,
-  _normType = 2,
+  normType = 2,
   scalesByCount = false,
   isSparse = false,
 ): Tensor {
   refuseIf(scalesByCount || isSparse, "an embedding with scale_grad_by_freq or sparse");
-  refuseIf(maxNorm !== null, "an embedding with max_norm");
   if (indices.dtype !== "int64" && indices.dtype !== "int32") {
     throw runtimeError(
       `Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; but got torch.${scalarTypeName(indices.dtype)}Tensor instead (while checking arguments for embedding)`,
     );
   }
   if (!checkRange(indices, weight.shape[0])) throw indexError("index out of range in self");
+  if (maxNorm !== null) shorten(weight, indices, maxNorm, normType);
   const rows = nn.embedding(indices, weight);
   if (padding === null || !rows.requiresGrad) return rows;
   const isPadding = indices.eq(padding < 0 ? padding + weight.shape[0] : padding);

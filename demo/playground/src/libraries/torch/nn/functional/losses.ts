@@ -235,6 +235,25 @@ export const lossRows: Row[] = [
       return composed(isLog ? "Mul" : "Sub", losses, reductionOf(sizeAverage, reduces, given));
     },
   ),
+  row("maps", `soft_margin_loss(${PAIR}, ${REDUCING})`, (x, signs, ...how) =>
+    saving(reduced(softplus(x.mul(signs).neg()), reductionOf(...how)), x, signs),
+  ),
+  row(
+    "maps",
+    `multilabel_soft_margin_loss(${PAIR}, weight: Tensor=None, ${REDUCING})`,
+    (x, target, weight, ...how) => {
+      const losses = softplus(x).sub(x.mul(target));
+      return composed("Div", (weight ? losses.mul(weight) : losses).mean(-1), reductionOf(...how));
+    },
+  ),
+  row(
+    "maps",
+    `hinge_embedding_loss(${PAIR}, margin: float=1, ${REDUCING})`,
+    (x, signs, margin, ...how) => {
+      const apart = sw.where(signs.ne(1), hinge(x.neg().add(margin)), 0);
+      return composed("Add", apart.add(sw.where(signs.ne(-1), x, 0)), reductionOf(...how));
+    },
+  ),
   row(
     "maps",
     `margin_ranking_loss(input1: Tensor, input2: Tensor, target: Tensor, margin: float=0, ${REDUCING})`,
@@ -270,4 +289,4 @@ export const lossRows: Row[] = [
   ),
 ];
 
-const hinge = (x: Tensor) => x.clamp(0, null);
+const hinge = (x: Tensor) => sw.where(x.lt(0), 0, x);

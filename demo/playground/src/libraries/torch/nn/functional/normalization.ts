@@ -6,7 +6,7 @@ import { floatLimits } from "../../../common/dtypes.ts";
 import { refuseIf, reworded } from "../../../common/errors.ts";
 import { computes, maps, type Row } from "../../../common/table.ts";
 import { dropValues, uncounted } from "../../../common/write.ts";
-import { broadcast, filled, product, range, sameInts } from "../../../formulas/layout.ts";
+import { broadcast, filled, product, range, sameInts, unsaved } from "../../../formulas/layout.ts";
 import {
   byChannel,
   checkSameDType,
@@ -100,7 +100,7 @@ function instanceNorm(
     mean.mul_(1 - momentum).add_(planes.mean([0, 2]).mul(momentum));
     variance.mul_(1 - momentum).add_(planes.var(2).mean(0).mul(momentum));
   }
-  return recordedAs("View", groupNorm(x, x.shape[1], weight, bias, eps));
+  return recordedAs("View", groupNorm(x, x.shape[1], weight && unsaved(weight), bias, eps));
 }
 
 function checkLastDims(x: Tensor, shape: number[]): void {

@@ -61,7 +61,7 @@ function build(self: TorchModule, args: Arguments): void {
   fill(output, "bias", "zeros_");
 }
 
-/** Queries, keys and values as [batch, heads, length, features], from [batch, length, width]. */
+/** Queries, keys and values as [batch, heads, length, features], from [length, batch, width]. */
 function projected(self: TorchModule, inputs: Tensor[]): Tensor[] {
   const weights =
     optional(self.get("in_proj_weight"))?.chunk(3) ??
@@ -70,7 +70,7 @@ function projected(self: TorchModule, inputs: Tensor[]): Tensor[] {
   return inputs.map((x, at) =>
     linear(x, weights[at], biases?.[at] ?? null)
       .unflatten(-1, [int(self.get("num_heads")), -1])
-      .transpose(1, 2),
+      .permute([1, 2, 0, 3]),
   );
 }
 
@@ -141,7 +141,7 @@ function attend(
   const isBatchFirst = ndim === 3 && truth(self.get("batch_first"));
   const [q, k, v] = projected(
     self,
-    given.map((x) => (ndim === 2 ? x.unsqueeze(0) : isBatchFirst ? x : x.transpose(0, 1))),
+    given.map((x) => (ndim === 2 ? x.unsqueeze(1) : isBatchFirst ? x.transpose(0, 1) : x)),
   );
   if (k.shape[0] !== q.shape[0])
     throw reworded(runtimeError("query and key must have the same batch size"));

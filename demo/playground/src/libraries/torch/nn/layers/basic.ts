@@ -207,6 +207,8 @@ export const basicLayers = [
   wrapper("activation.LogSigmoid()", "logsigmoid"),
   wrapper("activation.Tanh()", "tanh"),
   wrapper("activation.Tanhshrink()", "tanhshrink"),
+  wrapper("activation.Hardshrink(lambd=0.5)", "hardshrink", ":lambd"),
+  wrapper("activation.Softshrink(lambd=0.5)", "softshrink", ":lambd"),
   wrapper("activation.Softsign()", "softsign"),
   wrapper("activation.Softplus(beta=1.0, threshold=20.0)", "softplus", "beta threshold"),
   wrapper("activation.Softmax(dim?)", "softmax", "dim"),

@@ -10,7 +10,7 @@ import {
   truth,
   type Value,
 } from "../../../../python/values.ts";
-import { choice } from "../../../common/errors.ts";
+import { choice, reworded } from "../../../common/errors.ts";
 import { torchTensorOf } from "../../tensor.ts";
 import { paddingPairs } from "../functional/convolution.ts";
 import { functional } from "../functional/index.ts";
@@ -125,6 +125,23 @@ function convolve(
   return run(functional.call("pad", [input, intTuple(pairs.reverse().flat()), mode]), 0n);
 }
 
+/** The `output_padding` with which a transposed convolution gives these sizes. */
+function paddingFor(self: TorchModule, input: Value, sizes: number[]): Value {
+  const [kernel, stride, padding, dilation] = ["kernel_size", "stride", "padding", "dilation"].map(
+    (name) => ints(self.get(name)),
+  );
+  const lengths = torchTensorOf(input).handle.shape.slice(-kernel.length);
+  const extras = lengths.map(
+    (length, at) =>
+      sizes[at] -
+      ((length - 1) * stride[at] - 2 * padding[at] + dilation[at] * (kernel[at] - 1) + 1),
+  );
+  if (extras.every((extra, at) => extra >= 0 && extra < stride[at])) return intTuple(extras);
+  throw reworded(
+    valueError(`requested an output size of [${sizes.join(", ")}], which is not valid`),
+  );
+}
+
 const resetConvolution = (self: TorchModule) =>
   fillByFan(self, "weight bias", fansOf(torchTensorOf(self.get("weight")).handle)[0]);
 
@@ -154,13 +171,17 @@ const convolutions = RANKS.flatMap((dims) => [
       reset: resetConvolution,
       shows: (self) => showConvolution(self, dims),
       methods: {
-        "forward(input)": (self, input) =>
-          forwardTo(
-            self,
-            `conv_transpose${dims}d`,
-            [input],
-            "weight bias stride padding output_padding groups dilation",
-          ),
+        "forward(input, output_size?)": (self, input, sizes) => {
+          const tensors = [
+            input,
+            ...["weight", "bias", "stride", "padding"].map((name) => self.get(name)),
+          ];
+          const extra =
+            sizes === null
+              ? self.get("output_padding")
+              : paddingFor(self, input, ints(sizes).slice(-dims));
+          return forwardTo(self, `conv_transpose${dims}d`, [...tensors, extra], "groups dilation");
+        },
       },
     },
   ),
@@ -293,6 +314,7 @@ export const imageLayers = [
     mode: "bilinear",
     align_corners: true,
   }),
+  wrapper("channelshuffle.ChannelShuffle(groups)", "channel_shuffle", "groups"),
   wrapper("pixelshuffle.PixelShuffle(upscale_factor)", "pixel_shuffle", "upscale_factor"),
   wrapper("pixelshuffle.PixelUnshuffle(downscale_factor)", "pixel_unshuffle", "downscale_factor"),
   wrapper(`fold.Unfold(${SLIDING})`, "unfold", "kernel_size dilation padding stride"),

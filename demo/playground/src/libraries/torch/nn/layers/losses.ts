@@ -48,6 +48,9 @@ export const lossLayers = [
   loss(`CrossEntropyLoss(${CLASSES}, label_smoothing=0.0)`, "cross_entropy"),
   loss(`BCELoss(weight?, ${REDUCING})`, "binary_cross_entropy"),
   loss(`BCEWithLogitsLoss(weight?, ${REDUCING}, pos_weight?)`, "binary_cross_entropy_with_logits"),
+  loss(`SoftMarginLoss(${REDUCING})`, "soft_margin_loss"),
+  loss(`MultiLabelSoftMarginLoss(weight?, ${REDUCING})`, "multilabel_soft_margin_loss"),
+  loss(`HingeEmbeddingLoss(margin=1.0, ${REDUCING})`, "hinge_embedding_loss"),
   loss(`KLDivLoss(${REDUCING}, log_target=False)`, "kl_div"),
   loss(
     `MarginRankingLoss(margin=0.0, ${REDUCING})`,

@@ -6,6 +6,7 @@ import { handleOf, own, perform, spend, tuple } from "../../../common/call.ts";
 import * as sw from "../../../common/core.ts";
 import { choice, refuseIf, reworded } from "../../../common/errors.ts";
 import { range, sameInts, shapeText } from "../../../formulas/layout.ts";
+import { alsoSave } from "../../autograd/graph.ts";
 import { torch } from "../../library.ts";
 import { TorchTensor, torchTensorOf } from "../../tensor.ts";
 import { dropped } from "../functional/activations.ts";
@@ -148,7 +149,7 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
   }
   const swaps = !packing && source.ndim === 3 && truth(self.get("batch_first"));
   const [layers, directions] = [int(self.get("num_layers")), directionsOf(self)];
-  let x = swaps ? source.transpose(0, 1) : source;
+  let x = swaps ? source.transpose(0, 1).contiguous() : source;
   const shape = [layers * directions.length, ...x.shape.slice(1, -1), int(self.get("hidden_size"))];
   const first = stateFrom(given, cell, shape, source);
   const lengths = packing && indexTensor(packing.lengths).unsqueeze(1);
@@ -180,12 +181,18 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
   );
   const last = cell.states > 1 ? tuple(state) : state[0];
   if (packing) return tuple([pack(recordedAs("Cat", x), packing), last]);
+  // PyTorch has one kernel for a layer of a float32 LSTM, which saves more than its steps would.
+  const isFused = cell.states > 1 && x.dtype === "float32";
+  const made = isFused ? "MkldnnRnnLayerBackward0" : "StackBackward0";
   const output = swaps
-    ? named(
-        x.transpose(0, 1),
-        `TransposeBackward${cell.states > 1 && x.dtype === "float32" ? 0 : 1}`,
-      )
-    : named(x, squeezed || (directions.length > 1 ? "CatBackward0" : "StackBackward0"));
+    ? named(x.transpose(0, 1), `TransposeBackward${isFused ? 0 : 1}`)
+    : named(x, squeezed || (directions.length > 1 ? "CatBackward0" : made));
+  if (isFused) {
+    const biases = self.tensors("_parameters").filter(([name]) => name.startsWith("bias"));
+    const saved = [...biases.map(([, bias]) => bias), ...(directions.length > 1 ? [] : [output])];
+    for (const result of [x, ...state.map(({ handle }) => handle)])
+      for (const tensor of saved) alsoSave(result, "LSTM", tensor);
+  }
   return tuple([output, last]);
 }
 

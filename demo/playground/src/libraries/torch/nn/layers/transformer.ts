@@ -152,17 +152,18 @@ function dropsPadding(self: TorchModule, input: Value, padding: Value): boolean 
     x.handle.ndim === 3 &&
     !(session.gradEnabled && tensors.some(({ handle }) => handle.requiresGrad));
   // The padding must all be at the end of its sequence.
+  if (!truth(self.get("mask_check"))) return isFast;
   const flags = () => handleOf(torchTensorOf(padding)).ne(0);
   return isFast && ask(torch, () => Boolean(flags().cumsum(1).gt(0).eq(flags()).all().item()));
 }
 
 const encoder = layer(
-  "transformer.TransformerEncoder(encoder_layer, num_layers, norm?, enable_nested_tensor=True)",
+  "transformer.TransformerEncoder(encoder_layer, num_layers, norm?, enable_nested_tensor=True, mask_check=True)",
   {
-    absent: "mask_check use_nested_tensor",
+    absent: "use_nested_tensor",
     build(self, args) {
       buildStack(self, args.encoder_layer, args);
-      self.assign({ enable_nested_tensor: args.enable_nested_tensor });
+      self.assign({ enable_nested_tensor: args.enable_nested_tensor, mask_check: args.mask_check });
     },
     methods: {
       "forward(src, mask?, src_key_padding_mask?, is_causal?)": (
@@ -214,10 +215,24 @@ const transformer = layer(
         if (tensor.handle.ndim > 1) init("xavier_uniform_", [tensor]);
     },
     methods: {
-      "forward(src, tgt, src_mask?, tgt_mask?, memory_mask?, src_key_padding_mask?, tgt_key_padding_mask?, memory_key_padding_mask?)":
-        (self, source, target, sourceMask, mask, memoryMask, sourcePadding, ...paddings) => {
-          const memory = call(self.get("encoder"), [source, sourceMask, sourcePadding]);
-          return call(self.get("decoder"), [target, memory, mask, memoryMask, ...paddings]);
+      "forward(src, tgt, src_mask?, tgt_mask?, memory_mask?, src_key_padding_mask?, tgt_key_padding_mask?, memory_key_padding_mask?, src_is_causal?, tgt_is_causal?)":
+        (self, source, target, sourceMask, mask, memoryMask, sourcePadding, ...rest) => {
+          const [padding, memoryPadding, isSourceCausal, isCausal] = rest;
+          const memory = call(self.get("encoder"), [
+            source,
+            sourceMask,
+            sourcePadding,
+            isSourceCausal,
+          ]);
+          return call(self.get("decoder"), [
+            target,
+            memory,
+            mask,
+            memoryMask,
+            padding,
+            memoryPadding,
+            isCausal,
+          ]);
         },
     },
   },
