@@ -99,6 +99,27 @@ function withBackwardHooks(module: TorchModule, args: Value[], forward: (args: V
   return result instanceof Tuple ? new Tuple(outputs) : outputs[0];
 }
 
+/** The layers that are one op of one tensor in PyTorch too. */
+const ONE_OP = /^torch\.nn\.modules\.activation\.(ReLU6?|LeakyReLU|G?ELU|SiLU|Sigmoid|Tanh)$/;
+
+/** On those layers the old kind of hook meets the same gradients as the new kind. */
+function withOneOpHooks(module: TorchModule, input: Value, forward: (args: Value[]) => Value) {
+  const ofOutput: Value[] = [];
+  const watch = (gradients: Value[]) =>
+    hooksOf(module, "_last_op_hooks").reduce(
+      (given: Value[], hook) =>
+        listOf(call(hook, [module, new Tuple(given), new Tuple([...ofOutput])]) ?? given),
+      gradients,
+    );
+  const result = forward(tapped([input], [module, ofOutput], watch));
+  const remember = new Native("hook", ([gradient]) => {
+    ofOutput[0] = gradient;
+    return null;
+  });
+  if (needsGrad(result)) registerHook(result as TorchTensor, remember, "hooks");
+  return result;
+}
+
 /** The old kind of hook sits on the module's last op, whose operands only PyTorch's graph knows. */
 function hookLastOp(module: TorchModule, result: Value, hook: Value): void {
   refuseIf(!(result instanceof TorchTensor), "register_backward_hook() with several outputs");
@@ -128,12 +149,16 @@ export function callWithHooks(module: TorchModule, given: Value[], keywords: Key
     if (takeKeywords.has(hook)) [args, options] = [listOf(item(changed, 0n)), item(changed, 1n)];
     else args = asItems(changed);
   }
-  const result = withBackwardHooks(module, args, (inputs) =>
+  const forward = (inputs: Value[]) =>
     hooksOf(module, "_forward_hooks").reduce(
       (output: Value, hook) => call(hook, [...shown(hook, inputs), output]) ?? output,
       callMethod(module, "forward", inputs, keywordsOf(options)),
-    ),
-  );
-  for (const hook of hooksOf(module, "_last_op_hooks")) hookLastOp(module, result, hook);
+    );
+  const oldHooks = hooksOf(module, "_last_op_hooks");
+  const isOneOp = oldHooks.length > 0 && args.length === 1 && ONE_OP.test(module.type.name);
+  if (isOneOp && !truth(module.fields.get("inplace") ?? false))
+    return withOneOpHooks(module, args[0], forward);
+  const result = withBackwardHooks(module, args, forward);
+  for (const hook of oldHooks) hookLastOp(module, result, hook);
   return result;
 }

@@ -1,7 +1,7 @@
 // The module `torch.nn`.
 
 import type { PyClass } from "../../../python/classes.ts";
-import { Module } from "../../../python/natives.ts";
+import { functions, Module } from "../../../python/natives.ts";
 import type { Value } from "../../../python/values.ts";
 import { LibraryModule } from "../../common/table.ts";
 import { containers, DATA_PARALLEL } from "./containers.ts";
@@ -9,6 +9,7 @@ import { functional } from "./functional/index.ts";
 import { initModule } from "./init.ts";
 import { ATTENTION } from "./layers/attention.ts";
 import { basicLayers } from "./layers/basic.ts";
+import { tupleOf } from "./layers/define.ts";
 import { CONVOLUTION, imageLayers } from "./layers/images.ts";
 import { lazyForms } from "./layers/lazy.ts";
 import { lossBases, lossLayers } from "./layers/losses.ts";
@@ -56,6 +57,14 @@ export function nnModule(parameterType: Value): Module {
       ...classes,
       module: new Module("torch.nn.modules.module", { Module: MODULE }),
       loss: new Module("torch.nn.modules.loss", byName([...lossBases, ...lossLayers])),
+      utils: new Module(
+        "torch.nn.modules.utils",
+        functions({
+          "_single(x)": (x) => tupleOf(x, 1),
+          "_pair(x)": (x) => tupleOf(x, 2),
+          "_triple(x)": (x) => tupleOf(x, 3),
+        }),
+      ),
       batchnorm: new Module("torch.nn.modules.batchnorm", { _BatchNorm: BATCH_NORM }),
       conv: new Module("torch.nn.modules.conv", { _ConvNd: CONVOLUTION }),
     }),
