@@ -14,6 +14,7 @@ typedef struct {
   sw_matrix matrix;
   const sw_transposer *transposer;
   bool is_staged;
+  size_t strip;  // how many columns go through all the rows before the next ones start
   ptrdiff_t column_offsets[SW_MAX_MATRIX_COLUMNS], row_offsets[SW_MAX_MATRIX_ROWS];
 } transposition;
 
@@ -113,6 +114,19 @@ static bool suits_wide_parts(const sw_matrix *matrix) {
   return matrix->column_stride != 0 && (matrix->width == 3 || !columns_collide(matrix, 128));
 }
 
+// Long columns that lie pages apart are each a stream of the source, and the hardware prefetches
+// only so many. Strips keep them few. That pays if the rows are short and packed, so that the
+// destination is one run that stays in the cache from strip to strip.
+static size_t strip_columns(const sw_matrix *matrix) {
+  enum { STREAMS = 32, PAGE = 4096, LONG_COLUMN = 1024, SHORT_ROW = 512 };
+  size_t row_bytes = matrix->columns * matrix->width;
+  bool has_streams = matrix->rows * matrix->width >= LONG_COLUMN &&
+                     (matrix->column_stride >= PAGE || matrix->column_stride <= -PAGE);
+  bool is_one_run = row_bytes <= SHORT_ROW && (size_t)matrix->row_offsets[1] == row_bytes;
+  return has_streams && is_one_run && matrix->columns >= (size_t)2 * STREAMS ? STREAMS
+                                                                             : matrix->columns;
+}
+
 // The loops outside a matrix are in the destination's order. If one of them takes a shorter step in
 // the source than the first takes in the destination, it goes first instead.
 static void take_nearest_loop_next(sw_loop_nest *nest, int matrix_loops) {
@@ -146,14 +160,15 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .column_offsets = plan->column_offsets,
       .row_offsets = plan->row_offsets,
   };
+  plan->strip = strip_columns(&plan->matrix);
   plan->is_staged = needs_stage(&plan->matrix);
-  plan->transposer = sw_transposer_for(width, plan->matrix.columns, plan->matrix.rows,
-                                       suits_wide_parts(&plan->matrix));
+  plan->transposer =
+      sw_transposer_for(width, plan->strip, plan->matrix.rows, suits_wide_parts(&plan->matrix));
   const sw_block_shape *part = &plan->transposer->part;
   schedule->excess[SW_FROM] = (sw_loaded_rows(*part) - part->rows) * width;
   schedule->order =
       plan->is_staged ? (sw_block_order){columns.count, 4 / width, SW_CACHE_LINE / width, 4 / width}
-                      : (sw_block_order){columns.count, part->columns, part->rows, 0};
+                      : (sw_block_order){columns.count, part->columns, part->rows, plan->strip};
 
   // Tiles follow each other along the source, which is what the hardware prefetches best.
   int matrix_loops = columns.count + rows.count;
@@ -175,7 +190,15 @@ static void transpose(const sw_schedule *schedule, const sw_copy_tile *tile) {
     }
     return;
   }
-  plan->transposer->move(&plan->matrix, tile);
+  sw_matrix strip = plan->matrix;
+  sw_copy_tile shifted = *tile;
+  for (size_t left = plan->matrix.columns; left > 0; left -= strip.columns) {
+    // The last strip takes in what would be too narrow for a part.
+    strip.columns = left < plan->strip + plan->transposer->part.columns ? left : plan->strip;
+    plan->transposer->move(&strip, &shifted);
+    strip.column_offsets += strip.columns;
+    shifted.to += strip.columns * strip.width;
+  }
 }
 
 const sw_copy_kernel sw_copy_transpose = {

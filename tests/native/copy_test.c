@@ -219,6 +219,12 @@ static void transposes_whose_columns_crowd_the_cache(void) {
   }
 }
 
+static void long_columns_into_short_rows(void) {
+  EACH(width, 2, 3, 4, 8) EACH(columns, 64, 65, 79, 80, 97, 128) EACH(apart, 4200, -4200) {
+    check_view(1, SW_INTS(515, columns, width), SW_INTS(width, apart, 1));
+  }
+}
+
 static void large_transposes(void) {
   EACH(width, 2, 4, 8)
   check_view(width, SW_INTS(48000 / width, 91), SW_INTS(1, 24007));
@@ -507,6 +513,7 @@ int main(void) {
   RUN(transposes_with_power_of_two_strides);
   RUN(transposes_at_every_edge_of_the_stage);
   RUN(transposes_whose_columns_crowd_the_cache);
+  RUN(long_columns_into_short_rows);
   RUN(large_transposes);
   RUN(transposes_whose_columns_span_several_dims);
   RUN(transposes_thinner_than_a_block);
