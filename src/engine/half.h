@@ -14,6 +14,7 @@ enum {
 // How many more bits the significand of a float32 has.
 enum { SW_F16_DROPPED_BITS = 13 };
 
+// NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself
 SW_TEMPLATE sw_i32x4 sw_is_nan(sw_vector floats) { return (sw_f32x4)floats != (sw_f32x4)floats; }
 
 // Four at a time, each from the low bits of its lane.

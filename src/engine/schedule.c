@@ -210,9 +210,8 @@ static void move_tile_at_end(const sw_schedule *schedule, sw_copy_tile *tile, sa
     if (i == schedule->series_count) return;
     sw_block_series rest = all[i];
     trim_series(schedule, tile, &rest, limits);
-    tile->series = &rest;
-    tile->end = &rest + 1;
-    if (rest.count > 0) move_tile(schedule, tile, i);
+    sw_copy_tile trimmed = {tile->to, tile->from, &rest, &rest + 1, tile->advance, tile->workspace};
+    if (rest.count > 0) move_tile(schedule, &trimmed, i);
   }
 }
 
