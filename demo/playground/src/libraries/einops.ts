@@ -47,6 +47,21 @@ const axesOf = (pattern: string) =>
     .split("->")
     .map((side): string[] => side.match(/[^\s().,]+/g)?.filter((name) => name !== "1") ?? []);
 
+/** Names the call after the last op that einops would run, for `grad_fn`. `op` comes before a reshape. */
+function endingIn(op: string, result: Tensor, x: Tensor, pattern: string): Tensor {
+  const isReshaped = /\(\s*[^\s)]+\s+[^\s)]|\(\s*\)|\b1\b/.test(pattern.split("->")[1] ?? "");
+  const isCopy = /^(permute|expand|view)$/.test(op) && !result.sharesStorage(x);
+  const name = isReshaped
+    ? isCopy
+      ? "unsafe_view"
+      : result.isContiguous()
+        ? "view"
+        : "reshape_alias"
+    : op;
+  Object.assign(current, { name, isRenamed: true });
+  return result;
+}
+
 function rearrange(x: Tensor, pattern: string, lengths: Dict): Tensor {
   const [left, right = []] = axesOf(pattern);
   const added = right.filter((name) => !left.includes(name));
@@ -55,10 +70,11 @@ function rearrange(x: Tensor, pattern: string, lengths: Dict): Tensor {
       `Identifiers only on one side of expression (should be on both): ${added.join(", ")}`,
     );
   const result = x.rearrange(pattern, sizesOf(lengths));
+  const movesRest = pattern.includes("...") && !result.isContiguous();
   // einops leaves out each step that would change nothing.
   return left.join() === right.join() && samePlace(result, x) && !pattern.includes("(")
     ? x
-    : result;
+    : endingIn(left.join() === right.join() && !movesRest ? "view" : "permute", result, x, pattern);
 }
 
 /** With NumPy, einops repeats by `np.tile`, which copies. With PyTorch it expands. */
@@ -66,7 +82,7 @@ function repeat(x: Tensor, pattern: string, lengths: Dict): Tensor {
   const repeated = x.rearrange(pattern, sizesOf(lengths));
   return current.library.name === "numpy" && repeated.numel > x.numel
     ? arranged(repeated)
-    : repeated;
+    : endingIn("expand", repeated, x, pattern);
 }
 
 /** NumPy's reductions keep the order in memory of the axes that are left, unless some then merge. */
@@ -85,6 +101,14 @@ function inSourceOrder(reduced: Tensor, x: Tensor, pattern: string): Tensor {
       );
 }
 
+const REDUCED_BY: Record<string, string> = {
+  sum: "Sum1",
+  mean: "Mean1",
+  prod: "Prod1",
+  max: "amax",
+  min: "amin",
+};
+
 function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): Result {
   const how = choice("reduction", reduction, ["min", "max", "sum", "mean", "prod", "any", "all"]);
   if (how === "mean" && !isInexact(x.dtype))
@@ -92,7 +116,12 @@ function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): R
       "NotImplementedError",
       "reduce_mean is not available for non-floating tensors",
     );
-  const reduced = x.reduce(pattern, how, sizesOf(lengths));
+  const reduced = endingIn(
+    REDUCED_BY[how] ?? how,
+    x.reduce(pattern, how, sizesOf(lengths)),
+    x,
+    pattern,
+  );
   if (reduced.ndim === 0) return current.library.present(reduced);
   return current.library.name === "numpy" ? inSourceOrder(reduced, x, pattern) : reduced;
 }

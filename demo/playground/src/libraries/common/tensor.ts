@@ -29,7 +29,8 @@ export abstract class PyTensor extends PyObject {
 
   /** PyTorch says so of a view taken with gradients off, too, though no gradient flows through it. */
   get requiresGrad(): boolean {
-    return this.handle.requiresGrad || Boolean(this.base?.handle.requiresGrad);
+    const { handle, base } = this;
+    return handle.requiresGrad || (base?.handle.dtype === handle.dtype && base.handle.requiresGrad);
   }
 
   /** Takes over what a view has from the tensor that it was made of. */

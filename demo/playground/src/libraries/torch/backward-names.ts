@@ -18,19 +18,27 @@ const RENAMED: Record<string, string> = {
   LinalgDet: "det",
   LinalgInvEx: "inv inverse",
   LinalgSolveEx: "solve",
-  Mm: "matmul",
+  Mm: "matmul matrix_power",
   Sub: "diff",
   Gather: "take_along_dim",
   LinalgCross: "cross",
   UnsafeView: "kron",
   Log1P: "log1p",
-  Squeeze4: "quantile",
-  Cat: "hstack vstack dstack column_stack",
+  Squeeze4: "quantile nanquantile",
+  Squeeze: "cov",
+  Sort: "msort",
+  Div1: "trapezoid cumulative_trapezoid",
+  Deg2Rad: "deg2rad",
+  Rad2Deg: "rad2deg",
+  Pow1: "float_power",
+  Rsub1: "rsub",
+  LinalgCholeskyEx: "cholesky",
+  Cat: "hstack vstack dstack column_stack gradient",
   Repeat: "tile",
   Mul: "outer",
   Div: "normalize nanmean true_divide",
-  Clamp1: "clamp",
-  LinalgVectorNorm: "norm vector_norm",
+  Clamp1: "clamp corrcoef",
+  LinalgVectorNorm: "norm vector_norm matrix_norm",
   NativeBatchNorm: "batch_norm",
   NativeLayerNorm: "layer_norm",
   NativeGroupNorm: "group_norm",
@@ -63,9 +71,12 @@ export function backwardNameOf({ name, inputs, results }: Call): string {
   const tensors = inputs.length + results.length;
   if (name === "clamp" && inputs.length > 1) return "ClampBackward0";
   if (name === "diag" && inputs[0].handle.ndim === 1) return "DiagEmbedBackward0";
+  if (/^(pow|remainder|fmod)_$/.test(name) && inputs.length > 1)
+    return backwardName(name).replace(/0$/, "1");
   if (name === "fill_" && inputs.length > 1) return "FillBackward3";
   if (/^scatter_?$/.test(name) && inputs.length === 2) return "ScatterBackward1";
-  if (/^(t|transpose|unsqueeze)_$/.test(name)) return backwardName(name).replace(/0$/, "1");
+  if (/^(t|transpose|unsqueeze|asinh|acosh|atanh)_$/.test(name))
+    return backwardName(name).replace(/0$/, "1");
   const isOverload = Object.hasOwn(TENSOR_OVERLOADS, name) && tensors >= TENSOR_OVERLOADS[name];
   return isOverload ? backwardName(name).replace(/0$/, "1") : backwardName(name);
 }

@@ -153,11 +153,13 @@ export class TorchTensor extends PyTensor {
     }
     const tracked = [this.handle, ...sources].some(({ requiresGrad }) => requiresGrad);
     if (this.isPiece && tracked && session.gradEnabled) {
-      throw reworded(
-        runtimeError(
-          `Output ${this.outputNumber} of ${this.madeBy?.replace(/Backward\d$/, "") ?? "an op"} is a view and is being modified inplace. This view is the output of a function that returns multiple views. Such functions do not allow the output views to be modified inplace. You should replace the inplace operation by an out-of-place one.`,
-        ),
-      );
+      const node = this.madeBy ?? "an op";
+      // Only the node of a Function has no digit after its name.
+      const reason = node.endsWith("Backward")
+        ? "This view was created inside a custom Function (or because an input was returned as-is) and the autograd logic to handle view+inplace would override the custom backward associated with the custom Function, leading to incorrect gradients. This behavior is forbidden. You can fix this by cloning the output of the custom Function."
+        : "This view is the output of a function that returns multiple views. Such functions do not allow the output views to be modified inplace. You should replace the inplace operation by an out-of-place one.";
+      const view = `Output ${this.outputNumber} of ${node.replace(/Backward\d?$/, "")}`;
+      throw reworded(runtimeError(`${view} is a view and is being modified inplace. ${reason}`));
     }
     for (const source of sources) {
       if (!source.overlaps(part) || samePlace(source, part)) continue;
