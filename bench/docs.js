@@ -95,7 +95,7 @@ export function writeFigures(run, seed) {
   for (const page of PAGES.map((path) => new URL(path, import.meta.url))) {
     const text = readFileSync(page, "utf8").replace(
       /<!-- figures: (\w+) -->.*?<!-- end -->/gs,
-      (_, name) => `<!-- figures: ${name} -->\n\n${sections[name]}\n\n<!-- end -->`,
+      (_, name) => `<!-- figures: ${name} -->\n${sections[name]}\n<!-- end -->`,
     );
     writeFileSync(page, text);
   }
