@@ -35,3 +35,9 @@ test("each call in the tables has given a result that was recorded", () => {
   // The recordings come from a machine with no GPU.
   assert.deepEqual([...uncalled], ["torch.Tensor.cuda"]);
 });
+
+test("sums that miss a whole number by a rounding error say why they print decimals", () => {
+  const notesOf = (source) => playground.runScript(source).steps.flatMap(({ notes }) => notes);
+  assert.match(notesOf("print(torch.tensor([0.99999994, 1.0]))").join(), /rounding error/);
+  assert.deepEqual(notesOf("print(torch.tensor([0.999, 1.0]))"), []);
+});

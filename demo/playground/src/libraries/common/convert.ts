@@ -116,9 +116,11 @@ function notANumber(value: Value): Error {
 }
 
 /** Makes a tensor of data whose own dtype is `natural`, cast as C would cast it. */
-export function fromData({ values }: Data, natural: sw.DType, dtype = natural): sw.Tensor {
+export function fromData({ values, reals }: Data, natural: sw.DType, dtype = natural): sw.Tensor {
   try {
-    if (kindOf(dtype) >= kindOf(natural)) return sw.tensor(values, { dtype });
+    // Numbers that have a dtype wrap where Python's own would have to fit.
+    const wraps = reals.length === 0 && dtype !== natural && kindOf(natural) === Kind.Integer;
+    if (kindOf(dtype) >= kindOf(natural) && !wraps) return sw.tensor(values, { dtype });
     const exact = kindOf(natural) === Kind.Float ? "float64" : natural;
     return sw.tensor(values, { dtype: exact }).to(dtype);
   } catch (error) {

@@ -230,7 +230,7 @@ export const READERS: { [Name in keyof Types]: (value: Value) => Types[Name] | u
 };
 
 /** Whether the real library is sure to refuse the value too. Of the rest, it may take some. */
-function isSurelyWrong(type: keyof Types, value: Value): boolean {
+function isSurelyWrong(name: string, type: keyof Types, value: Value): boolean {
   const items = itemsOf(value) ?? [value];
   const isTorch = current.library.name === "torch";
   if (type === "dtype") {
@@ -238,6 +238,8 @@ function isSurelyWrong(type: keyof Types, value: Value): boolean {
       isTorch || typeName(value) === "torch.dtype" || (items.length > 0 && items.every(isNumber))
     );
   }
+  if (type === "str") return isNumber(value);
+  if (type === "int" && name === "axis" && value !== null) return true;
   if (type === "int" || type === "ints") {
     return items.some((item) => typeof item === "number" || (isTorch && itemsOf(item)));
   }
@@ -263,7 +265,7 @@ export function read(name: string, parameters: Parameter[], bound: Value[]): unk
       const given = `'${typeName(value)}'`;
       const wrong = `${name}(): argument '${names[0]}' must be ${DESCRIPTIONS[type]}, not ${given}`;
       const lacking = `${name}() with this ${given} as '${names[0]}'`;
-      const error = isSurelyWrong(type, value)
+      const error = isSurelyWrong(names[0], type, value)
         ? reworded(typeError(wrong))
         : unsupported(lacking, `Here it must be ${DESCRIPTIONS[type]}.`);
       return new Mismatch(() => error, at + 1);

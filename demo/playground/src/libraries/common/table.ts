@@ -1,8 +1,10 @@
 // Tables of signatures, and the Python functions and modules that are made of them.
+
 import { PyError, suggestion, unsupported } from "../../python/errors.ts";
 import { Module, Native } from "../../python/natives.ts";
 import type { Keywords, Value } from "../../python/values.ts";
 import { current, type Effect, type Library, perform, type Result } from "./call.ts";
+import { reworded } from "./errors.ts";
 import realNames from "./real-names.generated.json" with { type: "json" };
 import {
   type ArgumentsOf,
@@ -21,6 +23,8 @@ export interface Row {
   parameters: Parameter[];
   effect: Effect;
   body: (...args: never[]) => unknown;
+  /** Whether it only recognises a wrong call, and so says nothing of any other. */
+  isMistake?: boolean;
 }
 
 type Body<Text, Returned> = (...args: ArgumentsOf<Text>) => Returned;
@@ -32,6 +36,15 @@ export function row<Text extends string>(
   body: Body<Text, unknown>,
 ): Row {
   return { ...parseSignature(signature), effect, body: body as Row["body"] };
+}
+
+/** An overload for a form of call that people often try, and that the real library refuses. */
+export function mistake(signature: string, advice: string): Row {
+  const body = () => {
+    const text = `${current.name}() received an invalid combination of arguments`;
+    throw reworded(new PyError("TypeError", text, advice));
+  };
+  return { ...parseSignature(signature), effect: "plain", body, isMistake: true };
 }
 
 const section =
@@ -95,7 +108,7 @@ export class Table {
         return perform(library, each.names[0], each.effect, () => runRow(library, each, bound));
       } catch (error) {
         if (!(error instanceof Mismatch)) throw error;
-        mismatches.push(error);
+        if (!each.isMistake) mismatches.push(error);
       }
     }
     throw mismatches.reduce((best, next) => (next.progress > best.progress ? next : best)).error();

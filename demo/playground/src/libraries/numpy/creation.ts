@@ -11,7 +11,7 @@ import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
-import { computes, plain, type Row, row } from "../common/table.ts";
+import { computes, mistake, plain, type Row, row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { lowerMask, vandermonde } from "../formulas/joining.ts";
 import {
@@ -309,6 +309,7 @@ export const creation: Row[] = [
       return sparse ? tuple(made) : sw.stack(made);
     },
   }),
+  mistake("array(first, second, third, *more)", "Pass the values as one list."),
   ...computes({
     "tri(N: int, M: int=None, k: int=0, dtype: dtype=None)": (rows, columns, offset, dtype) =>
       lowerMask(rows, columns ?? rows, offset).to(dtype ?? "float64"),

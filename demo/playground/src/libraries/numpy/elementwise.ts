@@ -204,9 +204,9 @@ export const elementwiseFunctions: Row[] = [
   ...ufuncRows,
   ...maps({
     "fix(x: Tensor, out)": (x) => ufunc("trunc", x),
-    "divmod(x1: Operand, x2: Operand)": (a, b) =>
+    "divmod(x1: Operand, x2: Operand, *, out)": (a, b) =>
       tuple([ufunc("floor_divide", a, b), ufunc("remainder", a, b)]),
-    "modf(x: Tensor)": (x) => {
+    "modf(x: Tensor, *, out)": (x) => {
       const value = cast(x, floating(x.dtype));
       return tuple([
         formulas.copysign(sw.where(value.isinf(), 0, formulas.frac(value)), value),

@@ -7,7 +7,7 @@ import * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
-import { computes, maps, plain, type Row, row } from "../common/table.ts";
+import { computes, maps, mistake, plain, type Row, row } from "../common/table.ts";
 import * as joining from "../formulas/joining.ts";
 import {
   arranged,
@@ -255,6 +255,10 @@ export const joins: Row[] = [
     "repeat(a: Tensor, repeats: Tensor, axis: int=None)": repeat,
     "diagflat(v: Tensor, k: int=0)": (x, offset) => joining.diagonalMatrices(x.flatten(), offset),
   }),
+  mistake(
+    `${Object.keys(joining.STACKS).join("|")}(first, second, *more)`,
+    "Pass the arrays as one list.",
+  ),
   ...plain({ "diag(v: Tensor, k: int=0)": diag }),
 ];
 

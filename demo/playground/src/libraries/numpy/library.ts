@@ -101,6 +101,9 @@ function checkOutDType(from: sw.DType, to: sw.DType): void {
 }
 
 function writeOut(out: Value, result: Result): Value {
+  if (result instanceof Tuple) {
+    return new Tuple(result.items.map((item, at) => writeOut(sequenceOf(out)?.[at] ?? null, item)));
+  }
   const target = arrayOf(out instanceof Tuple ? (sequenceOf(out)?.[0] ?? null) : out, "out");
   const made = isHandle(result) ? result : readTensor(result as Value);
   if (!made || !sameInts(made.shape, target.handle.shape)) {

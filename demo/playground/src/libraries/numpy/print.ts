@@ -1,16 +1,17 @@
 // Arrays and scalars as NumPy prints them. The package's own printer lays out the values.
 
 import type { Complex as CoreComplex, Scalar as CoreScalar, DType, Tensor } from "stridewise";
-import { formatFloats } from "../../../../../web/print/floats.js";
-import { formatValues } from "../../../../../web/print/values.js";
+import { alignRight, formatFloats } from "../../../../../web/print/floats.js";
+import { formatElements, formatValues } from "../../../../../web/print/values.js";
 import type { Dict } from "../../python/containers.ts";
 import { floatRepr, scientific } from "../../python/floats.ts";
-import { repr } from "../../python/format.ts";
+import { format, repr } from "../../python/format.ts";
 import { checkLength } from "../../python/limits.ts";
 import { call } from "../../python/natives.ts";
 import { Complex, text } from "../../python/values.ts";
 import { fromCore, itemOf } from "../common/convert.ts";
-import { kindOf, type PyNumber, realOf } from "../common/dtypes.ts";
+import { Kind, kindOf, type PyNumber, realOf } from "../common/dtypes.ts";
+import { refuseIf } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { shapeText } from "../formulas/layout.ts";
 import { Scalar } from "./scalar.ts";
@@ -22,6 +23,10 @@ export class PrintOptions {
   edgeItems = 3;
   lineWidth = 75;
   suppress = false;
+  /** Whether each float has all the digits of `precision`. */
+  fixed = false;
+  /** Whether a scalar's repr is its bare number, as before NumPy 2. */
+  bareScalars = false;
   /** A script's functions that give the text of an element, by the kind of its dtype. */
   formatter: Dict | null = null;
 }
@@ -44,6 +49,13 @@ export function scalarText(value: PyNumber, dtype: DType): string {
   return isLarge ? (value < 0 ? "-" : "") + scientific(Math.abs(short)) : floatRepr(short);
 }
 
+function withFixedDigits(elements: CoreScalar[], dtype: DType): string[] {
+  const options = session.state(PrintOptions);
+  const hasExponents = /e|j/.test(formatElements(elements, dtype, options).join());
+  refuseIf(hasExponents, "floatmode='fixed' for exponents or complex numbers");
+  return alignRight(elements.map((element) => format(Number(element), `#.${options.precision}f`)));
+}
+
 /** The keys of a formatter that apply to each kind, of which the first that is given wins. */
 const FORMATTER_KEYS = [
   ["bool"],
@@ -54,11 +66,11 @@ const FORMATTER_KEYS = [
 
 /** The script's own way to write elements of `dtype`, if it has given one. */
 function customFormat(dtype: DType) {
-  const { formatter } = session.state(PrintOptions);
+  const { formatter, fixed } = session.state(PrintOptions);
   const custom = [...FORMATTER_KEYS[kindOf(dtype)], "all"]
     .map((key) => formatter?.get(key))
     .find(Boolean);
-  if (!custom) return undefined;
+  if (!custom) return fixed && kindOf(dtype) >= Kind.Float ? withFixedDigits : undefined;
   return (elements: CoreScalar[]) =>
     elements.map((element) => text(call(custom, [new Scalar(fromCore(element, dtype), dtype)])));
 }

@@ -5,6 +5,8 @@ import { float, type Value } from "../../python/values.ts";
 import { cast } from "../common/convert.ts";
 import type { Tensor } from "../common/core.ts";
 import { refuseIf } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
 import { computes, maps, plain, type Row } from "../common/table.ts";
 import { einsumOperands, labelsOf, pairedDims } from "../formulas/contractions.ts";
 import { arranged } from "../formulas/layout.ts";
@@ -94,9 +96,10 @@ export const productRows: Row[] = [
       viewOfNew(
         multiplied([x, y], (a, b) => products.tensordot(a, b, ...pairedDims(axes, a.ndim))),
       ),
-    "einsum(*operands, optimize=False, out)": (args) => {
+    "einsum(*operands, optimize=False, out)": (args, optimize) => {
       const [spec, operands] = einsumOperands(args);
       const result = multiplied(operands, (...each) => products.einsum(spec, each));
+      if (optimize && result.ndim > 1) session.note(notes.optimized);
       return result.ndim === 0
         ? numpy.present(result)
         : result.sharesStorage(operands[0])

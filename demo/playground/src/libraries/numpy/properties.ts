@@ -29,7 +29,7 @@ import { DTYPES } from "./dtypes.ts";
 import { FlatIterator } from "./iterators.ts";
 import type { members } from "./operators.ts";
 import { isFortran, isOnlyFortran } from "./order.ts";
-import { viewAs } from "./views.ts";
+import { elementStrides, viewAs } from "./views.ts";
 
 const SHORT_FLAGS: Record<string, string> = {
   C: "C_CONTIGUOUS",
@@ -150,7 +150,10 @@ export const setters: typeof members.setters = {
       throw reworded(typeError("array does not have imaginary part to set"));
     (array.attribute("imag") as NdArray).setItem(ELLIPSIS, value);
   },
-  strides: () => refuseIf(true, "an assignment to strides. Use np.lib.stride_tricks.as_strided"),
+  strides: (array, value) => {
+    const { handle } = array;
+    rebind(array, handle.asStrided(handle.shape, elementStrides(handle, ints(value))));
+  },
 };
 
 export const flagMethods = plain({

@@ -9,10 +9,11 @@ import { round } from "../../python/numbers.ts";
 import { isReal, Slice, sequenceOf, Tuple, truth, type Value } from "../../python/values.ts";
 import { TypedNumber } from "../common/convert.ts";
 import { isInexact } from "../common/dtypes.ts";
+import { session } from "../common/session.ts";
 import type { NdArray } from "./array.ts";
 import { SCALAR_TYPES } from "./dtypes.ts";
 import { applyBinary, applyUnary, members } from "./operators.ts";
-import { scalarText } from "./print.ts";
+import { PrintOptions, scalarText } from "./print.ts";
 
 export class Scalar extends TypedNumber {
   get typeName(): string {
@@ -64,6 +65,7 @@ export class Scalar extends TypedNumber {
     spec === "" && this.dtype === "bool" ? this.str() : format(this.value, spec);
   override str = () => scalarText(this.value, this.dtype);
   override repr() {
+    if (session.state(PrintOptions).bareScalars) return this.str();
     if (this.dtype === "bool") return `np.${this.str()}_`;
     return `np.${this.dtype}(${this.str().replace(/^\((.*)\)$/, "$1")})`;
   }

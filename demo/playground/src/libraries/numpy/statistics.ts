@@ -24,7 +24,7 @@ import * as formulas from "../formulas/statistics.ts";
 import { floatingWide, promote, resultType } from "./dtypes.ts";
 import { ufunc } from "./elementwise.ts";
 import { concatenate } from "./joining.ts";
-import { ordered, orderedAfterReducing, orderFor } from "./order.ts";
+import { ordered, orderedAfterReducing, orderFor, withStillDims } from "./order.ts";
 import type { Axes } from "./reductions.ts";
 
 type Tensor = sw.Tensor;
@@ -72,12 +72,11 @@ const quantiles = (["", "nan"] as const).flatMap((prefix) => [
   row(
     "maps",
     `${prefix}median(a: Tensor, axis: ints=None, out, *, keepdims: bool=False)`,
-    (x, axes, keep) =>
-      orderedAfterReducing(
-        quantile(x, 0.5, 1, axes, "midpoint", keep, prefix === "nan"),
-        x,
-        dimsOf(axes, x.ndim),
-      ),
+    (x, axes, keep) => {
+      const found = quantile(x, 0.5, 1, axes, "midpoint", keep, prefix === "nan");
+      const dims = dimsOf(axes, x.ndim);
+      return withStillDims(orderedAfterReducing(found, x, dims), keep ? dims : []);
+    },
   ),
   ...Object.entries({ quantile: 1, percentile: 100 }).map(([name, scale]) =>
     row("maps", `${prefix}${name}(${QUANTILE})`, (x, q, axes, overwrites, method, keep) => {
@@ -85,7 +84,11 @@ const quantiles = (["", "nan"] as const).flatMap((prefix) => [
       const found = quantile(x, q, scale, axes, method, keep, prefix === "nan");
       // The forms that skip NaN go a line at a time, which leaves the levels fastest in memory.
       const byLines = prefix === "nan" && isHandle(q) && q.ndim === 1;
-      return arranged(found, byLines ? [...range(found.ndim - 1, 1), 0] : undefined);
+      const result = arranged(found, byLines ? [...range(found.ndim - 1, 1), 0] : undefined);
+      return withStillDims(
+        result,
+        keep ? dimsOf(axes, x.ndim).map((dim) => dim + result.ndim - x.ndim) : [],
+      );
     }),
   ),
 ]);

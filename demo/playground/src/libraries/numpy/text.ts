@@ -1,8 +1,10 @@
 // NumPy's print options, and its calls that give an array's text.
+
 import { Dict } from "../../python/containers.ts";
 import { Manager } from "../../python/modules/contextlib.ts";
 import type { Value } from "../../python/values.ts";
 import type { Tensor } from "../common/core.ts";
+import { choice, refuseIf } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { type Row, row } from "../common/table.ts";
 import { arrayRepr, arrayStr, PrintOptions, valuesText } from "./print.ts";
@@ -32,18 +34,31 @@ function textWith(changes: Changes, write: () => string): string {
 const dictOf = (formatter: Value) => (formatter instanceof Dict ? formatter : null);
 
 const OPTIONS =
-  "precision: int=None, threshold: float=None, edgeitems: int=None, linewidth: float=None, suppress: bool=None, *, formatter=None";
-type Given = [number | null, number | null, number | null, number | null, boolean | null, Value];
+  "precision: int=None, threshold: float=None, edgeitems: int=None, linewidth: float=None, suppress: bool=None, *, formatter=None, floatmode: str=None, legacy: str=None";
+type Given = [
+  number | null,
+  number | null,
+  number | null,
+  number | null,
+  boolean | null,
+  Value,
+  string | null,
+  string | null,
+];
 
-/** Unlike the other options, the formatter is dropped unless it is given again. */
-function setOptions(...[precision, threshold, edgeItems, lineWidth, suppress, formatter]: Given) {
+function setOptions(
+  ...[precision, threshold, edgeItems, lineWidth, suppress, formatter, mode, legacy]: Given
+) {
+  refuseIf(legacy !== null && legacy !== "1.25", `legacy='${legacy}'`);
   return change({
-    precision,
-    threshold,
-    edgeItems,
-    lineWidth,
-    suppress,
+    ...{ precision, threshold, edgeItems, lineWidth, suppress },
+    // Unlike the other options, the formatter is dropped unless it is given again.
     formatter: dictOf(formatter) ?? new Dict(),
+    fixed:
+      mode === null
+        ? null
+        : choice("floatmode", mode, ["maxprec", "fixed"], ["unique", "maxprec_equal"]) === "fixed",
+    bareScalars: legacy === null ? null : true,
   });
 }
 

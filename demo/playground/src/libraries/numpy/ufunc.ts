@@ -60,15 +60,17 @@ function reduceWith(
   dtype: sw.DType | null,
   keep: boolean,
   initial: Operand | null,
+  mask: Tensor | null = null,
 ): Tensor {
   const [name] = definition.names;
   if (name === "add" || name === "multiply")
-    return total(name === "add" ? "sum" : "prod", x, axes, dtype, keep, initial);
+    return total(name === "add" ? "sum" : "prod", x, axes, dtype, keep, initial, mask);
   if (name === "maximum" || name === "minimum")
-    return extreme(name === "maximum" ? "max" : "min", cast(x, dtype), axes, keep, initial);
+    return extreme(name === "maximum" ? "max" : "min", cast(x, dtype), axes, keep, initial, mask);
   refuseIf(initial !== null, `${name}.reduce() with initial`);
   if (name === "logical_and" || name === "logical_or")
-    return logical(name === "logical_or" ? "any" : "all", x, axes, keep);
+    return logical(name === "logical_or" ? "any" : "all", x, axes, keep, mask);
+  refuseIf(mask, `${name}.reduce() with where`);
   return reduce(cast(x, dtype), axes, keep, (each, dims, keepDim) => {
     const [flat, shape] = lines(each, dims, keepDim);
     refuseIf(flat.numel === 0, `${name}.reduce() of an empty array`);
@@ -114,7 +116,7 @@ function applyAt({ definition }: Ufunc, x: Tensor, key: Value, operand: Operand 
 
 const methods: Table = new Table(numpy, "numpy.ufunc", [
   ...maps({
-    "reduce(self, array: Tensor, axis: ints?=0, dtype: dtype=None, out, keepdims: bool=False, initial: Operand=None)":
+    "reduce(self, array: Tensor, axis: ints?=0, dtype: dtype=None, out, keepdims: bool=False, initial: Operand=None, where: Tensor=None)":
       (self, ...rest) => reduceWith(binary(self, "reduce"), ...rest),
     "accumulate(self, array: Tensor, axis: int=0, dtype: dtype=None, out)": (self, ...rest) =>
       accumulate(binary(self, "accumulate"), ...rest),

@@ -43,6 +43,7 @@ const matrixText = (shape: number[]) => `${product(shape.slice(0, -1))}x${shape.
 
 /** What PyTorch says where the core's message matches. */
 const WORDINGS: [RegExp, (found: string[], shapes: number[][], call: Call) => string][] = [
+  [/^(indexSelect|index_select): index -?\d+ is outside/, () => "index out of range in self"],
   [
     /cannot be seen as/,
     () =>
@@ -73,6 +74,13 @@ const WORDINGS: [RegExp, (found: string[], shapes: number[][], call: Call) => st
       shape.length > 0
         ? `too many indices for tensor of dimension ${shape.length}`
         : "invalid index of a 0-dim tensor. Use `tensor.item()` in Python or `tensor.item<T>()` in C++ to convert a 0-dim tensor to a number",
+  ],
+  [
+    /^gather: an index of shape/,
+    (_, [index, shape]) =>
+      index.length === shape.length
+        ? `Size does not match: expected index ${listText(index)} to be no larger than self ${listText(shape)}`
+        : "Index tensor must have the same number of dimensions as input tensor",
   ],
   [/only one may be -1/, () => "only one dimension can be inferred"],
   [

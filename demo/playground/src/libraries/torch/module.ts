@@ -4,7 +4,7 @@ import { Module } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import type { Value } from "../../python/values.ts";
 import { isNumber, TypedNumber } from "../common/convert.ts";
-import { LibraryModule, Table } from "../common/table.ts";
+import { LibraryModule, mistake, Table } from "../common/table.ts";
 import { ampModule } from "./amp.ts";
 import {
   autogradFunctions,
@@ -58,6 +58,10 @@ const shared = [
 ];
 
 const functions = new Table(torch, "torch", [
+  mistake(
+    "permute|reshape|flip|tile|broadcast_to(input: Tensor, first: Number, *more)",
+    "The function takes one tuple. Only the method also takes the numbers one by one.",
+  ),
   ...shared,
   ...alsoInTorch,
   ...autogradFunctions,

@@ -4,6 +4,7 @@ import { fixed, floatRepr, scientific } from "../../python/floats.ts";
 import { checkLength, spendOperations } from "../../python/limits.ts";
 import type * as sw from "../common/core.ts";
 import { Kind, kindOf } from "../common/dtypes.ts";
+import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { filled, product, range, shapeText } from "../formulas/layout.ts";
 import { defaultDType } from "./dtypes.ts";
@@ -56,6 +57,8 @@ function floatWriter(values: number[], options: PrintOptions): Writer<number> {
   const sizes = sized.map(Math.abs).sort((a, b) => a - b);
   const [least, most] = [sizes[0], sizes[sizes.length - 1]];
   const whole = sized.every(Number.isInteger);
+  const isNearlyWhole = (value: number) => Math.abs(value / Math.round(value) - 1) < 1e-6;
+  if (!whole && sized.every(isNearlyWhole)) session.note(notes.nearlyWhole);
   const spread = most / least > 1000 || most > 1e8 || (!whole && least < 1e-4);
   const write = (value: number) => {
     if (!Number.isFinite(value)) return floatRepr(value);

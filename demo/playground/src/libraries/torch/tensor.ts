@@ -6,7 +6,7 @@ import { attributeError, runtimeError, typeError, valueError } from "../../pytho
 import { format } from "../../python/format.ts";
 import type { PyType } from "../../python/types.ts";
 import { truth, typeName, type Value } from "../../python/values.ts";
-import { ask, type Call, perform, type Result } from "../common/call.ts";
+import { ask, type Call, current, perform, type Result } from "../common/call.ts";
 import { isNumber, itemOf, TypedNumber } from "../common/convert.ts";
 import { isInexact } from "../common/dtypes.ts";
 import { reworded } from "../common/errors.ts";
@@ -162,7 +162,8 @@ export class TorchTensor extends PyTensor {
       throw reworded(runtimeError(`${view} is a view and is being modified inplace. ${reason}`));
     }
     for (const source of sources) {
-      if (!source.overlaps(part) || samePlace(source, part)) continue;
+      // `fill_` reads its value before it writes.
+      if (current.name === "fill_" || !source.overlaps(part) || samePlace(source, part)) continue;
       // PyTorch can tell that two tensors overlap only if neither has gaps.
       if (!isPacked(source) || !isPacked(part)) session.note(notes.overlap);
       else {

@@ -1,6 +1,6 @@
 // PyTorch's views, and the calls that ask about a layout or change it in place.
 
-import { indexError, PyError, runtimeError } from "../../python/errors.ts";
+import { indexError, runtimeError } from "../../python/errors.ts";
 import { ints, intTuple, Tuple, type Value } from "../../python/values.ts";
 import { current, own, tuple } from "../common/call.ts";
 import { itemOf, toList } from "../common/convert.ts";
@@ -9,7 +9,7 @@ import { isComplex, isUnsigned, Kind, kindOf } from "../common/dtypes.ts";
 import { choice, reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
-import { plain, type Row, row } from "../common/table.ts";
+import { mistake, plain, type Row, row } from "../common/table.ts";
 import { addressOf } from "../common/tensor.ts";
 import { rebind, samePlace, wholeStorage, write } from "../common/write.ts";
 import { atLeast3d, splitAt, splitEvenly } from "../formulas/joining.ts";
@@ -192,20 +192,13 @@ export const views: Row[] = [
     return { names: names.map((name) => `${name}_`), parameters, effect: "plain", body: change };
   }),
   ...namedSplits,
+  mistake(
+    "transpose(input, dim0, dim1, dim2, *more)",
+    "PyTorch's transpose swaps two dims. permute() reorders them all, as NumPy's transpose does.",
+  ),
   ...plain({
     "view(input: Tensor, *size: ints)": (x, shape) => x.view(shape),
     "view(input: Tensor, dtype: dtype)": (x, dtype) => x.view(dtype),
-    "transpose(input: Tensor, dim0: int, dim1: int, dim2: int, *more)": () => {
-      const advice =
-        "PyTorch's transpose swaps two dims. permute() reorders them all, as NumPy's transpose does.";
-      throw reworded(
-        new PyError(
-          "TypeError",
-          "transpose() received an invalid combination of arguments",
-          advice,
-        ),
-      );
-    },
     "view_as(input: Tensor, other: Tensor)": (x, other) => x.view(other.shape),
     "permute(input: Tensor, *dims: ints)": (x, dims) => x.permute(dims),
     "movedim|moveaxis(input: Tensor, source: ints, destination: ints)": (x, from, to) =>
