@@ -7,7 +7,18 @@ import { OFFLINE } from "./offline.js";
 
 export { OFFLINE };
 
-const browser = await chromium.launch({ executablePath: BROWSERS.Chromium.program });
+const UNWANTED_FEATURES = [
+  // Chromium builds these for each test's window, at about the cost of loading the playground.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+  // This list replaces Playwright's own, which turns off what uses the network or upsets its control.
+  "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate",
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding",
+];
+
+const browser = await chromium.launch({
+  executablePath: BROWSERS.Chromium.program,
+  args: [`--disable-features=${UNWANTED_FEATURES}`],
+});
 after(() => browser.close());
 
 /** Opens a page for one test, which fails if the page throws, logs an error or uses the network. */
