@@ -14,7 +14,7 @@ enum { UNOBSERVED = -1, TEXT_CAPACITY = 512, MESSAGE_CAPACITY = 2048 };
 
 bool sw_observing;
 int sw_observed_depth;
-static sw_observer observer;
+static sw_observer hooks;
 
 // The outermost op that is running.
 static struct {
@@ -24,9 +24,9 @@ static struct {
   bool copied;             // whether a copy has been reported for it
 } current;
 
-void sw_observe(const sw_observer *wanted) {
-  sw_observing = wanted != NULL;
-  observer = wanted ? *wanted : (sw_observer){0};
+void sw_observe(const sw_observer *observer) {
+  sw_observing = observer != NULL;
+  hooks = observer ? *observer : (sw_observer){0};
 }
 
 // Between hide() and reveal(), ops are neither observed nor recorded.
@@ -56,7 +56,7 @@ static sw_tensor borrowed(const sw_array *array, const sw_layout *layout) {
 // `from` and `to` have one shape.
 static void report_planned_copy(const sw_tensor *from, const sw_tensor *to) {
   int64_t bytes = sw_saturating_product(sw_layout_numel(sw_layout_of(to)), SW_MAX_ITEM_SIZE);
-  if (!observer.copied || bytes == SW_MAX_EXTENT) return;
+  if (!hooks.copied || bytes == SW_MAX_EXTENT) return;
   struct {
     sw_copy_visit visits[SW_MAX_REPORTED_MOVES];
     int64_t reads[SW_MAX_REPORTED_MOVES], writes[SW_MAX_REPORTED_MOVES];
@@ -76,7 +76,7 @@ static void report_planned_copy(const sw_tensor *from, const sw_tensor *to) {
     report.source_slots = (sw_ints){order->reads, count};
     report.destination_slots = (sw_ints){order->writes, count};
   }
-  observer.copied(observer.context, &report);
+  hooks.copied(hooks.context, &report);
   sw_heap_free(order);
   current.copied = true;
 }
@@ -98,8 +98,8 @@ static void report_fresh_copy(const sw_tensor *source, const sw_tensor *result) 
 }
 
 static void report_gather(const sw_call *call, const sw_tensor *result) {
-  if (!observer.copied) return;
-  int64_t *slots = sw_heap_alloc(2 * SW_MAX_REPORTED_MOVES * sizeof *slots);
+  if (!hooks.copied) return;
+  int64_t *slots = sw_heap_alloc(sizeof(int64_t[2][SW_MAX_REPORTED_MOVES]));
   sw_copy_report report = {
       .op = current.name, .source = call->operands[0].tensor, .destination = result};
   if (slots) {
@@ -110,7 +110,7 @@ static void report_gather(const sw_call *call, const sw_tensor *result) {
     report.source_slots = (sw_ints){slots, count};
     report.destination_slots = (sw_ints){writes, count};
   }
-  observer.copied(observer.context, &report);
+  hooks.copied(hooks.context, &report);
   sw_heap_free(slots);
 }
 
@@ -134,7 +134,7 @@ sw_status sw_write_observed(const sw_call *call, const sw_outcome *outcome, sw_w
   sw_write_report report = {current.name, &destination, SW_WROTE_ALL, SW_NO_INTS};
   int64_t *slots = NULL;
   // This comes first, since the write may change its own mask or indices.
-  if (observer.wrote && may_select(call->op)) {
+  if (hooks.wrote && may_select(call->op)) {
     hiding before = hide();
     bool known = sw_find_written_slots(call, &slots, &report.slots.count);
     reveal(before);
@@ -142,7 +142,7 @@ sw_status sw_write_observed(const sw_call *call, const sw_outcome *outcome, sw_w
     report.slots.values = slots;
   }
   sw_status status = write(call, outcome);
-  if (status == SW_OK && observer.wrote) observer.wrote(observer.context, &report);
+  if (status == SW_OK && hooks.wrote) hooks.wrote(hooks.context, &report);
   sw_heap_free(slots);
 
   const sw_tensor *value = call->count > 1 ? call->operands[1].tensor : NULL;
@@ -156,14 +156,14 @@ sw_status sw_write_observed(const sw_call *call, const sw_outcome *outcome, sw_w
 }
 
 void sw_report_saved(const sw_node *node) {
-  for (int i = 0; i < node->slot_count && sw_observed_depth > 0 && observer.saved; i++) {
+  for (int i = 0; i < node->slot_count && sw_observed_depth > 0 && hooks.saved; i++) {
     const sw_slot *slot = &node->slots[i];
     if (!slot->saved || !slot->value.storage) continue;
     sw_saved_tensor saved =
         sw_describe_saved(node->name, node->id, sw_slot_role(node, i), &slot->value, slot->version);
     // An op in place saves its result before it writes it.
     saved.modified_by = NULL;
-    observer.saved(observer.context, &saved);
+    hooks.saved(hooks.context, &saved);
   }
 }
 
@@ -171,7 +171,7 @@ void sw_report_saved(const sw_node *node) {
 
 // The observer may run ops that fail, so the failure that it is told of is raised anew after it.
 static void report_end(const sw_call_report *call, const sw_result_report *result) {
-  if (!observer.ended) return;
+  if (!hooks.ended) return;
   char detail[MESSAGE_CAPACITY];
   sw_saved_tensor conflict = *sw_last_conflict();
   if (result->status != SW_OK) {
@@ -180,7 +180,7 @@ static void report_end(const sw_call_report *call, const sw_result_report *resul
     sw_error_blame(call->op);
   }
   hiding before = hide();
-  observer.ended(observer.context, call, result);
+  hooks.ended(hooks.context, call, result);
   reveal(before);
   if (result->status == SW_OK) return;
   sw_error_describe(SW_FORMAT("{}", (const char *)detail));
@@ -194,16 +194,15 @@ void sw_report_write(const char *op, const sw_array *destination, sw_write_exten
   char text[TEXT_CAPACITY];
   SW_WRITE((&(sw_text){text, sizeof text, 0}), "{}(%0)", op);
   sw_call_report call = {op, text, &SW_TENSOR(&handle), 1, SW_NO_INTS};
-  if (is_alone && observer.began) observer.began(observer.context, &call);
-  if (observer.wrote)
-    observer.wrote(observer.context, &(sw_write_report){op, &handle, extent, SW_NO_INTS});
+  if (is_alone && hooks.began) hooks.began(hooks.context, &call);
+  if (hooks.wrote) hooks.wrote(hooks.context, &(sw_write_report){op, &handle, extent, SW_NO_INTS});
   if (is_alone) report_end(&call, &(sw_result_report){.kind = SW_KIND_WRITE});
 }
 
 void sw_report_stepped_backward(sw_tensor *root) {
   if (!sw_observing || sw_observed_depth != 0) return;
   sw_call_report call = {"backward", "backward(%0)", &SW_TENSOR(root), 1, SW_NO_INTS};
-  if (observer.began) observer.began(observer.context, &call);
+  if (hooks.began) hooks.began(hooks.context, &call);
   report_end(&call, &(sw_result_report){.kind = SW_KIND_OTHER});
 }
 
@@ -239,7 +238,7 @@ static sw_status run_outermost(const sw_call *call, sw_tensor **results) {
   current.first_new_storage = sw_storage_next_id();
   current.source_storage = first ? first->array.storage->id : -1;
   current.copied = false;
-  if (observer.began) observer.began(observer.context, &report);
+  if (hooks.began) hooks.began(hooks.context, &report);
 
   sw_result_report result = {SW_KIND_REFUSED, run_at(1, call, results), results, 0};
   if (result.status == SW_OK) {

@@ -159,19 +159,19 @@ static sw_window for_accumulator(const sw_window *window) {
   return result;
 }
 
-sw_status sw_accumulator_add_view(sw_array *accumulator, const sw_window *real,
+sw_status sw_accumulator_add_view(sw_array *accumulator, const sw_window *window,
                                   const sw_array *gradient) {
-  sw_window window = for_accumulator(real);
+  sw_window seen = for_accumulator(window);
   canvas c;
-  if (base_covers_view(&window)) {
-    SW_TRY(accumulator_as_canvas(accumulator, &window.base, gradient->storage, &c));
-    paint(&c, &window.view, gradient);
+  if (base_covers_view(&seen)) {
+    SW_TRY(accumulator_as_canvas(accumulator, &seen.base, gradient->storage, &c));
+    paint(&c, &seen.view, gradient);
     return SW_OK;
   }
-  SW_TRY(canvas_for_both(&window, gradient->storage, &c));
-  paint(&c, &window.view, gradient);
+  SW_TRY(canvas_for_both(&seen, gradient->storage, &c));
+  paint(&c, &seen.view, gradient);
   sw_array part;
-  sw_status status = lift(&c, &window.base, &part);
+  sw_status status = lift(&c, &seen.base, &part);
   sw_array_release(&c.array);
   if (status == SW_OK) status = sw_accumulator_add(accumulator, &part);
   sw_array_release(&part);
@@ -184,19 +184,20 @@ static sw_status cut_out(const canvas *c, const sw_array *place, sw_array *taken
   return SW_OK;
 }
 
-sw_status sw_accumulator_take_view(sw_array *accumulator, const sw_window *real, sw_array *taken) {
-  sw_window window = for_accumulator(real);
+sw_status sw_accumulator_take_view(sw_array *accumulator, const sw_window *window,
+                                   sw_array *taken) {
+  sw_window seen = for_accumulator(window);
   canvas c;
   taken->storage = NULL;
-  if (base_covers_view(&window)) {
-    SW_TRY(accumulator_as_canvas(accumulator, &window.base, accumulator->storage, &c));
-    return cut_out(&c, &window.view, taken);
+  if (base_covers_view(&seen)) {
+    SW_TRY(accumulator_as_canvas(accumulator, &seen.base, accumulator->storage, &c));
+    return cut_out(&c, &seen.view, taken);
   }
-  SW_TRY(canvas_for_both(&window, accumulator->storage, &c));
-  paint(&c, &window.base, accumulator);
+  SW_TRY(canvas_for_both(&seen, accumulator->storage, &c));
+  paint(&c, &seen.base, accumulator);
   sw_array_release(accumulator);
-  sw_status status = cut_out(&c, &window.view, taken);
-  if (status == SW_OK) status = lift(&c, &window.base, accumulator);
+  sw_status status = cut_out(&c, &seen.view, taken);
+  if (status == SW_OK) status = lift(&c, &seen.base, accumulator);
   sw_array_release(&c.array);
   return status;
 }

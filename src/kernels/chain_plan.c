@@ -206,7 +206,7 @@ static int tightest_loop(const sw_chain_plan *plan, const sw_value_plan *value) 
 // Lengthens the box along a loop by at most `factor`, and returns the room that is left.
 static size_t stretch(sw_loop *loop, size_t factor, size_t room) {
   size_t before = (size_t)loop->step;
-  int64_t step = sw_even_step(loop->size, (int64_t)(before * factor), STEP_GRANULE);
+  int64_t step = sw_even_step(loop->size, loop->step * (int64_t)factor, STEP_GRANULE);
   if (step > loop->step) loop->step = step;
   return room * before / (size_t)loop->step;
 }

@@ -41,11 +41,11 @@ int sw_opcode_of(sw_map_kernel kernel, sw_dtype dtype) {
   case opcode: EACH_VECTOR { __VA_ARGS__; \
     }                                     \
     continue;
-#define UNARY_CASE(T, name, expression) CASE(OP_##name, T##_vec x = tile[i]; tile[i] = expression)
-#define BINARY_CASES(T, name, expression)                                                     \
-  CASE(OP_##name, T##_vec x = tile[i]; T##_vec y = OPERAND(T); tile[i] = expression)          \
-  CASE(OP_mirrored_##name, T##_vec x = OPERAND(T); T##_vec y = tile[i]; tile[i] = expression) \
-  CASE(OP_constant_##name, T##_vec x = tile[i]; T##_vec y = load_##T(run); tile[i] = expression)
+#define UNARY_CASE(T, name, expression) CASE(OP_##name, T##_vec x = tile[i]; tile[i] = (expression))
+#define BINARY_CASES(T, name, expression)                                                       \
+  CASE(OP_##name, T##_vec x = tile[i]; T##_vec y = OPERAND(T); tile[i] = (expression))          \
+  CASE(OP_mirrored_##name, T##_vec x = OPERAND(T); T##_vec y = tile[i]; tile[i] = (expression)) \
+  CASE(OP_constant_##name, T##_vec x = tile[i]; T##_vec y = load_##T(run); tile[i] = (expression))
 
 #define INTERPRETER(T)                                                               \
   static OUT_OF_LINE void interpret_##T(const sw_instruction *first, size_t bytes) { \

@@ -54,7 +54,7 @@ static sw_tensor *saved_bound(sw_builder *b, int operand, double if_missing) {
   return has_bound(b, operand) ? sw_saved(b, operand) : sw_build_number(b, &SW_FLOAT(if_missing));
 }
 
-// As in PyTorch: on a bound that is a number, the gradient is 0; a tensor shares it.
+// As in PyTorch 2.14: on a bound that is a number, the gradient is 0; a tensor shares it.
 static sw_tensor *clamp_gradient(sw_builder *b, int operand) {
   sw_tensor *x = sw_saved(b, 0);
   sw_tensor *min = saved_bound(b, 1, -INFINITY);

@@ -76,8 +76,8 @@ static void set_place(sw_tensor *tensor, sw_variable *variable, const char *view
 void sw_tensor_join(sw_tensor *tensor, const sw_tensor *other) {
   if (other->variable) other->variable->references++;
   set_place(tensor, other->variable, other->view_op, other->muted);
-  sw_tensor_set_view_node(tensor,
-                          sw_has_view_node(other) ? sw_node_retain(other->view_node) : NULL);
+  bool has_node = other->variable && sw_has_view_node(other);
+  sw_tensor_set_view_node(tensor, has_node ? sw_node_retain(other->view_node) : NULL);
 }
 
 void sw_tensor_rebase(sw_tensor *tensor, sw_variable *variable) {

@@ -17,7 +17,7 @@ static void release(void *context, void *pointer, size_t nbytes) {
 }
 
 static const char *choose_name(chooser *c) {
-  static int count;
+  static int count = 1;
   while (sw_op_name(count)) count++;
   return sw_op_name((choose_below(c, 256) + 256 * choose_below(c, 8)) % count);
 }

@@ -8,6 +8,7 @@ static const reduction reductions[] = {
     &sw_reduction_sum,    &sw_reduction_mean, &sw_reduction_prod,
     &sw_reduction_amax,   &sw_reduction_amin, &sw_reduction_argmax,
     &sw_reduction_argmin, &sw_reduction_any,  &sw_reduction_all};
+enum { REDUCTION_COUNT = sizeof reductions / sizeof(reduction) };
 
 static bool is_arg(reduction op) {
   return op == &sw_reduction_argmax || op == &sw_reduction_argmin;
@@ -135,7 +136,7 @@ static void check_random_case(reduction op, sw_dtype dtype, int ndim, const int6
 }
 
 static void every_reduction_matches_a_loop_on_random_layouts(void) {
-  for (size_t r = 0; r < COUNT_OF(reductions); r++) {
+  for (size_t r = 0; r < REDUCTION_COUNT; r++) {
     reduction op = reductions[r];
     for (sw_dtype dtype = SW_BOOL; dtype < SW_DTYPE_COUNT; dtype++) {
       for (int round = 0; round < 24; round++) {
@@ -156,7 +157,7 @@ static void the_highest_rank_leaves_room_for_complex_parts(void) {
 }
 
 static void no_elements_give_the_identity(void) {
-  for (size_t r = 0; r < COUNT_OF(reductions); r++) {
+  for (size_t r = 0; r < REDUCTION_COUNT; r++) {
     reduction op = reductions[r];
     for (sw_dtype dtype = SW_BOOL; dtype < SW_DTYPE_COUNT; dtype++) {
       check_random_case(op, dtype, 2, (int64_t[]){0, 3}, 2);
@@ -203,7 +204,7 @@ static void check_beside_ones(reduction op, sw_dtype dtype, const double *values
     int64_t shape[] = {2, 2};
     shape[dim] = 3 * repeats;
     operand in = dense_operand(dtype, 2, shape);
-    for (int64_t i = 0; i < shape[dim]; i++) {
+    for (int64_t i = 0; i < 3 * repeats; i++) {
       int64_t at = i * in.layout.strides[dim];
       write_real(stored_item(&in, at), dtype, values[i / repeats]);
       write_real(stored_item(&in, at + in.layout.strides[1 - dim]), dtype, 1);
