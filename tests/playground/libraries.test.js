@@ -36,8 +36,10 @@ test("each call in the tables has given a result that was recorded", () => {
   assert.deepEqual([...uncalled], ["torch.Tensor.cuda"]);
 });
 
-test("sums that miss a whole number by a rounding error say why they print decimals", () => {
+test("a note says when a rounding error decides how floats print", () => {
   const notesOf = (source) => playground.runScript(source).steps.flatMap(({ notes }) => notes);
   assert.match(notesOf("print(torch.tensor([0.99999994, 1.0]))").join(), /rounding error/);
+  assert.match(notesOf("print(torch.zeros(2, 4).softmax(1).sum(1))").join(), /rounding error/);
+  assert.deepEqual(notesOf("print(torch.ones(2))"), []);
   assert.deepEqual(notesOf("print(torch.tensor([0.999, 1.0]))"), []);
 });

@@ -31,7 +31,7 @@ export const notes = {
   bufferCopied: "The real library shares these bytes with the bytearray. Here they are copied.",
   optimized: "With optimize, NumPy's result can have its dims in another order in memory.",
   nearlyWhole:
-    "These are whole numbers but for a rounding error. The real library may round otherwise, and then prints them as whole.",
+    "A rounding error decides whether a float prints as 1. or as 1.0000, and the real library may round otherwise.",
   fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
   foreignObjects:
     "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they are left unread.",

@@ -19,6 +19,9 @@ export class PrintOptions {
   scientific: boolean | null = null;
 }
 
+/** Sums of floats. Those of probabilities print as `1.` or as `1.0000`, as their last bits fall. */
+export const floatSums = new WeakSet<sw.Tensor>();
+
 const GAP = null;
 
 /** Nested values, with a gap where some are left out. */
@@ -101,6 +104,8 @@ export function printValues(handle: sw.Tensor, indent = 0): string {
   const shown = shownValues(handle, options);
   const values = leaves(shown);
   spendOperations(values.length);
+  if (floatSums.has(handle) && values.every((value) => value === 1))
+    session.note(notes.nearlyWhole);
   const writer = writerFor(values, kindOf(handle.dtype), options);
 
   const block = (part: Shown, margin: number, rank: number): string => {

@@ -6,7 +6,7 @@ import { float, listOf, type Value } from "../../python/values.ts";
 import { current, own, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { promote } from "../common/dtypes.ts";
+import { Kind, kindOf, promote } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
 import { computes, maps, plain, type Row, row } from "../common/table.ts";
 import { logaddexp } from "../formulas/elementwise.ts";
@@ -29,6 +29,7 @@ import { noteTies } from "../formulas/ties.ts";
 import { floating, resultType } from "./dtypes.ts";
 import { inPlace, isclose, promoted } from "./elementwise.ts";
 import { several, withOut } from "./library.ts";
+import { floatSums } from "./print.ts";
 
 type Tensor = sw.Tensor;
 type Dims = number[] | null;
@@ -43,7 +44,9 @@ function total(
   dtype: sw.DType | null,
 ) {
   if (dims) current.name = `${op[0].toUpperCase()}${op.slice(1)}1`;
-  return cast(cast(x, dtype)[op](dims, { keepDim }), dtype);
+  const result = cast(cast(x, dtype)[op](dims, { keepDim }), dtype);
+  if (op === "sum" && kindOf(x.dtype) === Kind.Float) floatSums.add(result);
+  return result;
 }
 
 function extreme(op: "max" | "min", x: Tensor): Tensor {
