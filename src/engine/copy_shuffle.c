@@ -131,7 +131,7 @@ static bool try_groups(const sw_schedule *schedule, int d, size_t indices, shuff
     cost += loads * COST_OF_A_LOAD + COST_OF_A_STORE + (plan->keeps_gaps ? COST_OF_GAPS : 0);
   }
   size_t overhead = plan->group.count * COST_OF_A_BLOCK;
-  bool can_batch = loop->size >= (int64_t)(BATCH * indices);
+  bool can_batch = loop->size >= BATCH * (int64_t)indices;
   float singly = cost_along(loop, indices, cost + overhead);
   float batched = cost_along(loop, BATCH * indices, BATCH * cost + overhead);
   plan->is_batched = can_batch && batched < singly;
@@ -174,10 +174,10 @@ static bool plan_recipes(sw_schedule *schedule, bool keeps_gaps, sw_workspace *w
   for (int inner = 0; inner < d; inner++) least_cost *= (float)nest->loops[inner].size;
   sw_workspace rest = *workspace;
   shuffle_plan *candidates = sw_workspace_take(&rest, 2 * sizeof *candidates);
+  shuffle_plan *candidate = candidates;
   shuffle_plan *best = NULL;
   size_t sizes[4];
   for (size_t i = 0, count = list_group_sizes(&nest->loops[d], sizes); i < count; i++) {
-    shuffle_plan *candidate = best == candidates ? candidates + 1 : candidates;
     candidate->keeps_gaps = keeps_gaps;
     if ((int64_t)sizes[i] > nest->loops[d].size || !try_groups(schedule, d, sizes[i], candidate) ||
         candidate->cost >= least_cost) {
@@ -185,6 +185,7 @@ static bool plan_recipes(sw_schedule *schedule, bool keeps_gaps, sw_workspace *w
     }
     best = candidate;
     least_cost = best->cost;
+    candidate = best == candidates ? candidates + 1 : candidates;
   }
   if (!best) return false;
 
@@ -201,7 +202,7 @@ static bool plan_recipes(sw_schedule *schedule, bool keeps_gaps, sw_workspace *w
   size_t vectors = best->group.count * (best->is_batched ? BATCH : 1);
   sw_schedule_tiles(
       schedule,
-      best->group.count == 1 ? SW_MAX_TILE_BLOCKS : TILE_BYTES / SW_VECTOR_BYTES / vectors, 0,
+      best->group.count <= 1 ? SW_MAX_TILE_BLOCKS : TILE_BYTES / SW_VECTOR_BYTES / vectors, 0,
       workspace);
   return true;
 }

@@ -40,7 +40,7 @@ static bool plan_two_passes(sw_schedule *schedule, sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
   int64_t width = schedule->width;
   bool collides = nest->loops[0].strides[SW_FROM] % (SW_CACHE_BYTES / SW_CACHE_WAYS / 2) == 0 &&
-                  nest->loops[0].size > 2 * SW_CACHE_WAYS;
+                  nest->loops[0].size > (int64_t)2 * SW_CACHE_WAYS;
   int64_t widest = collides ? 2 * WIDEST : WIDEST;
   if (width > widest || width <= 0 || !sw_has_more_than(nest, LEAST_ELEMENTS)) return false;
   if (sw_crossing_loop(nest, 0) < 0) return false;

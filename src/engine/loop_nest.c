@@ -119,7 +119,7 @@ sw_loop sw_nest_take_innermost(sw_loop_nest *nest) {
   return nest->loops[nest->depth];
 }
 
-static int64_t divide_up(int64_t a, int64_t b) { return a <= b ? 1 : b == 1 ? a : (a - 1) / b + 1; }
+static int64_t divide_up(int64_t a, int64_t b) { return a <= b ? 1 : b <= 1 ? a : (a - 1) / b + 1; }
 
 // The same in whole steps, of which `size` has more than `limit`.
 static int64_t even_count(int64_t size, int64_t limit) {

@@ -9,6 +9,8 @@ typedef struct {
   ptrdiff_t lowest, highest;  // in the source
 } byte_list;
 
+// The analyzer cannot tell that a list has at least one byte, and is filled up to its count.
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinary*,clang-analyzer-core.uninitialized.*)
 static bool list_bytes(const sw_schedule *schedule, int last, size_t indices, byte_list *bytes) {
   // Further apart, the offsets of a meta tensor could overflow.
   enum { FARTHEST = (1 << 30) / SW_MAX_GROUP_BYTES };
@@ -90,3 +92,4 @@ bool sw_write_recipes(const sw_schedule *schedule, int loop, size_t indices,
   group->excess[SW_FROM] = short_of_a_vector(bytes.highest + 1 - bytes.lowest);
   return true;
 }
+// NOLINTEND(clang-analyzer-core.UndefinedBinary*,clang-analyzer-core.uninitialized.*)
