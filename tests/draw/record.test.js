@@ -53,6 +53,14 @@ scopedTest("a refused backward ends the run, with the wrong gradient beside the 
   assert.equal(w.grad, null);
 });
 
+scopedTest("of a large spoilt gradient, the element that is furthest off is shown", () => {
+  const w = sw.zeros([4, 5], { requiresGrad: true });
+  const shifts = sw.ones([4, 5]);
+  shifts.select(0, 2).select(0, 3).fill_(7);
+  const run = record(() => void w.exp().add_(shifts).sum().backward(), { w });
+  assert.match(toText(run), /w\.grad\[2, 3\] would silently get 8\. instead of 1\./);
+});
+
 scopedTest("a statement that steps past a refused backward is told what it got wrong", () => {
   const w = sw.zeros([1], { requiresGrad: true });
   const recorder = new Recorder();

@@ -181,7 +181,13 @@ export interface VersionConflict {
   /** Whether the statement went on without the check, as PyTorch does after a write through `.data`. */
   ignored: boolean;
   /** The gradients that the write would spoil. `right` is null if the old values were not kept. */
-  gradients: { leaf: Pick<TensorState, "name" | "hue">; wrong: string; right: string | null }[];
+  gradients: {
+    leaf: Pick<TensorState, "name" | "hue">;
+    /** Of a large gradient, the element that is furthest off. The values are then its alone. */
+    index?: number[];
+    wrong: string;
+    right: string | null;
+  }[];
 }
 
 export type Refusal = ViewRefusal | BoundsRefusal | VersionConflict;

@@ -79,9 +79,12 @@ function outOfBounds({ wanted, slots }) {
 /** @type {(conflict: VersionConflict) => Explanation} */
 function overwritten({ storage, saved, overwritten: write, needed, gradients, ignored }) {
   const kept = storage > 0 ? `storage ${storage}` : "a tensor";
-  const paragraphs = gradients.slice(0, MOST_GRADIENTS).map(({ leaf, wrong, right }) => {
+  const paragraphs = gradients.slice(0, MOST_GRADIENTS).map(({ leaf, index, wrong, right }) => {
     const instead = right === null ? "" : say` instead of ${code(right)}`;
-    const grad = nameOf({ ...leaf, name: `${leaf.name}.grad` });
+    const grad = nameOf({
+      ...leaf,
+      name: `${leaf.name}.grad${index ? `[${index.join(", ")}]` : ""}`,
+    });
     return ignored
       ? say`Nothing stops it, so ${grad} silently gets ${code(wrong)}${instead}`
       : say`Without the check, ${grad} would silently get ${code(wrong)}${instead}`;

@@ -7,6 +7,7 @@ import { handleOf, wrap } from "../../core/handle.js";
 import { check, core, heap, INTS, scratch } from "../../core/wasm.js";
 import { fromBytes, keep, StridewiseError, scope } from "../../index.js";
 import { formatValues } from "../../print/values.js";
+import { countOf } from "../facts/addresses.js";
 
 const STYLE = { prefix: "", suffix: "", precision: 4, threshold: 12, edgeItems: 2 };
 
@@ -79,6 +80,24 @@ function haveSameBits(a, b) {
 }
 
 /**
+ * The two gradients as text: small ones whole, and large ones where they differ most.
+ * @param {Tensor} wrong
+ * @param {Tensor | null} right
+ */
+function contrast(wrong, right) {
+  if (wrong.numel <= STYLE.threshold)
+    return { wrong: valuesText(wrong), right: right && valuesText(right) };
+  const gaps = right?.sub(wrong).abs().maskedFill(right.eq(wrong), 0) ?? wrong.abs();
+  const place = Number(gaps.flatten().argmax().item());
+  const index = wrong.shape.map(
+    (size, dim) => Math.floor(place / countOf(wrong.shape.slice(dim + 1))) % size,
+  );
+  /** @param {Tensor} tensor */
+  const element = (tensor) => valuesText(tensor.flatten().select(0, place));
+  return { index, wrong: element(wrong), right: right && element(right) };
+}
+
+/**
  * @param {Backward} backward
  * @param {Shown[]} shown
  * @param {TensorState[]} states
@@ -94,7 +113,7 @@ export function spoiltGradients(backward, shown, states, originals) {
       const right = attempt(() => rightGradient(backward, tensor, originals));
       if (right && haveSameBits(wrong, right)) return [];
       const leaf = { name, hue: states.find((state) => state.name === name)?.hue ?? null };
-      return [{ leaf, wrong: valuesText(wrong), right: right && valuesText(right) }];
+      return [{ leaf, ...contrast(wrong, right) }];
     }),
   );
 }
