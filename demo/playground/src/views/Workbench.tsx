@@ -102,7 +102,7 @@ function Output() {
 export function Workbench({ guide }: { guide?: ComponentChildren }) {
   const python = language.value === "Python";
   return (
-    <main class="workbench">
+    <main class={progress.value ? "workbench outdated" : "workbench"}>
       <div class="script-side">
         {guide}
         <section class="script" aria-label="Script">
