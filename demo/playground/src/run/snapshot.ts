@@ -1,7 +1,9 @@
 // Finds the tensors that a step shows, and frees those that the script can no longer reach.
+
 import type { Shown } from "stridewise/draw";
 import type { Session } from "../libraries/common/session.ts";
 import { PyTensor } from "../libraries/common/tensor.ts";
+import { UnreadObject } from "../libraries/torch/files.ts";
 import { partsOf } from "../libraries/torch/nn/index.ts";
 import { Dict } from "../python/containers.ts";
 import type { Scope } from "../python/scope.ts";
@@ -20,11 +22,15 @@ export interface Named {
 }
 
 /** The first tensors of a dict such as a checkpoint, in the dicts and lists inside it too. */
-function entriesOf(name: string, dict: Dict, role: Named["role"]): Named[] {
+function entriesOf(name: string, dict: Dict | UnreadObject, role: Named["role"]): Named[] {
   const found: Named[] = [];
   let searched = 0;
   const search = (path: string, value: Value): void => {
     if (value instanceof PyTensor) found.push({ name: path, tensor: value, role });
+    if (value instanceof UnreadObject) {
+      for (const [inner, tensor] of value.tensors)
+        if (found.length < MAX_ENTRIES) search(path + inner, tensor);
+    }
     const items = sequenceOf(value)?.slice(0, MAX_ITEMS);
     for (const [key, item] of value instanceof Dict
       ? value.livePairs()
@@ -47,7 +53,8 @@ export function namedIn(
 ): Named[] {
   if (value instanceof PyTensor) return [{ name, tensor: value, role }];
   const plain = builtinOf(value);
-  if (plain instanceof Dict) return entriesOf(name, plain, role === "result" ? role : "part");
+  if (plain instanceof Dict || plain instanceof UnreadObject)
+    return entriesOf(name, plain, role === "result" ? role : "part");
   const parts = partsOf(value, seen);
   if (parts.length > 0)
     return parts.map(([path, tensor]) => ({ name: name + path, tensor, role: "part" }));

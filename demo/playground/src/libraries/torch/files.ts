@@ -14,6 +14,8 @@ import { session } from "../common/session.ts";
 import { plain } from "../common/table.ts";
 import { TorchTensor } from "./tensor.ts";
 
+const MOST_OF_AN_OBJECT = 16;
+
 function toSaved(value: Value): TorchValue {
   spendOperations();
   if (value === null || isReal(value) || typeof value === "string") return value;
@@ -29,12 +31,43 @@ function toSaved(value: Value): TorchValue {
   );
 }
 
+/** An object of a class that the page cannot make, such as a whole model. Its tensors are still drawn. */
+export class UnreadObject extends Missing {
+  /** @param tensors by their paths inside it, as in ".fc.weight" */
+  constructor(
+    name: string,
+    readonly tensors: Map<string, Value>,
+  ) {
+    super(`The playground does not load ${name || "this"}, which is no tensor or plain value.`);
+  }
+  override children = () => this.tensors.values();
+}
+
+/** A file, and how the JavaScript view names its bytes. */
+interface Source {
+  archive: ReturnType<typeof readTorch>;
+  code: string;
+}
+
+function unread(name: string, source: Source): UnreadObject {
+  const start = name && `${name}.`;
+  const members = source.archive.names.filter((member) => member.startsWith(start));
+  const tensors = members
+    .slice(0, MOST_OF_AN_OBJECT)
+    .map((member): [string, Value] => [
+      `.${member.slice(start.length)}`,
+      fromSaved(source.archive.get(member), [member], source),
+    ]);
+  session.note(notes.foreignObjects);
+  return new UnreadObject(name, new Map(tensors));
+}
+
 /** `path` and `source` say, for the JavaScript view, where the value lies and in what file. */
-function fromSaved(value: TorchValue, path: string[], source: string): Value {
+function fromSaved(value: TorchValue, path: string[], source: Source): Value {
   spendOperations();
   if (value === null || typeof value !== "object") return value;
   if (isHandle(value)) {
-    const handle = calling(`readTorch(${source}).get`, [path.join(".")], () => value);
+    const handle = calling(`readTorch(${source.code}).get`, [path.join(".")], () => value);
     // Tensors that share a storage are no views of each other once they are loaded.
     return Object.assign(own(handle), { base: null });
   }
@@ -44,11 +77,7 @@ function fromSaved(value: TorchValue, path: string[], source: string): Value {
     return new Dict([...value].map(([key, item]) => [part(key, ""), part(item, key)]));
   if (Array.isArray(value))
     return Object.isFrozen(value) ? new Tuple(value.map(part)) : value.map(part);
-  // The tensors beside it, such as those of a trainer's checkpoint, are still worth having.
-  session.note(notes.foreignObjects);
-  return new Missing(
-    `The playground does not load ${path.join(".") || "this"}, which is no tensor or plain value.`,
-  );
+  return unread(path.join("."), source);
 }
 
 export const files = plain({
@@ -56,6 +85,8 @@ export const files = plain({
     writeFile(file, writeTorch(toSaved(value), { bigints: true }));
     session.note(notes.fileBytes);
   },
-  "load(f, map_location=None, *, weights_only: bool=None, mmap: bool=None)": (file) =>
-    fromSaved(readTorch(readFile(file)).tree({ bigints: true }), [], sourceOf(file)),
+  "load(f, map_location=None, *, weights_only: bool=None, mmap: bool=None)": (file) => {
+    const archive = readTorch(readFile(file));
+    return fromSaved(archive.tree({ bigints: true }), [], { archive, code: sourceOf(file) });
+  },
 });
