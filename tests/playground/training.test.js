@@ -1,5 +1,6 @@
 // What the page says of models and autograd, where a recording of PyTorch has nothing to compare.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { draw, runScript } from "./support.js";
 
@@ -43,7 +44,7 @@ test("what PyTorch has and the playground lacks is refused, and not blamed on th
   for (const line of [
     "torch.autograd.grad(w.sum(), w, create_graph=True)",
     "torch.autocast('cpu')",
-    "optim.LBFGS([w])",
+    "optim.LBFGS([w], line_search_fn='strong_wolfe').step(w.sum)",
     "nn.LSTM(1, 1).all_weights",
     "nn.ReLU()._version",
     "list(nn.LazyLinear(1).parameters())",
@@ -54,4 +55,25 @@ test("what PyTorch has and the playground lacks is refused, and not blamed on th
     assert.deepEqual([failure?.type, failure?.line], ["Unsupported", 2], line);
   }
   assert.equal(runScript("nn.ReLU().weight").failure.type, "AttributeError");
+});
+
+test("a wrong argument names its class, and is refused only if the real class takes it", () => {
+  const failureOf = (source) => Object.values(runScript(source).failure).join(" ");
+  assert.match(failureOf("nn.Conv2d(3, 2, kernel=3)"), /TypeError.*Conv2d\.__init__.*kernel_size/);
+  assert.match(failureOf("nn.Linear(3)"), /TypeError.*Linear\.__init__.*out_features/);
+  assert.match(failureOf("nn.LSTM(3, 4, proj_size=2)"), /Unsupported.*LSTM\.__init__.*proj_size/);
+});
+
+test("the version of a gradient comes with a note, since PyTorch's can be higher", () => {
+  const start = "w = torch.ones(2, requires_grad=True)\nw.sum().backward()\n";
+  assert.match(notesOf(runScript(`${start}print(w.grad._version)`)), /can be higher/);
+  assert.equal(notesOf(runScript(`${start}print(w._version)`)), "");
+});
+
+test("the tensors of a whole saved model are drawn, and its use is refused", () => {
+  const bytes = readFileSync(new URL("../io/fixtures/torch/module.pt", import.meta.url));
+  const files = new Map([["module.pt", bytes]]);
+  const { steps, failure } = runScript('net = torch.load("module.pt")\nnet.eval()', { files });
+  assert.ok(steps[0].tensors.some(({ name }) => /^net\..*weight$/.test(name)));
+  assert.equal(failure.type, "Unsupported");
 });

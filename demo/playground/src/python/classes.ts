@@ -4,7 +4,7 @@ import { ClassMethod, Property, StaticMethod } from "./descriptors.ts";
 import { attributeError, suggestion, typeError, unsupported } from "./errors.ts";
 import { repr } from "./format.ts";
 import { Instance } from "./instance.ts";
-import { call, methodsOf, Native, type Table, unboundMethods } from "./natives.ts";
+import { call, Native, signedMethods, type Table, unboundMethods } from "./natives.ts";
 import { type ClassDefinition, isInstance, PyType, type TypeOptions } from "./types.ts";
 import {
   identityOf,
@@ -93,6 +93,8 @@ export interface NativeClassOptions<Self> {
   members?: Record<string, Value>;
   /** The real class's members that are not here, with spaces between. In a script's subclass they are refused, where any other name is the script's mistake. */
   absent?: string;
+  /** The real constructor's parameters that are not here, likewise. Without it, any argument may be one. */
+  absentArguments?: string;
 }
 
 /** A class written in TypeScript that scripts can derive from. `name` includes its module. */
@@ -101,14 +103,21 @@ export function nativeClass<Self extends Instance = Instance>(
   options: NativeClassOptions<Self>,
 ): PyClass {
   const { bases = [OBJECT], methods = {}, properties = {}, classMethods = {} } = options;
+  const sign = (method: string) => ({
+    name: `${name.split(".").at(-1)}.${method}`,
+    absent: method === "__init__" ? options.absentArguments?.split(" ").filter(Boolean) : undefined,
+  });
   const members: Record<string, Value> = {
-    ...unboundMethods(methodsOf(methods), (self) => isInstance(self, made)),
+    ...unboundMethods(signedMethods([methods], sign), (self) => isInstance(self, made)),
     ...options.members,
   };
   for (const [key, read] of Object.entries(properties)) {
     members[key] = new Property(new Native(key, ([self]) => read(self as Self)));
   }
-  const onClass = unboundMethods(methodsOf(classMethods), (self) => self instanceof PyClass);
+  const onClass = unboundMethods(
+    signedMethods([classMethods], sign),
+    (self) => self instanceof PyClass,
+  );
   for (const [key, method] of Object.entries(onClass)) members[key] = new ClassMethod(method);
   const made = new PyClass(name, { bases, members }, options.allocate, options.absent?.split(" "));
   return made;

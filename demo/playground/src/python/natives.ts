@@ -1,6 +1,6 @@
 // Functions and modules written in TypeScript, called with Python's rules for arguments.
 import { suggestion, typeError, unsupported } from "./errors.ts";
-import { bind, parseParameters } from "./parameters.ts";
+import { bind, parseParameters, type Signature } from "./parameters.ts";
 import { identityOf, type Keywords, PyObject, typeName, type Value } from "./values.ts";
 
 export function call(callee: Value, args: Value[], keywords: Keywords = new Map()): Value {
@@ -79,13 +79,20 @@ export interface Method<Self> {
   signature?: string;
 }
 
-export function methodsOf<Self>(...tables: Table<Self>[]): Map<string, Method<Self>> {
+export const methodsOf = <Self>(...tables: Table<Self>[]) =>
+  signedMethods(tables, (name) => ({ name }));
+
+/** @param sign gives what the errors of a call say about the method of this name */
+export function signedMethods<Self>(
+  tables: Table<Self>[],
+  sign: (name: string) => Pick<Signature, "name" | "absent">,
+): Map<string, Method<Self>> {
   const methods = new Map<string, Method<Self>>();
   for (const [written, body] of tables.flatMap(Object.entries)) {
     const opening = written.indexOf("(");
     const parameters = parseParameters(written.slice(opening + 1, -1));
     for (const name of written.slice(0, opening).split("|")) {
-      const signature = { name, parameters, native: true };
+      const signature = { ...sign(name), parameters, native: true };
       const method: Method<Self> = (self, args, keywords) =>
         body(self, ...bind(signature, args, keywords)) ?? null;
       method.signature = name + written.slice(opening);

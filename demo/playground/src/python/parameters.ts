@@ -1,6 +1,6 @@
 // Python's rules for matching arguments to parameters, for scripts' functions and natives alike.
 import { Dict } from "./containers.ts";
-import { type PyError, typeError, unsupported } from "./errors.ts";
+import { PyError, typeError, unsupported } from "./errors.ts";
 import type { Keywords, Value } from "./values.ts";
 
 /** `rest` is `*args`, and `options` is `**kwargs`. */
@@ -19,6 +19,8 @@ export interface Signature {
   parameters: Parameter[];
   /** It stands for a real function, which may take more than these parameters. */
   native: boolean;
+  /** Of a native, the real function's other parameters, if they are known. */
+  absent?: string[];
 }
 
 /** Gives each parameter's value: an array for `*rest`, and a Dict for `**options`. */
@@ -61,7 +63,13 @@ export function bind(signature: Signature, args: Value[], keywords: Keywords): V
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-function surplus({ name, parameters, native }: Signature, most: number, given: number): PyError {
+function surplus(signature: Signature, most: number, given: number): PyError {
+  const { name, parameters, native, absent } = signature;
+  if (absent?.length === 0) {
+    const takes =
+      most === 0 ? "no positional arguments" : `at most ${counted(most, "positional argument")}`;
+    return typeError(`${name}() takes ${takes}, and was given ${given}`);
+  }
   if (native) {
     const arguments_ = counted(given, "positional argument");
     return unsupported(`${name}() with ${arguments_}`, `It takes at most ${most} here.`);
@@ -74,9 +82,12 @@ function surplus({ name, parameters, native }: Signature, most: number, given: n
   return typeError(`${name}() takes ${takes} but ${given} ${given === 1 ? "was" : "were"} given`);
 }
 
-function unknown({ name, parameters, native }: Signature, keyword: string): PyError {
-  if (!native) return typeError(`${name}() got an unexpected keyword argument '${keyword}'`);
+function unknown({ name, parameters, native, absent }: Signature, keyword: string): PyError {
+  const message = `${name}() got an unexpected keyword argument '${keyword}'`;
+  if (!native) return typeError(message);
   const known = parameters.map(({ names }) => names[0]).join(", ") || "none";
+  if (absent && !absent.includes(keyword))
+    return new PyError("TypeError", message, `It takes ${known}.`);
   return unsupported(`${name}() with the argument '${keyword}'`, `It takes ${known}.`);
 }
 

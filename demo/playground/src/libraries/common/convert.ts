@@ -1,6 +1,6 @@
 // Python values to the core's, and back.
 
-import { typeError, unsupported, valueError } from "../../python/errors.ts";
+import { PyError, typeError, unsupported, valueError } from "../../python/errors.ts";
 import { checkLength, spendOperations } from "../../python/limits.ts";
 import {
   Complex,
@@ -79,9 +79,11 @@ export interface Data {
   reals: (bigint | number)[];
 }
 
-export function readData(data: Value): Data {
+/** @param wanted the dtype that the script asked for */
+export function readData(data: Value, wanted: sw.DType | null = null): Data {
   const dtypes = new Set<sw.DType>();
   const reals: Data["reals"] = [];
+  let holdsLargeTensor = false;
   const read = (value: Value, depth: number): sw.TensorData => {
     spendOperations();
     if (depth > MAX_RANK) throw unsupported(`more than ${MAX_RANK} dims`);
@@ -92,7 +94,8 @@ export function readData(data: Value): Data {
       // PyTorch reads a tensor in a list as one number.
       if (current.library.name === "numpy" || value.library === "numpy") return handle.toArray();
       if (handle.numel === 1) return handle.item<sw.Scalar>();
-      throw valueError("only one element tensors can be converted to Python scalars");
+      holdsLargeTensor = true;
+      return 0;
     }
     if (value instanceof TypedNumber) {
       dtypes.add(value.dtype);
@@ -105,7 +108,24 @@ export function readData(data: Value): Data {
     dtypes.add(current.library.defaultDType(kindOfNumber(value)));
     return toCore(value);
   };
-  return { values: read(data, 0), dtypes: [...dtypes], reals };
+  const values = read(data, 0);
+  if (holdsLargeTensor) throw notOneElement(wanted ? [wanted] : [...dtypes]);
+  return { values, dtypes: [...dtypes], reals };
+}
+
+function notOneElement(dtypes: sw.DType[]): Error {
+  const advice = "torch.stack() makes one tensor of a list of tensors.";
+  return dtypes.every((dtype) => kindOf(dtype) <= Kind.Integer)
+    ? new PyError(
+        "TypeError",
+        "only integer tensors of a single element can be converted to an index",
+        advice,
+      )
+    : new PyError(
+        "ValueError",
+        "only one element tensors can be converted to Python scalars",
+        advice,
+      );
 }
 
 function notANumber(value: Value): Error {

@@ -13,6 +13,8 @@ export const notes = {
   conjugate: "PyTorch's conj is a view with a flag. Here it is a copy.",
   nonLeafGrad:
     "Only leaves collect a gradient, so this one is None; retain_grad() would keep it. PyTorch warns about it too.",
+  ownWrites:
+    "PyTorch also counts its own writes to a gradient or to an optimiser's state, so its number can be higher.",
   shapesOnly:
     "This is too large for the page, so it goes on with shapes and strides alone, on meta tensors. What depends on it has no values.",
   wording: "The real library raises the same kind of error, in other words.",
@@ -34,7 +36,7 @@ export const notes = {
     "A rounding error decides whether a float prints as 1. or as 1.0000, and the real library may round otherwise.",
   fortranFile: "NumPy's file would keep this array in Fortran order. Here it is saved row-major.",
   foreignObjects:
-    "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they are left unread.",
+    "This file holds objects of other classes, which PyTorch makes only with weights_only=False. Here they cannot be used, and only their tensors are drawn.",
   fileBytes:
     "The file holds the same tensors as the real library's would, but its size can differ by some bytes.",
 };

@@ -11,6 +11,8 @@ export type LibraryName = "torch" | "numpy";
  */
 export class Counter {
   version = 0;
+  /** Whether PyTorch also counts writes of its own to this tensor, which the playground does not follow. */
+  isLowerBound = false;
 }
 
 /** A `torch.Tensor` or a `numpy.ndarray`: a handle from the core, as the script sees it. */

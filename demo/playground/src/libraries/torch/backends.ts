@@ -30,10 +30,24 @@ class Flags extends PyObject {
   }
 }
 
-export const cudaModule = new Module("torch.cuda", { ...noGpu, amp: cudaAmpModule });
+/** The modules of `torch` that ask after other devices. */
+export const deviceModules = {
+  accelerator: new Module(
+    "torch.accelerator",
+    functions({
+      "is_available()": () => false,
+      "device_count()": () => 0n,
+      "current_accelerator(check_available=False)": () => null,
+    }),
+  ),
+  cuda: new Module("torch.cuda", { ...noGpu, amp: cudaAmpModule }),
+  mps: new Module("torch.mps", noGpu),
+  xpu: new Module("torch.xpu", noGpu),
+  version: new Module("torch.version", { cuda: null }),
+};
 
 export const backendsModule = new Module("torch.backends", {
-  mps: new Module("torch.backends.mps", noGpu),
+  mps: new Module("torch.backends.mps", { ...noGpu, ...functions({ "is_built()": () => false }) }),
   cudnn: new Flags("torch.backends.cudnn", {
     enabled: true,
     deterministic: false,

@@ -108,7 +108,7 @@ function copyOf(data: Value, options: Options): Tensor {
     );
   }
   if (data === null) throw runtimeError("Could not infer dtype of NoneType");
-  const read = readData(data);
+  const read = readData(data, options[0]);
   const natural = read.dtypes.length > 0 ? read.dtypes.reduce(promote) : defaultDType(Kind.Float);
   const wraps = options[0] === "uint8" && read.reals.every((real) => real >= -255 && real <= 255);
   return make(natural, options, ({ dtype }) => fromData(read, natural, wraps ? natural : dtype));

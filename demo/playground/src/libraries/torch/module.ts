@@ -14,7 +14,7 @@ import {
   autogradSetters,
   checkpointModule,
 } from "./autograd/index.ts";
-import { backendsModule, cudaModule } from "./backends.ts";
+import { backendsModule, deviceModules } from "./backends.ts";
 import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
 import { dataModule } from "./data/index.ts";
@@ -124,7 +124,7 @@ export const torchModule = new LibraryModule(functions, {
   special: specialModule,
   testing: new LibraryModule(new Table(torch, "torch.testing", testing)),
   random: new Module("torch.random", { manual_seed: natives.manual_seed }),
-  cuda: cudaModule,
+  ...deviceModules,
   backends: backendsModule,
   amp: ampModule,
   autocast: ampModule.attribute("autocast"),

@@ -1,8 +1,11 @@
 // The attributes of a tensor, apart from autograd's.
+
 import { runtimeError } from "../../python/errors.ts";
 import { current, handleOf } from "../common/call.ts";
 import { isComplex } from "../common/dtypes.ts";
 import { reworded } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
 import { Device, DTYPES, STRIDED } from "./dtypes.ts";
 import { Size } from "./size.ts";
 import type { Members, TorchTensor } from "./tensor.ts";
@@ -38,6 +41,7 @@ export const properties: Members["properties"] = {
   _base: ({ base }) => base,
   _version: ({ counter, isInference }) => {
     if (isInference) throw runtimeError("Inference tensors do not track version counter.");
+    if (counter.isLowerBound) session.note(notes.ownWrites);
     return BigInt(counter.version);
   },
   T: (tensor) => handleOf(tensor).T,

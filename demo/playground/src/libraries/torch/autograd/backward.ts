@@ -72,6 +72,11 @@ export function retainGrad(tensor: TorchTensor): void {
   graph().needsSteps = true;
 }
 
+const gradientsHeld = () =>
+  [...session.live].flatMap((tensor) =>
+    tensor instanceof TorchTensor && tensor.handle.isLeaf ? (tensor.shownGradient() ?? []) : [],
+  );
+
 export function backward(
   outputs: Value,
   gradients: Value,
@@ -82,7 +87,12 @@ export function backward(
   const request = requestFor(outputs, gradients, retainGraph, createGraph);
   const targets = inputs === null ? null : targetsOf(inputs);
   targets?.forEach(retainGrad);
+  const held = gradientsHeld().map((grad) => ({ grad, before: grad.handle.version }));
   runBackward({ ...request, targets, collects: true });
+  // Adding to a gradient that is already there is a write.
+  for (const { grad, before } of held) {
+    if (!grad.handle.disposed && grad.handle.version > before) grad.counter.version++;
+  }
 }
 
 export const backwardFunctions = plain({

@@ -70,6 +70,7 @@ export function gradientOf(tensor: TorchTensor): TorchTensor | null {
   if (!grad) tensor.grad = null;
   else if (!known || known.disposed || !samePlace(known, grad)) {
     tensor.grad = gradientObject(grad, tensor.standsIn);
+    tensor.grad.counter.isLowerBound = true;
   }
   return tensor.grad;
 }

@@ -1,7 +1,7 @@
 // What PyTorch's kernels save for backward, where the playground's formula for the op saves less.
 import type { Tensor } from "stridewise";
 import { nodeId } from "stridewise/graph";
-import { runtimeError } from "../../../python/errors.ts";
+import { PyError, runtimeError } from "../../../python/errors.ts";
 import type { Call } from "../../common/call.ts";
 import type { TorchTensor } from "../tensor.ts";
 import { alsoSave, graph } from "./graph.ts";
@@ -14,24 +14,36 @@ const SAVES_INPUTS = new Set(
 
 const SAVES_RESULT = new Set("cdist dist hypot logcumsumexp copysign".split(" "));
 
-function withoutDerivative(result: Tensor, op: string): void {
+/** The writes that PyTorch records, and then cannot go back through. */
+const UNDIFFERENTIABLE_WRITE = /^(asinh|acosh|atanh)_$/;
+
+function withoutDerivative(result: Tensor, error: PyError): void {
   graph().needsSteps = true;
   graph().attach(nodeId(result)).rule = {
     name: "NotImplemented",
     run() {
-      throw runtimeError(`derivative for aten::${op} is not implemented`);
+      throw error;
     },
   };
 }
 
 /** Has backward fail after a write to any of those, for a call that autograd recorded. */
-export function saveAsPyTorch({ name, inputs, results }: Call): void {
+export function saveAsPyTorch({ name, inputs, results, written }: Call): void {
+  if (UNDIFFERENTIABLE_WRITE.test(name)) {
+    const text = `the derivative for 'inplace version of ${name.slice(0, -1)}' is not implemented.`;
+    // A write to a view becomes a node of its base.
+    for (const { handle } of written.map((target) => target.base ?? target))
+      withoutDerivative(handle, new PyError("NotImplementedError", text));
+  }
   // With a number for its weight lerp saves nothing, and along a dim median saves only indices.
   const isWholeMedian = /^(nan)?median$/.test(name) && results.length === 1;
   const savesInputs = SAVES_INPUTS.has(name) || (name === "lerp" && inputs.length === 3);
   for (const result of results) {
     if (name === "floor_divide" && result.handle.requiresGrad)
-      withoutDerivative(result.handle, name);
+      withoutDerivative(
+        result.handle,
+        runtimeError(`derivative for aten::${name} is not implemented`),
+      );
     const saved = [
       ...(savesInputs || isWholeMedian ? inputs : inputs.slice(0, Number(name === "copysign"))),
       ...(SAVES_RESULT.has(name) || isWholeMedian ? [result] : []),

@@ -82,6 +82,8 @@ function samplerFor(dataset: Value, shuffles: Value, given: Value, generator: Va
 }
 
 export const LOADER = nativeClass("torch.utils.data.dataloader.DataLoader", {
+  absentArguments:
+    "batch_sampler timeout worker_init_fn multiprocessing_context prefetch_factor pin_memory_device in_order",
   methods: {
     "__init__(dataset, batch_size=1, shuffle?, sampler?, *, num_workers=0, collate_fn?, pin_memory=False, drop_last=False, generator?, persistent_workers=False)":
       (

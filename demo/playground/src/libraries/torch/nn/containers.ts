@@ -1,7 +1,7 @@
 // The modules that hold other modules, or parameters, in a list or a dict.
-import { nativeClass, type PyClass } from "../../../python/classes.ts";
+import { nativeClass, PyClass } from "../../../python/classes.ts";
 import { Dict, iteratorOf, keywordsOf } from "../../../python/containers.ts";
-import { indexError, typeError } from "../../../python/errors.ts";
+import { indexError, PyError, typeError } from "../../../python/errors.ts";
 import { repr } from "../../../python/format.ts";
 import { item } from "../../../python/items.ts";
 import { callMethod } from "../../../python/members.ts";
@@ -22,6 +22,10 @@ const MODULES: Holding = {
   registry: "_modules",
   accept(value) {
     if (value === null || value instanceof TorchModule) return value;
+    if (value instanceof PyClass && value.mro.includes(MODULE)) {
+      const advice = `That is the class. ${value.shortName}() makes a layer of it.`;
+      throw new PyError("TypeError", `${value.name} is not a Module subclass`, advice);
+    }
     throw typeError(`${qualifiedName(value)} is not a Module subclass`);
   },
 };

@@ -37,16 +37,20 @@ class Step {
   numbers = (name: string) => listOf(item(this.group, name)).map(float);
   has = (name: string) => (this.state.get(name) ?? null) !== null;
 
-  /** Counts this step, and gives its number. */
-  count(): number {
-    if (!this.has("step")) this.state.set("step", objectOf(sw.zeros([])));
-    return Number(torchTensorOf(item(this.state, "step")).handle.add_(1).item());
+  /** A 0-d tensor of the state. */
+  scalar(name: string, start: number): Tensor {
+    if (!this.has(name)) this.state.set(name, objectOf(sw.full([], start, { dtype: "float32" })));
+    return torchTensorOf(item(this.state, name)).handle;
   }
+
+  /** Counts this step, and gives its number. */
+  count = () => Number(this.scalar("step", 0).add_(1).item());
 
   /** A tensor of the state, which starts as `start` everywhere. */
   buffer(name: string, start = 0): Tensor {
     if (!this.has(name)) this.state.set(name, own(sw.fullLike(this.parameter.handle, start)));
     const tensor = torchTensorOf(item(this.state, name));
+    tensor.counter.isLowerBound = true;
     if (current.lacksValues) dropValues(tensor);
     return tensor.handle;
   }
@@ -63,10 +67,12 @@ class Step {
     return decay === 0 ? gradient : gradient.add(this.parameter.handle.mul(decay));
   }
 
-  /** Shrinks the parameter itself. */
-  shrink(): void {
+  /** The same, unless the decay is decoupled: it then shrinks the parameter itself. */
+  shrunkOrDecayed(gradient: Tensor): Tensor {
+    if (!this.flag("decoupled_weight_decay")) return this.decayed(gradient);
     const factor = 1 - this.number("lr") * this.number("weight_decay");
     if (factor !== 1) write(this.parameter, () => this.parameter.handle.mul_(factor));
+    return gradient;
   }
 }
 
@@ -83,9 +89,7 @@ const sgd: Rule = (gradient, step) => {
 
 const adam: Rule = (gradient, step) => {
   const [count, [beta1, beta2]] = [step.count(), step.numbers("betas")];
-  const shrinks = step.flag("decoupled_weight_decay");
-  if (shrinks) step.shrink();
-  const slope = shrinks ? gradient : step.decayed(gradient);
+  const slope = step.shrunkOrDecayed(gradient);
   const mean = step.average("exp_avg", slope, beta1);
   let square = step.average("exp_avg_sq", slope.square(), beta2);
   if (step.flag("amsgrad")) square = step.buffer("max_exp_avg_sq").clamp_(square, null);
@@ -115,7 +119,7 @@ const radam: Rule = (gradient, step) => {
   const [count, [beta1, beta2], slope] = [
     step.count(),
     step.numbers("betas"),
-    step.decayed(gradient),
+    step.shrunkOrDecayed(gradient),
   ];
   const mean = step.average("exp_avg", slope, beta1).div(1 - beta1 ** count);
   const square = step.average("exp_avg_sq", slope.square(), beta2);
@@ -124,6 +128,25 @@ const radam: Rule = (gradient, step) => {
   if (length <= 5) return mean;
   const trust = ((length - 4) * (length - 2) * most) / ((most - 4) * (most - 2) * length);
   return mean.mul_(Math.sqrt(trust * settled)).div_(square.sqrt().add_(step.number("eps")));
+};
+
+/** Adam with Nesterov's look ahead, and a momentum that warms up. */
+const nadam: Rule = (gradient, step) => {
+  const [count, [beta1, beta2], slope] = [
+    step.count(),
+    step.numbers("betas"),
+    step.shrunkOrDecayed(gradient),
+  ];
+  const [now, next] = [count, count + 1].map(
+    (at) => beta1 * (1 - 0.96 ** (at * step.number("momentum_decay")) / 2),
+  );
+  const product = Number(step.scalar("mu_product", 1).mul_(now).item());
+  const ahead = step.average("exp_avg", slope, beta1).mul(next / (1 - product * next));
+  const spread = step
+    .average("exp_avg_sq", slope.square(), beta2)
+    .div(1 - beta2 ** count)
+    .sqrt();
+  return ahead.add_(slope.mul((1 - now) / (1 - product))).div_(spread.add_(step.number("eps")));
 };
 
 const rmsprop: Rule = (gradient, step) => {
@@ -189,6 +212,7 @@ function optimizer(name: string, list: string, rule: Rule, fixed: Record<string,
   const names = parseParameters(list).map(({ names }) => names[0]);
   return nativeClass(`torch.optim.${name.toLowerCase()}.${name}`, {
     bases: [OPTIMIZER],
+    absentArguments: "",
     methods: {
       [`__init__(params, ${list})`]: (self, parameters, ...values) => {
         const settings = new Dict([
@@ -230,9 +254,13 @@ export const OPTIMIZERS = [
   ),
   optimizer(
     "RAdam",
-    "lr=0.001, betas?, eps=1e-8, weight_decay=0, *, maximize=False, foreach?, capturable=False, differentiable=False",
+    "lr=0.001, betas?, eps=1e-8, weight_decay=0, decoupled_weight_decay=False, *, maximize=False, foreach?, capturable=False, differentiable=False",
     radam,
-    { decoupled_weight_decay: false },
+  ),
+  optimizer(
+    "NAdam",
+    "lr=0.002, betas?, eps=1e-8, weight_decay=0, momentum_decay=0.004, decoupled_weight_decay=False, *, maximize=False, foreach?, capturable=False, differentiable=False",
+    nadam,
   ),
   optimizer(
     "RMSprop",

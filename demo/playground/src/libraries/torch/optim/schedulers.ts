@@ -66,10 +66,17 @@ export const SCHEDULER = nativeClass("torch.optim.lr_scheduler.LRScheduler", {
 });
 
 /** A class whose constructor keeps each setting as an attribute, and then runs `begin`. */
-function scheduler(name: string, list: string, begin: typeof start, methods: Table<Instance>) {
+function scheduler(
+  name: string,
+  list: string,
+  begin: typeof start,
+  methods: Table<Instance>,
+  absentArguments = "",
+) {
   const names = parseParameters(list).map(({ names }) => names[0]);
   return nativeClass(`torch.optim.lr_scheduler.${name}`, {
     bases: [SCHEDULER],
+    absentArguments,
     methods: {
       [`__init__(optimizer, ${list})`]: (self, optimizer, ...values) => {
         for (const [at, key] of names.entries()) self.fields.set(key, values[at]);
@@ -256,12 +263,19 @@ function stepSequence(self: Instance): Value {
 }
 
 export const SCHEDULERS = [
-  scheduler("SequentialLR", "schedulers, milestones", startSequence, { "step()": stepSequence }),
+  scheduler(
+    "SequentialLR",
+    "schedulers, milestones",
+    startSequence,
+    { "step()": stepSequence },
+    "last_epoch",
+  ),
   scheduler(
     "OneCycleLR",
     "max_lr, total_steps?, epochs?, steps_per_epoch?, pct_start=0.3, anneal_strategy='cos', cycle_momentum=True, base_momentum=0.85, max_momentum=0.95, div_factor=25.0, final_div_factor=1e4, *, last_epoch=-1",
     startCycle,
     { "get_lr()": cycle },
+    "three_phase",
   ),
   byEpoch("CosineAnnealingWarmRestarts", "T_0, T_mult=1, eta_min=0.0", restarting),
   byEpoch("ConstantLR", `factor=${1 / 3}, total_iters=5`, ({ epoch, rate, setting }) => {

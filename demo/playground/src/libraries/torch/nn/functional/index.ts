@@ -1,4 +1,5 @@
 // `torch.nn.functional`, put together from its tables.
+
 import { Table } from "../../../common/table.ts";
 import { torch } from "../../library.ts";
 import { activationRows } from "./activations.ts";
@@ -6,6 +7,7 @@ import { convolutionRows } from "./convolution.ts";
 import { imageRows, shuffleRows } from "./images.ts";
 import { linearRows } from "./linear.ts";
 import { lossRows } from "./losses.ts";
+import { nonTensorRows } from "./non-tensors.ts";
 import { distanceRows, normalizationRows } from "./normalization.ts";
 import { poolingRows } from "./pooling.ts";
 
@@ -17,6 +19,7 @@ export const functional = new Table(torch, "torch.nn.functional", [
   ...lossRows,
   ...normalizationRows,
   ...poolingRows,
+  ...nonTensorRows,
 ]);
 
 /** Those that `torch` itself has too. */

@@ -1,4 +1,5 @@
 // `nn.MultiheadAttention`.
+
 import { nativeClass } from "../../../../python/classes.ts";
 import { PyError, runtimeError } from "../../../../python/errors.ts";
 import { call } from "../../../../python/natives.ts";
@@ -12,6 +13,7 @@ import { torch } from "../../library.ts";
 import { type TorchTensor, torchTensorOf } from "../../tensor.ts";
 import { dropped } from "../functional/activations.ts";
 import { attention, attentionWeights, linear } from "../functional/linear.ts";
+import { askedFor } from "../functional/non-tensors.ts";
 import type { TorchModule } from "../module.ts";
 import { LINEAR } from "./basic.ts";
 import { type Arguments, addParameters, fill, layer, PLACE } from "./define.ts";
@@ -126,7 +128,7 @@ function attend(
   self: TorchModule,
   [query, key, value, padding, needsWeights, mask, averages, isCausal]: Value[],
 ): Value {
-  const given = [query, key, value].map((each) => handleOf(torchTensorOf(each)));
+  const given = [query, key, value].map((each) => handleOf(askedFor("dim", each)));
   const [{ ndim, shape }] = given;
   if (ndim < 2 || ndim > 3 || given.some((x) => x.ndim !== ndim)) {
     throw assertion("query, key and value must all be unbatched 2-D or batched 3-D tensors");

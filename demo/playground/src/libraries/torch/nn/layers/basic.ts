@@ -7,6 +7,7 @@ import { refuseIf } from "../../../common/errors.ts";
 import { withoutGrad } from "../../autograd/modes.ts";
 import { torchTensorOf } from "../../tensor.ts";
 import { checkChance } from "../functional/activations.ts";
+import { askedFor } from "../functional/non-tensors.ts";
 import type { TorchModule } from "../module.ts";
 import { parameterOf } from "../parameter.ts";
 import {
@@ -66,6 +67,7 @@ const embedding = layer(
       if (row !== null) withoutGrad(() => torchTensorOf(self.get("weight")).setItem(row, 0n));
     },
     fixed: DENSE,
+    absentArguments: "norm_type scale_grad_by_freq _weight _freeze",
     absent: "_fill_padding_idx_with_zero",
     shows: ":num_embeddings :embedding_dim padding_idx? max_norm?",
     methods: {
@@ -108,6 +110,8 @@ const bilinear = layer(
 const embeddingBag = layer(
   `sparse.EmbeddingBag(num_embeddings, embedding_dim, *, mode='mean', sparse=False, ${PLACE})`,
   {
+    absentArguments:
+      "max_norm norm_type scale_grad_by_freq _weight include_last_offset padding_idx",
     build(self, args) {
       refuseIf(truth(args.sparse), "sparse gradients");
       const { num_embeddings, embedding_dim, mode } = args;
@@ -155,7 +159,7 @@ const reshaping = (signature: string, method: string, attributes: string) =>
     shows: attributes,
     methods: {
       "forward(input)": (self, input) =>
-        torchTensorOf(input).do(method, ...attributes.split(" ").map((name) => self.get(name))),
+        askedFor(method, input).do(method, ...attributes.split(" ").map((name) => self.get(name))),
     },
   });
 
@@ -190,6 +194,8 @@ export const basicLayers = [
     "activation.Hardtanh(min_val=-1.0, max_val=1.0, inplace=False)",
     "hardtanh",
     "min_val max_val inplace?",
+    "input",
+    "min_value max_value",
   ),
   wrapper("activation.Hardsigmoid(inplace=False)", "hardsigmoid"),
   wrapper("activation.Hardswish(inplace=False)", "hardswish"),

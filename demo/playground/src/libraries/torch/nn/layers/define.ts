@@ -36,6 +36,8 @@ export interface Definition {
   classMethods?: Table<PyClass>;
   /** The real class's members that are not here, with spaces between. */
   absent?: string;
+  /** The real constructor's parameters that are not here. */
+  absentArguments?: string;
   /** Attributes whose other values the playground lacks, as the real class has them by default. */
   fixed?: Arguments;
 }
@@ -80,6 +82,7 @@ export function layer(signature: string, definition: Definition): PyClass {
     methods,
     classMethods: definition.classMethods,
     absent: definition.absent,
+    absentArguments: definition.absentArguments ?? "",
     members: definition.fixed,
   });
 }
@@ -116,13 +119,13 @@ export function wrapper(
   name: string,
   shows = "",
   inputs = "input",
-  base = MODULE,
+  absentArguments = "",
 ): PyClass {
   const names = parseParameters(signature.slice(signature.indexOf("(") + 1, -1)).map(
     ({ names }) => names[0],
   );
   return layer(signature, {
-    base,
+    absentArguments,
     shows,
     methods: {
       [`forward(${inputs})`]: (self, ...given) => forwardTo(self, name, given, names.join(" ")),

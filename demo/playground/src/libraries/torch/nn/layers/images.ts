@@ -217,6 +217,7 @@ const pools = RANKS.flatMap((dims) => [
         });
       },
       fixed: { divisor_override: null },
+      absentArguments: "divisor_override",
       shows: "kernel_size stride padding",
       methods: {
         "forward(input)": (self, input) =>
@@ -253,6 +254,8 @@ const pools = RANKS.flatMap((dims) => [
     `pooling.AdaptiveMaxPool${dims}d(output_size)`,
     `adaptive_max_pool${dims}d`,
     "output_size",
+    "input",
+    "return_indices",
   ),
 ]);
 

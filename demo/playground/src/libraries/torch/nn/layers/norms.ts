@@ -1,4 +1,5 @@
 // The normalising layers.
+
 import { valueError } from "../../../../python/errors.ts";
 import { callMethod } from "../../../../python/members.ts";
 import { float, int, truth, type Value } from "../../../../python/values.ts";
@@ -7,6 +8,7 @@ import { withoutGrad } from "../../autograd/modes.ts";
 import { DTYPES } from "../../dtypes.ts";
 import { torchTensorOf } from "../../tensor.ts";
 import { functional } from "../functional/index.ts";
+import { askedFor } from "../functional/non-tensors.ts";
 import type { TorchModule } from "../module.ts";
 import { hasBias } from "./basic.ts";
 import {
@@ -57,7 +59,7 @@ function resetStatistics(self: TorchModule): undefined {
 }
 
 function rankOf(input: Value, ranks: number[]): number {
-  const { ndim } = torchTensorOf(input).handle;
+  const { ndim } = askedFor("dim", input).handle;
   if (ranks.includes(ndim)) return ndim;
   throw valueError(
     `expected ${ranks.map((rank) => `${rank}D`).join(" or ")} input (got ${ndim}D input)`,

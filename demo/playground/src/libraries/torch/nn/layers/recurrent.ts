@@ -11,6 +11,7 @@ import { torch } from "../../library.ts";
 import { TorchTensor, torchTensorOf } from "../../tensor.ts";
 import { dropped } from "../functional/activations.ts";
 import { linear } from "../functional/linear.ts";
+import { askedFor } from "../functional/non-tensors.ts";
 import { listText, recordedAs } from "../functional/shared.ts";
 import type { TorchModule } from "../module.ts";
 import { indexTensor, isPacked, pack, unpack } from "../sequences.ts";
@@ -137,7 +138,7 @@ function named(handle: Tensor, node: string): TorchTensor {
 
 function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value): Value {
   const { padded, packing } = isPacked(input) ? unpack(input) : { padded: null, packing: null };
-  const source = padded ?? handleOf(torchTensorOf(input));
+  const source = padded ?? handleOf(askedFor("dim", input));
   checkInput(self, source, [2, 3]);
   const weight = torchTensorOf(self.get("weight_ih_l0")).handle;
   if (source.dtype !== weight.dtype) {
@@ -197,7 +198,7 @@ function runSequence(self: TorchModule, cell: Cell, input: Value, given: Value):
 }
 
 function runCell(self: TorchModule, cell: Cell, input: Value, given: Value): Value {
-  const x = handleOf(torchTensorOf(input));
+  const x = handleOf(askedFor("dim", input));
   checkInput(self, x, [1, 2]);
   const shape = [...x.shape.slice(0, -1), int(self.get("hidden_size"))];
   const [hidden, memory] = stepper(self, cell, "")(x, stateFrom(given, cell, shape, x));
@@ -225,6 +226,7 @@ export const recurrentLayers = Object.entries(CELLS).flatMap(([name, cell]) => {
         },
         reset,
         fixed: { proj_size: 0n },
+        absentArguments: "proj_size",
         absent:
           "mode all_weights _all_weights _flat_weights _flat_weights_names check_forward_args check_hidden_size check_input get_expected_cell_size get_expected_hidden_size permute_hidden",
         shows: ":input_size :hidden_size num_layers? bias? batch_first? dropout? bidirectional?",

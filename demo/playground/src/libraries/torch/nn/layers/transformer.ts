@@ -195,6 +195,7 @@ const transformer = layer(
   `transformer.Transformer(d_model=512, nhead=8, num_encoder_layers=6, num_decoder_layers=6, ${SETTINGS}, *, ${FLAGS})`,
   {
     absent: "_reset_parameters",
+    absentArguments: "custom_encoder custom_decoder",
     build(self, { num_encoder_layers, num_decoder_layers, ...args }) {
       self.assign({
         encoder: call(encoder, [
