@@ -122,7 +122,7 @@ function surviving(run) {
   try {
     run();
   } catch (error) {
-    queueMicrotask(() => {
+    Promise.resolve().then(() => {
       throw error;
     });
   }

@@ -52,7 +52,7 @@ class Nursery extends Owner {
     super.add(tensor);
     if (this.scheduled) return;
     this.scheduled = true;
-    queueMicrotask(() => {
+    Promise.resolve().then(() => {
       this.scheduled = false;
       this.tidy();
       reportPressure();

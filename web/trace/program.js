@@ -76,7 +76,7 @@ export class Program {
     this.mayMindAliasing = core.program_minds_aliasing(pointer) !== 0;
     finalizer.register(this, pointer, this);
     // Its constants are on the heap, and no scope owns them.
-    queueMicrotask(reportPressure);
+    Promise.resolve().then(reportPressure);
   }
 
   /** @param {Tensor[]} inputs */
