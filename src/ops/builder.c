@@ -116,7 +116,7 @@ sw_tensor *sw_row_major(sw_builder *b, sw_tensor *x) {
   return flat ? op_reshape(b, flat, sw_shape_of(sw_layout_of(x))) : NULL;
 }
 
-sw_tensor *op_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices) {
+sw_tensor *sw_build_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices) {
   sw_call call = {.operands = &SW_TENSOR(x), .count = 1, .ints = SW_INTS(false, -1)};
   SW_BUILD_TRY(b, sw_need_op("sort", &call));
   return sw_build_call(b, call, indices);

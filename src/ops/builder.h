@@ -66,7 +66,7 @@ sw_tensor *sw_widened(sw_builder *b, sw_tensor *x);
 // `x` or a copy, with row-major strides on its dims of size 1 too.
 sw_tensor *sw_row_major(sw_builder *b, sw_tensor *x);
 // Sorts the last dim upwards. `indices` may be NULL.
-sw_tensor *op_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices);
+sw_tensor *sw_build_sort(sw_builder *b, sw_tensor *x, sw_tensor **indices);
 
 static inline sw_operand sw_tensor_operand(sw_tensor *tensor) { return SW_TENSOR(tensor); }
 static inline sw_operand sw_float_operand(double value) { return SW_NUMBER(SW_FLOAT(value)); }

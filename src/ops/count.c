@@ -85,7 +85,7 @@ static sw_tensor *unique(sw_builder *b) {
   SW_BUILD_TRY(b, sw_array_need_data(&x->array));
   int64_t count = sw_layout_numel(sw_layout_of(x));
   sw_tensor *order = NULL;
-  sw_tensor *sorted = op_sort(b, op_reshape(b, x, SW_INTS(count)), &order);
+  sw_tensor *sorted = sw_build_sort(b, op_reshape(b, x, SW_INTS(count)), &order);
   // Whether each element differs from the one before it. So each NaN is a value of its own.
   sw_tensor *starts = sw_build_full(b, SW_INTS(count), SW_BOOL, 1);
   if (count > 1) {

@@ -74,7 +74,7 @@ static sw_tensor *ranks_of(sw_builder *b, sw_tensor *shares, int64_t last) {
 
 // The quantiles of each row, in its place.
 static sw_tensor *of_rows(sw_builder *b, sw_tensor *rows, sw_tensor *shares) {
-  sw_tensor *sorted = op_sort(b, rows, NULL);
+  sw_tensor *sorted = sw_build_sort(b, rows, NULL);
   if (!sorted) return NULL;
   int64_t last = sw_layout_of(sorted)->shape[sw_layout_of(sorted)->ndim - 1] - 1;
   // A NaN is sorted last, and a row that has one gives it for every share.
