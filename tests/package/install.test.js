@@ -104,7 +104,7 @@ test("require gives the same module as import", {
   const printed = await run(process.execPath, ["--input-type=commonjs", "-e", script], {
     cwd: app,
   });
-  assert.deepEqual(JSON.parse(printed), { main: MAIN_JOB, same: [true, true, true, true] });
+  assert.deepEqual(JSON.parse(printed), { main: MAIN_JOB, same: Array(6).fill(true) });
 });
 
 test("a worker thread has its own core", async () => {
