@@ -15,6 +15,8 @@ TARGET = Path(__file__).parent / "../../demo/playground/src/libraries/common/rea
 OWNERS = {
     "torch": torch,
     "torch.Tensor": torch.Tensor,
+    "torch.nn": torch.nn,
+    "torch.nn.functional": torch.nn.functional,
     "numpy": numpy,
     "numpy.ndarray": numpy.ndarray,
     "numpy.random": numpy.random,

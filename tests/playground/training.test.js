@@ -77,3 +77,13 @@ test("the tensors of a whole saved model are drawn, and its use is refused", () 
   assert.ok(steps[0].tensors.some(({ name }) => /^net\..*weight$/.test(name)));
   assert.equal(failure.type, "Unsupported");
 });
+
+test("torch.compile gives its model back, and says so", () => {
+  const run = runScript(`net = torch.compile(nn.ReLU())
+@torch.compile(mode="reduce-overhead")
+def twice(x):
+    return 2 * net(x)
+print(twice(torch.tensor([-1., 3.])))`);
+  assert.equal(run.output, "tensor([0., 6.])\n");
+  assert.match(notesOf(run), /Nothing is compiled/);
+});

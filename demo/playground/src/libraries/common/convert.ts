@@ -103,7 +103,7 @@ export function readData(data: Value, wanted: sw.DType | null = null): Data {
     }
     const items = itemsOf(value);
     if (items) return items.map((item) => read(item, depth + 1));
-    if (!isNumber(value)) throw notANumber(value);
+    if (!isNumber(value)) throw notANumber(value, depth);
     if (typeof value === "bigint" || typeof value === "number") reals.push(value);
     dtypes.add(current.library.defaultDType(kindOfNumber(value)));
     return toCore(value);
@@ -128,9 +128,11 @@ function notOneElement(dtypes: sw.DType[]): Error {
       );
 }
 
-function notANumber(value: Value): Error {
+function notANumber(value: Value, depth: number): Error {
   if (current.library.name === "torch" && typeof value === "string") {
-    return typeError("new(): invalid data type 'str'");
+    return depth === 0
+      ? typeError("new(): invalid data type 'str'")
+      : valueError("too many dimensions 'str'");
   }
   return unsupported(`a tensor of '${typeName(value)}' objects`, "It holds numbers alone.");
 }

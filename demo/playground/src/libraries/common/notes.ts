@@ -10,6 +10,8 @@ export const notes = {
   empty: "The real library leaves old bytes in an empty tensor. Here they are zeros.",
   device: "There is no GPU here, so the tensor stays where it is. A real move to a GPU copies.",
   noMixedPrecision: "There is no GPU here, so mixed precision is off, as in PyTorch without one.",
+  uncompiled:
+    "Nothing is compiled here. PyTorch would wrap a module, and put _orig_mod. before the names of its parameters.",
   conjugate: "PyTorch's conj is a view with a flag. Here it is a copy.",
   nonLeafGrad:
     "Only leaves collect a gradient, so this one is None; retain_grad() would keep it. PyTorch warns about it too.",

@@ -2,7 +2,7 @@
 // a call's arguments to them. A body gets its arguments already read, with the types given here.
 
 import type { DType, Tensor } from "stridewise";
-import { Dict } from "../../python/containers.ts";
+import { Dict, PyIterator } from "../../python/containers.ts";
 import { PyError, typeError, unsupported } from "../../python/errors.ts";
 import {
   isReal,
@@ -29,6 +29,8 @@ interface Types {
   int: number;
   /** One integer, or a sequence of them. */
   ints: number[];
+  /** A sequence of integers, even of one. */
+  sizes: number[];
   float: number;
   bool: boolean;
   str: string;
@@ -221,6 +223,7 @@ export const READERS: { [Name in keyof Types]: (value: Value) => Types[Name] | u
   dtype: (value) => current.library.readDType(value),
   int: readInt,
   ints: (value) => readAll(entriesOf(value) ?? [value], readInt),
+  sizes: (value) => readAll(entriesOf(value), readInt),
   float: (value) => {
     const number = numberIn(value) ?? null;
     return isReal(number) ? Number(number) : undefined;
@@ -240,11 +243,12 @@ function isSurelyWrong(name: string, type: keyof Types, value: Value): boolean {
   }
   if (type === "str") return isNumber(value);
   if (type === "int" && name === "axis" && value !== null) return true;
-  if (type === "int" || type === "ints") {
+  if (type === "sizes" && isNumber(value)) return true;
+  if (type === "int" || type === "ints" || type === "sizes") {
     return items.some((item) => typeof item === "number" || (isTorch && itemsOf(item)));
   }
   if (!isTorch || !["Tensor", "Tensors", "Operand"].includes(type)) return false;
-  if (type === "Tensors" && value instanceof PyTensor) return true;
+  if (type === "Tensors" && (value instanceof PyTensor || value instanceof PyIterator)) return true;
   return (
     items.every((item) => item === null || isNumber(item) || itemsOf(item) !== undefined) ||
     items.some((item) => item instanceof PyTensor && (item.library === "numpy" || item !== value))
@@ -283,6 +287,7 @@ const DESCRIPTIONS: Record<keyof Types, string> = {
   dtype: "a numeric dtype",
   int: "an integer",
   ints: "integers",
+  sizes: "a tuple of integers",
   float: "a real number",
   bool: "True or False",
   str: "a string",

@@ -21,7 +21,7 @@ import { refuseIf, reworded } from "../common/errors.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { write } from "../common/write.ts";
 import { sameInts, shapeText } from "../formulas/layout.ts";
-import { toNumpy } from "../torch/bridge.ts";
+import { checkForNumpy, toNumpy } from "../torch/bridge.ts";
 import { canCast, checkFits, defaultDType, promote, readDType } from "./dtypes.ts";
 import { dimError, translate } from "./errors.ts";
 import { Scalar } from "./scalar.ts";
@@ -29,6 +29,7 @@ import { Scalar } from "./scalar.ts";
 /** A new array of a number or of nested sequences. */
 export function arrayOfData(value: Value, dtype: sw.DType | null): sw.Tensor {
   const data = readData(value);
+  for (const input of current.inputs) if (input.library === "torch") checkForNumpy(input);
   const isHuge = (real: bigint | number) =>
     typeof real === "bigint" && real !== BigInt.asIntN(64, real);
   if (!dtype && data.reals.some(isHuge)) throw unsupported("integers beyond int64 without a dtype");

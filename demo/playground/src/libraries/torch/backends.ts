@@ -1,6 +1,8 @@
 // `torch.cuda` and `torch.backends` as they are on a machine with no GPU.
+
 import { functions, Module } from "../../python/natives.ts";
 import { PyObject, type Value } from "../../python/values.ts";
+import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { cudaAmpModule } from "./amp.ts";
 
@@ -57,4 +59,11 @@ export const backendsModule = new Module("torch.backends", {
   cuda: new Module("torch.backends.cuda", {
     matmul: new Flags("torch.backends.cuda.matmul", { allow_tf32: false }),
   }),
+});
+
+export const compiling: Record<string, Value> = functions({
+  "compile(model?, **options)": (model) => {
+    session.note(notes.uncompiled);
+    return model ?? compiling.compile;
+  },
 });

@@ -29,7 +29,8 @@ export function fromNumpy(array: Value): PyTensor {
   return tensor;
 }
 
-export function toNumpy(tensor: PyTensor, force = false): PyTensor {
+/** Throws if PyTorch would not hand this tensor to NumPy. */
+export function checkForNumpy(tensor: PyTensor, force = false): void {
   const { handle } = tensor;
   if (handle.requiresGrad && session.gradEnabled && !force) {
     throw runtimeError(
@@ -42,5 +43,9 @@ export function toNumpy(tensor: PyTensor, force = false): PyTensor {
       "can't convert meta device type tensor to numpy. Use Tensor.cpu() to copy the tensor to host memory first.",
     );
   }
+}
+
+export function toNumpy(tensor: PyTensor, force = false): PyTensor {
+  checkForNumpy(tensor, force);
   return Object.assign(aliasOf(tensor, "numpy"), { base: aliasOf(tensor, "torch") });
 }

@@ -64,6 +64,8 @@ export function to(x: Tensor, targets: Value[], format: Value, copy: boolean): T
 /** The dtype of a class such as `torch.FloatTensor`, or of its name. */
 export function dtypeOfClass(value: Value): sw.DType {
   const name = value instanceof PyType ? value.name : value;
+  if (value instanceof PyType && !value.name.includes("."))
+    throw valueError(`invalid type: '${name}'`);
   const dtype =
     Object.values(SHORT_NAMES).find((each) => name === `torch.${scalarTypeName(each)}Tensor`) ??
     READERS.dtype(value);

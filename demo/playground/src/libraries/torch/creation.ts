@@ -1,7 +1,7 @@
 // PyTorch's calls that make a tensor.
 
-import { Bytes } from "../../python/containers.ts";
-import { runtimeError, typeError } from "../../python/errors.ts";
+import { Bytes, Dict, PyIterator, PySet } from "../../python/containers.ts";
+import { PyError, runtimeError, typeError } from "../../python/errors.ts";
 import { Native } from "../../python/natives.ts";
 import { PyType } from "../../python/types.ts";
 import { typeName, type Value } from "../../python/values.ts";
@@ -107,7 +107,12 @@ function copyOf(data: Value, options: Options): Tensor {
       dtype === source.dtype ? source.clone() : source,
     );
   }
-  if (data === null) throw runtimeError("Could not infer dtype of NoneType");
+  const isNoSequence =
+    data === null || data instanceof Dict || data instanceof PySet || data instanceof PyIterator;
+  if (isNoSequence) {
+    if (options[0] === null) throw runtimeError(`Could not infer dtype of ${typeName(data)}`);
+    throw reworded(typeError(`must be real number, not ${typeName(data)}`));
+  }
   const read = readData(data, options[0]);
   const natural = read.dtypes.length > 0 ? read.dtypes.reduce(promote) : defaultDType(Kind.Float);
   const wraps = options[0] === "uint8" && read.reals.every((real) => real >= -255 && real <= 255);
@@ -239,7 +244,7 @@ export const creation: Row[] = [
     ),
     row(
       "plain",
-      `full(size: ints, fill_value: Number, *, ${OPTIONS})`,
+      `full(size: sizes, fill_value: Number, *, ${OPTIONS})`,
       (shape, value, ...options) =>
         make(kindOfNumber(value), options, (made) => filling(value)(shape, made)),
     ),
@@ -251,24 +256,24 @@ export const creation: Row[] = [
   ),
   row(
     "plain",
-    `new_full(input: Tensor, size: ints, fill_value: Number, *, ${OPTIONS})`,
+    `new_full(input: Tensor, size: sizes, fill_value: Number, *, ${OPTIONS})`,
     (x, shape, value, ...options) => makeBeside(x, options, (made) => filling(value)(shape, made)),
   ),
   row(
     "plain",
-    `empty_strided(size: ints, stride: ints, *, ${OPTIONS})`,
+    `empty_strided(size: sizes, stride: sizes, *, ${OPTIONS})`,
     (shape, strides, ...options) =>
       make(Kind.Float, options, (made) => emptyStrided(shape, strides, made)),
   ),
   row(
     "plain",
-    `new_empty_strided(input: Tensor, size: ints, stride: ints, *, ${OPTIONS})`,
+    `new_empty_strided(input: Tensor, size: sizes, stride: sizes, *, ${OPTIONS})`,
     (x, shape, strides, ...options) =>
       makeBeside(x, options, (made) => emptyStrided(shape, strides, made)),
   ),
   row(
     "plain",
-    `empty_permuted(size: ints, physical_layout: ints, *, ${OPTIONS})`,
+    `empty_permuted(size: sizes, physical_layout: ints, *, ${OPTIONS})`,
     (shape, order, ...options) =>
       make(Kind.Float, options, (made) =>
         madeInOrder(shape, order, (sizes) => FILLERS.empty(sizes, made)),
@@ -279,7 +284,10 @@ export const creation: Row[] = [
     copyOf(data, [dtype ?? x.dtype, ...rest]),
   ),
   ...plain({
-    "new(input: Tensor, *args)": (x, args) => legacy(x.dtype, args),
+    "new(input: Tensor, *args)": (x, args) => {
+      checkLegacyDType(x.dtype, args);
+      return legacy(x.dtype, args);
+    },
     "as_tensor(data, dtype: dtype=None, device=None)": asTensor,
     "asarray(obj, *, dtype: dtype=None, device=None, copy: bool=False)": (
       data,
@@ -308,6 +316,12 @@ export const creation: Row[] = [
   }),
 ];
 
+function checkLegacyDType(dtype: sw.DType, [source]: Value[]): void {
+  if (!(source instanceof TorchTensor) || source.handle.dtype === dtype) return;
+  const text = `expected a tensor of ${dtype}, but got one of ${source.handle.dtype}`;
+  throw reworded(new PyError("TypeError", text, `.to(torch.${dtype}) converts it.`));
+}
+
 /** `torch.Tensor(2, 3)` takes sizes, and `torch.Tensor([2, 3])` values. */
 function legacy(dtype: sw.DType, args: Value[]): Tensor {
   const [first] = args;
@@ -324,7 +338,14 @@ function legacy(dtype: sw.DType, args: Value[]): Tensor {
 /** The constructor of `torch.Tensor`, or with a dtype, that of a class such as `torch.LongTensor`. */
 export const legacyConstructor = (dtype?: sw.DType) =>
   new Native("Tensor", (args, keywords) => {
+    if (keywords.has("dtype") || keywords.has("requires_grad")) {
+      const text = "new() received an invalid combination of arguments";
+      throw reworded(
+        new PyError("TypeError", text, "It is torch.tensor(), with a small t, that takes these."),
+      );
+    }
     refuseIf(keywords.size > 0, "torch.Tensor() with keywords");
+    if (dtype) checkLegacyDType(dtype, args);
     return perform(torch, "alias", "plain", () => legacy(dtype ?? defaultDType(Kind.Float), args));
   });
 

@@ -181,6 +181,17 @@ const CORE_BINARY = [
   ...["bitwise_left_shift", "bitwise_right_shift"],
 ];
 
+/** The calls that take no number in the place of a tensor. */
+const ONLY_TENSORS = /^(maximum|minimum|atan2|logical_|fmax|fmin|gcd|lcm|hypot|logaddexp|ldexp)/;
+
+function takingTensors(each: Row): Row {
+  if (!ONLY_TENSORS.test(each.names[0])) return each;
+  const parameters = each.parameters.map((one) =>
+    one.type === "Operand" ? { ...one, type: "Tensor" as const } : one,
+  );
+  return { ...each, parameters };
+}
+
 function coreBinary(names: string): Row[] {
   const name = names === "true_divide" ? "div" : coreName(names);
   return [
@@ -377,7 +388,7 @@ export const elementwise: Row[] = [
       return x.conj();
     },
   }),
-];
+].map(takingTensors);
 
 export const elementwiseFunctions = [
   ...withOut(maps({ "where(condition: Tensor, input: Operand, other: Operand)": where })),

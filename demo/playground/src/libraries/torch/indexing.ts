@@ -3,7 +3,14 @@
 import { indexError, PyError, runtimeError, typeError } from "../../python/errors.ts";
 import { ELLIPSIS, Slice, Tuple, typeName, type Value } from "../../python/values.ts";
 import { current, handleOf, own, perform, spend, tuple } from "../common/call.ts";
-import { asTensor, isHandle, itemsOf, type Operand, toCore } from "../common/convert.ts";
+import {
+  asTensor,
+  isHandle,
+  itemsOf,
+  type Operand,
+  TypedNumber,
+  toCore,
+} from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { floatLimits, Kind, kindOf } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
@@ -117,7 +124,10 @@ export function fillValue(value: Operand, dtype: sw.DType): sw.Operand {
 export function setItem(tensor: TorchTensor, key: Value, value: Value): void {
   perform(torch, "setitem", "plain", (): undefined => {
     let source = READERS.Operand(value);
-    if (source === undefined)
+    // Of NumPy's other scalars, only those of 64-bit floats are Python's numbers too.
+    const isForeign =
+      value instanceof TypedNumber && !/^(u?int\d+|float64|complex128)$/.test(value.dtype);
+    if (source === undefined || isForeign)
       throw typeError(
         `can't assign a ${typeName(value)} to a torch.${scalarTypeName(tensor.handle.dtype)}Tensor`,
       );
@@ -363,7 +373,7 @@ export const indexing: Row[] = [
       source,
       ...where
     ) => embedded(x, source, (copy) => copy.diagonal(...where)),
-    "as_strided_scatter(input: Tensor, src: Tensor, size: ints, stride: ints, storage_offset: int=0)":
+    "as_strided_scatter(input: Tensor, src: Tensor, size: sizes, stride: sizes, storage_offset: int=0)":
       (x, source, ...layout) => embedded(x, source, (copy) => copy.asStrided(...layout)),
   }),
 ];

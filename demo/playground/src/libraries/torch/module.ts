@@ -14,7 +14,7 @@ import {
   autogradSetters,
   checkpointModule,
 } from "./autograd/index.ts";
-import { backendsModule, deviceModules } from "./backends.ts";
+import { backendsModule, compiling, deviceModules } from "./backends.ts";
 import { copies, copyMethods } from "./copies.ts";
 import { creation, legacyClasses, legacyConstructor } from "./creation.ts";
 import { dataModule } from "./data/index.ts";
@@ -44,6 +44,11 @@ import { TorchTensor } from "./tensor.ts";
 import { testing } from "./testing.ts";
 import { viewFunctions, viewMethods, views } from "./views.ts";
 
+const SEVERAL_DIMS = mistake(
+  "max|min|argmax|argmin(input: Tensor, dim: sizes, keepdim: bool=False)",
+  "It takes one dim. amax() and amin() take several.",
+);
+
 const shared = [
   ...autogradRows,
   ...copies,
@@ -55,12 +60,17 @@ const shared = [
   ...randomRows,
   ...reductions,
   ...views,
+  SEVERAL_DIMS,
 ];
 
 const functions = new Table(torch, "torch", [
   mistake(
     "permute|reshape|flip|tile|broadcast_to(input: Tensor, first: Number, *more)",
     "The function takes one tuple. Only the method also takes the numbers one by one.",
+  ),
+  mistake(
+    "tensor(first: Number, second: Number, *more)",
+    "It takes one list, as in tensor([1, 2]).",
   ),
   ...shared,
   ...alsoInTorch,
@@ -125,6 +135,7 @@ export const torchModule = new LibraryModule(functions, {
   testing: new LibraryModule(new Table(torch, "torch.testing", testing)),
   random: new Module("torch.random", { manual_seed: natives.manual_seed }),
   ...deviceModules,
+  ...compiling,
   backends: backendsModule,
   amp: ampModule,
   autocast: ampModule.attribute("autocast"),

@@ -84,7 +84,7 @@ function fillIntegers(x: Tensor, from: number | null, to: number | null): void {
   x.copy_(random.integers(low, high, x.shape));
 }
 
-const INTEGERS = `size: ints, *, generator=None, ${OPTIONS}` as const;
+const INTEGERS = `size: sizes, *, generator=None, ${OPTIONS}` as const;
 
 export const randomRows: Row[] = [
   ...withOut(
@@ -100,7 +100,7 @@ export const randomRows: Row[] = [
       ),
       row(
         "plain",
-        `normal(mean: Operand=0, std: Operand=1, size: ints=None, *, generator=None, ${OPTIONS})`,
+        `normal(mean: Operand=0, std: Operand=1, size: sizes=None, *, generator=None, ${OPTIONS})`,
         (mean, deviation, shape, _, ...options) => {
           const draws = normal(mean, deviation, shape, options[0]);
           return make(draws.dtype, options, () => draws);

@@ -227,6 +227,11 @@ export class TorchTensor extends PyTensor {
   }
 
   override unary(operator: string): Value {
+    if (operator === "~" && isInexact(this.handle.dtype)) {
+      throw typeError(
+        "~ (operator.invert) is only implemented on integer and Boolean-type tensors",
+      );
+    }
     return this.do(UNARY[operator]);
   }
 

@@ -85,7 +85,7 @@ const rebindable = plain({
     current.name = `Squeeze${Math.min(2, dims.length)}`;
     return squeezed;
   },
-  "as_strided(input: Tensor, size: ints, stride: ints, storage_offset: int=None)": asStrided,
+  "as_strided(input: Tensor, size: sizes, stride: sizes, storage_offset: int=None)": asStrided,
 });
 
 /** PyTorch counts a change of layout as a write. */
@@ -205,7 +205,7 @@ export const views: Row[] = [
       x.movedim(from, to),
     "adjoint(input: Tensor)": (x) =>
       isComplex(x.dtype) ? objectOf(x).attribute("mH") : x.transpose(-2, -1),
-    "unflatten(input: Tensor, dim: int, sizes: ints)": (x, dim, sizes) => x.unflatten(dim, sizes),
+    "unflatten(input: Tensor, dim: int, sizes: sizes)": (x, dim, sizes) => x.unflatten(dim, sizes),
     "expand|broadcast_to(input: Tensor, *size: ints)": (x, shape) => x.expand(shape),
     "expand_as(input: Tensor, other: Tensor)": (x, other) => x.expand(other.shape),
     "select(input: Tensor, dim: int, index: int)": (x, dim, index) => x.select(dim, index),
@@ -232,7 +232,7 @@ export const views: Row[] = [
     "resize_(input: Tensor, *size: ints, memory_format=None)": resize,
     "resize_as_(input: Tensor, tensor: Tensor, memory_format=None)": (x, other, format) =>
       resize(x, other.shape, format),
-    "set_(input: Tensor, source=None, storage_offset: int=0, size: ints=None, stride: ints=None)":
+    "set_(input: Tensor, source=None, storage_offset: int=0, size: sizes=None, stride: sizes=None)":
       set,
   }),
 ];

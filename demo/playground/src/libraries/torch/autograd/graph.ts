@@ -1,7 +1,7 @@
 // What a script has attached to the nodes of the core's graph, by their ids.
 import { type BackwardPass, type GraphNode, graft, nodeId } from "stridewise/graph";
 import { boundMethod, methodsOf } from "../../../python/natives.ts";
-import { PyObject, type Value } from "../../../python/values.ts";
+import { identityOf, PyObject, type Value } from "../../../python/values.ts";
 import * as sw from "../../common/core.ts";
 import { session } from "../../common/session.ts";
 import type { TorchTensor } from "../tensor.ts";
@@ -14,6 +14,7 @@ export class RemovableHandle extends PyObject {
     super();
   }
   override attribute = (name: string) => boundMethod(handleMethods, this as RemovableHandle, name);
+  override repr = () => `<${this.typeName} object at 0x${identityOf(this).toString(16)}>`;
   override enter = () => this;
   override exit(): boolean {
     this.remove();

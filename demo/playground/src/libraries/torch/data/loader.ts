@@ -1,9 +1,11 @@
 // `DataLoader`, which stacks the samples of a data set into batches.
+
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict, PyIterator } from "../../../python/containers.ts";
 import { typeError, valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
 import { call, functions } from "../../../python/natives.ts";
+import { parseParameters } from "../../../python/parameters.ts";
 import { isInstance } from "../../../python/types.ts";
 import {
   int,
@@ -24,7 +26,7 @@ import { refuseIf, reworded } from "../../common/errors.ts";
 import { PyTensor } from "../../common/tensor.ts";
 import { torch } from "../library.ts";
 import { STREAM } from "./datasets.ts";
-import { keep, samplers } from "./samplers.ts";
+import { grouped, keep, samplers } from "./samplers.ts";
 
 function sampleHandle(sample: Value): sw.Tensor {
   if (sample instanceof PyTensor) return handleOf(sample);
@@ -54,21 +56,22 @@ function collate(batch: Value): Value {
   return perform(torch, "stack", "computes", () => sw.stack(samples.map(sampleHandle)));
 }
 
-function batchCount(loader: Instance): number {
-  const batches = lengthOf(loader.attribute("sampler")) / int(loader.attribute("batch_size"));
-  return truth(loader.attribute("drop_last")) ? Math.floor(batches) : Math.ceil(batches);
-}
-
 /** `pending` holds the samples of the batch that is being read, and so keeps them alive. */
 function* batchesOf(loader: Instance, pending: Value[]): Iterable<Value> {
-  const [dataset, size] = [loader.attribute("dataset"), int(loader.attribute("batch_size"))];
-  const isStream = isInstance(dataset, STREAM);
-  const batch = () => call(loader.attribute("collate_fn"), [pending.splice(0)]);
-  for (const each of iterate(isStream ? dataset : loader.attribute("sampler"))) {
-    pending.push(isStream ? each : item(dataset, each));
-    if (pending.length === size) yield batch();
+  const [dataset, collates] = [loader.attribute("dataset"), loader.attribute("collate_fn")];
+  if (isInstance(dataset, STREAM)) {
+    const [size, dropsLast] = [
+      int(loader.attribute("batch_size")),
+      truth(loader.attribute("drop_last")),
+    ];
+    for (const samples of grouped(iterate(dataset), size, dropsLast, pending))
+      yield call(collates, [samples]);
+    return;
   }
-  if (pending.length > 0 && !truth(loader.attribute("drop_last"))) yield batch();
+  for (const indices of iterate(loader.attribute("batch_sampler"))) {
+    for (const index of iterate(indices)) pending.push(item(dataset, index));
+    yield call(collates, [pending.splice(0)]);
+  }
 }
 
 export const collating = functions({ "default_collate(batch)": collate });
@@ -81,43 +84,45 @@ function samplerFor(dataset: Value, shuffles: Value, given: Value, generator: Va
   return call(samplers.RandomSampler, [dataset], new Map([["generator", generator]]));
 }
 
+const SETTINGS =
+  "dataset, batch_size=1, shuffle?, sampler?, batch_sampler?, num_workers=0, collate_fn?, pin_memory=False, drop_last=False, timeout=0, worker_init_fn?, *, generator?, prefetch_factor?, persistent_workers=False";
+
+/** Every sample is read in turn here, so the settings of workers change nothing. */
+function build(self: Instance, ...values: Value[]): undefined {
+  const { shuffle, ...settings } = Object.fromEntries(
+    parseParameters(SETTINGS).map(({ names }, at) => [names[0], values[at]]),
+  );
+  const { dataset, batch_size, batch_sampler, drop_last, num_workers } = settings;
+  refuseIf(batch_size === null, "a DataLoader with batch_size=None");
+  refuseIf(truth(num_workers) && isInstance(dataset, STREAM), "workers on an IterableDataset");
+  if (
+    !truth(num_workers) &&
+    (settings.prefetch_factor !== null || truth(settings.persistent_workers))
+  ) {
+    throw reworded(valueError("prefetch_factor and persistent_workers need num_workers > 0"));
+  }
+  const saysHow =
+    batch_size !== 1n || truth(shuffle) || settings.sampler !== null || truth(drop_last);
+  if (batch_sampler !== null && saysHow) {
+    throw valueError(
+      "batch_sampler option is mutually exclusive with batch_size, shuffle, sampler, and drop_last",
+    );
+  }
+  const sampler = samplerFor(dataset, shuffle, settings.sampler, settings.generator);
+  keep(self, {
+    ...settings,
+    sampler,
+    batch_size: batch_sampler === null ? batch_size : null,
+    batch_sampler: batch_sampler ?? call(samplers.BatchSampler, [sampler, batch_size, drop_last]),
+    collate_fn: settings.collate_fn ?? collating.default_collate,
+  });
+}
+
 export const LOADER = nativeClass("torch.utils.data.dataloader.DataLoader", {
-  absentArguments:
-    "batch_sampler timeout worker_init_fn multiprocessing_context prefetch_factor pin_memory_device in_order",
+  absentArguments: "multiprocessing_context pin_memory_device in_order",
   methods: {
-    "__init__(dataset, batch_size=1, shuffle?, sampler?, *, num_workers=0, collate_fn?, pin_memory=False, drop_last=False, generator?, persistent_workers=False)":
-      (
-        self,
-        dataset,
-        batch_size,
-        shuffles,
-        given,
-        num_workers,
-        collates,
-        pin_memory,
-        drop_last,
-        generator,
-      ) => {
-        refuseIf(batch_size === null, "a DataLoader with batch_size=None");
-        refuseIf(
-          truth(num_workers) && isInstance(dataset, STREAM),
-          "workers on an IterableDataset",
-        );
-        if (int(batch_size) <= 0)
-          throw reworded(valueError("batch_size should be a positive integer value"));
-        const sampler = samplerFor(dataset, shuffles, given, generator);
-        const collate_fn = collates ?? collating.default_collate;
-        return keep(self, {
-          dataset,
-          batch_size,
-          sampler,
-          num_workers,
-          collate_fn,
-          pin_memory,
-          drop_last,
-        });
-      },
-    "__len__()": (self) => BigInt(batchCount(self)),
+    [`__init__(${SETTINGS})`]: build,
+    "__len__()": (self) => BigInt(lengthOf(self.attribute("batch_sampler"))),
     "__iter__()": (self) => {
       const pending: Value[] = [];
       return new PyIterator("_SingleProcessDataLoaderIter", batchesOf(self, pending), [

@@ -3,7 +3,8 @@
 import type { PyClass } from "../../../python/classes.ts";
 import { functions, Module } from "../../../python/natives.ts";
 import type { Value } from "../../../python/values.ts";
-import { LibraryModule } from "../../common/table.ts";
+import { LibraryModule, Table } from "../../common/table.ts";
+import { torch } from "../library.ts";
 import { containers, DATA_PARALLEL } from "./containers.ts";
 import { functional } from "./functional/index.ts";
 import { initModule } from "./init.ts";
@@ -45,7 +46,7 @@ export function nnModule(parameterType: Value): Module {
     Module: MODULE,
     ...byName(LAYERS),
   };
-  return new Module("torch.nn", {
+  return new LibraryModule(new Table(torch, "torch.nn", []), {
     ...classes,
     Parameter: parameterType,
     Buffer: BUFFER,

@@ -20,6 +20,7 @@ import { isInexact } from "../../common/dtypes.ts";
 import { reworded } from "../../common/errors.ts";
 import { gradientOf, setData } from "../autograd/members.ts";
 import { withoutGrad } from "../autograd/modes.ts";
+import { TorchDType } from "../dtypes.ts";
 import { torch } from "../library.ts";
 import { TorchTensor } from "../tensor.ts";
 import { callWithHooks, HOOK_ATTRIBUTES, hookMethods } from "./hooks.ts";
@@ -139,7 +140,12 @@ const KINDS = {
   },
 };
 
-function registerChecked(self: TorchModule, kind: Registry, name: string, value: Value): undefined {
+export function registerChecked(
+  self: TorchModule,
+  kind: Registry,
+  name: string,
+  value: Value,
+): undefined {
   const { fits, what, wanted } = KINDS[kind];
   if (value !== null && !fits(value)) {
     throw typeError(
@@ -215,6 +221,12 @@ function convert(self: TorchModule, change: (tensor: TorchTensor) => Value): Val
 }
 
 function to(self: TorchModule, args: Value[], keywords: Keywords): Value {
+  const wanted = [...args, ...keywords.values()].find((each) => each instanceof TorchDType);
+  if (wanted && !isInexact(wanted.dtype)) {
+    throw typeError(
+      `nn.Module.to only accepts floating point or complex dtypes, but got desired dtype=${repr(wanted)}`,
+    );
+  }
   return convert(self, (tensor) => {
     const own = new Map(keywords);
     if (tensor.handle.ndim < 4) own.delete("memory_format");

@@ -1,4 +1,5 @@
 // `nn.Parameter` and `nn.Buffer`: tensors that a module lists once they are assigned to it.
+
 import { functions } from "../../../python/natives.ts";
 import { truth, type Value } from "../../../python/values.ts";
 import { ask } from "../../common/call.ts";
@@ -6,10 +7,11 @@ import * as sw from "../../common/core.ts";
 import { detached } from "../autograd/members.ts";
 import { torch } from "../library.ts";
 import { objectOf, TorchTensor, torchTensorOf } from "../tensor.ts";
+import { askedFor } from "./functional/non-tensors.ts";
 
 export const parameterOf = (data: Value, requiresGrad: Value = true): TorchTensor =>
   ask(torch, () => {
-    const made = data === null ? objectOf(sw.zeros([0])) : detached(torchTensorOf(data));
+    const made = data === null ? objectOf(sw.zeros([0])) : detached(askedFor("detach", data));
     made.handle.requiresGrad_(truth(requiresGrad));
     return Object.assign(made, { isParameter: true });
   });

@@ -2,7 +2,7 @@
 // and change both, so each rule is written here over the tensors of the script's own dicts.
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict } from "../../../python/containers.ts";
-import { valueError } from "../../../python/errors.ts";
+import { typeError, valueError } from "../../../python/errors.ts";
 import { repr } from "../../../python/format.ts";
 import { item } from "../../../python/items.ts";
 import { call } from "../../../python/natives.ts";
@@ -10,7 +10,7 @@ import { parseParameters } from "../../../python/parameters.ts";
 import { float, listOf, Tuple, truth, type Value } from "../../../python/values.ts";
 import { ask, current, handleOf, own, perform } from "../../common/call.ts";
 import * as sw from "../../common/core.ts";
-import { refuseIf } from "../../common/errors.ts";
+import { refuseIf, reworded } from "../../common/errors.ts";
 import { dropValues, write } from "../../common/write.ts";
 import { gradientOf } from "../autograd/members.ts";
 import { within, withoutGrad } from "../autograd/modes.ts";
@@ -195,7 +195,9 @@ function update(rule: Rule, parameter: TorchTensor, group: Dict, states: Value):
 
 function checkSettings(settings: Dict): void {
   for (const [name, value] of settings.pairs()) {
-    if (typeof value === "string") throw valueError(`Invalid ${name}: ${repr(value)}`);
+    if (typeof value === "string") {
+      throw reworded(typeError(`${name} must be a number, not the string ${repr(value)}`));
+    }
     if ((typeof value !== "number" && typeof value !== "bigint") || value >= 0) continue;
     throw valueError(
       `Invalid ${name === "lr" ? "learning rate" : `${name} value`}: ${repr(value)}`,

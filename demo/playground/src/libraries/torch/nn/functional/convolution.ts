@@ -1,5 +1,7 @@
 // Convolutions of each rank, and their transposes, all through the core's conv2d.
-import { runtimeError } from "../../../../python/errors.ts";
+
+import { runtimeError, typeError } from "../../../../python/errors.ts";
+import { repr } from "../../../../python/format.ts";
 import type { Value } from "../../../../python/values.ts";
 import { current, spendProducts } from "../../../common/call.ts";
 import type * as sw from "../../../common/core.ts";
@@ -112,10 +114,10 @@ function checkFits(x: Tensor, weight: Tensor, pairs: number[][], dilation: numbe
 /** The padding of each side that keeps a size, or none, or that which was given. */
 export function paddingPairs(given: Value, sizes: number[], dilation: number[]): number[][] {
   if (typeof given !== "string") {
-    return perDim("padding", READERS.ints(given) ?? [], sizes.length).map((width) => [
-      width,
-      width,
-    ]);
+    const widths = READERS.ints(given);
+    if (!widths)
+      throw reworded(typeError(`padding must be integers or a string, not ${repr(given)}`));
+    return perDim("padding", widths, sizes.length).map((width) => [width, width]);
   }
   const keeps = choice("padding", given, ["same", "valid"]) === "same";
   return sizes.map((size, at) => {

@@ -151,6 +151,12 @@ export const lossRows: Row[] = [
     `cross_entropy(${CLASSES}, label_smoothing: float=0)`,
     (logits, labels, weight, sizeAverage, ignoreIndex, reduces, given, labelSmoothing) => {
       const reduction = reductionOf(sizeAverage, reduces, given);
+      const areChances = sameInts(logits.shape, labels.shape);
+      if (areChances && !isInexact(labels.dtype)) {
+        throw runtimeError(
+          `Expected floating point type for target with class probabilities, got ${scalarTypeName(labels.dtype)}`,
+        );
+      }
       if (!isInexact(logits.dtype)) {
         throw reworded(
           new PyError(
@@ -159,13 +165,7 @@ export const lossRows: Row[] = [
           ),
         );
       }
-      const areChances = sameInts(logits.shape, labels.shape);
       if (!areChances) checkLabels(logits, labels, ignoreIndex);
-      else if (!isInexact(labels.dtype)) {
-        throw runtimeError(
-          `Expected floating point type for target with class probabilities, got ${scalarTypeName(labels.dtype)}`,
-        );
-      }
       checkLike(logits, weight);
       const loss = nn.crossEntropy(logits, labels, {
         weight,

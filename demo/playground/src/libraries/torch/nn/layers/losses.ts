@@ -2,7 +2,7 @@
 
 import { truth } from "../../../../python/values.ts";
 import { TorchTensor } from "../../tensor.ts";
-import type { TorchModule } from "../module.ts";
+import { registerChecked, type TorchModule } from "../module.ts";
 import { type Arguments, forwardTo, layer } from "./define.ts";
 
 const REDUCING = "size_average?, reduce?, reduction='mean'";
@@ -14,7 +14,7 @@ function build(self: TorchModule, args: Arguments): void {
   truth(args.size_average ?? null);
   for (const [key, value] of Object.entries(args)) {
     const isBuffer = value instanceof TorchTensor || key.endsWith("weight");
-    if (isBuffer) self.register("_buffers", key, value);
+    if (isBuffer) registerChecked(self, "_buffers", key, value);
     else self.setAttribute(key, value);
   }
 }

@@ -103,7 +103,7 @@ function stateFrom(given: Value, { states }: Cell, shape: number[], like: Tensor
     return range(states).map(() => sw.zeros(shape, { dtype: like.dtype, device: like.device }));
   refuseIf(states > 1 && given instanceof TorchTensor, "one tensor as the state of an LSTM");
   return (states > 1 ? listOf(given) : [given]).map((part, at) => {
-    const state = handleOf(torchTensorOf(part));
+    const state = handleOf(askedFor("dim", part));
     if (sameInts(state.shape, shape)) return state;
     const which = states > 1 ? `hidden[${at}]` : "hidden";
     throw reworded(
