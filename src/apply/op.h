@@ -33,7 +33,8 @@ typedef struct sw_outcome {
   sw_dtype common;  // that the operands are promoted to
   sw_device device;
   sw_layout layout;
-  size_t short_run;  // of an elementwise op: its length, if it is one short dense run, else 0
+  size_t short_run;    // of an elementwise op: its length, if it is one short dense run, else 0
+  unsigned reordered;  // of a short run: bit i says that operand i is first copied into its layout
   // Optional. A check of values that these dtypes call for, which comes before the op's `prepare`.
   sw_status (*check_values)(const sw_call *call, const struct sw_outcome *outcome);
 } sw_outcome;

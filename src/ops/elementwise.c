@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "engine/cast.h"
+#include "engine/copy.h"
 #include "ops/narrowing.h"
 #include "ops/rules.h"
 
@@ -92,28 +93,33 @@ static sw_status infer_fresh(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-// Planning would take longer than a small op itself, so one that needs no cast or reordering is
-// handed straight to its kernel.
-static size_t short_run_length(const sw_call *call, const sw_outcome *outcome) {
+static bool lies_alike(const sw_layout *a, const sw_layout *b) {
+  bool alike = a->ndim == b->ndim;
+  for (int d = 0; alike && d < a->ndim; d++) {
+    alike = a->shape[d] == b->shape[d] && a->strides[d] == b->strides[d];
+  }
+  return alike;
+}
+
+// Planning a map would take longer than a small op itself, so one that needs no cast is a single
+// call of its kernel.
+static void consider_short_run(const sw_call *call, sw_outcome *outcome) {
   const sw_layout *result = &outcome->layout;
-  sw_dtype dtype = sw_compute_dtype(outcome->common);
+  sw_dtype dtype = outcome->common;
   int64_t count = sw_layout_numel(result);
-  if (count > MOST_UNPLANNED || outcome->dtype != result_dtype(call->op, dtype) ||
+  outcome->short_run = outcome->reordered = 0;
+  if (count > MOST_UNPLANNED || sw_is_half(dtype) ||
+      outcome->dtype != result_dtype(call->op, dtype) ||
       (call->in_place && !sw_layout_is_contiguous(result))) {
-    return 0;
+    return;
   }
   for (int i = 0; i < call->count; i++) {
     if (!call->operands[i].tensor) continue;
     const sw_array *input = sw_input(call, i);
-    bool alike =
-        input->dtype == kernel_dtype(call->op, i, dtype) && input->layout.ndim == result->ndim;
-    for (int d = 0; alike && d < result->ndim; d++) {
-      alike = input->layout.shape[d] == result->shape[d] &&
-              input->layout.strides[d] == result->strides[d];
-    }
-    if (!alike) return 0;
+    if (input->dtype != kernel_dtype(call->op, i, dtype)) return;
+    if (!lies_alike(&input->layout, result)) outcome->reordered |= 1U << i;
   }
-  return (size_t)count;
+  outcome->short_run = (size_t)count;
 }
 
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
@@ -122,7 +128,7 @@ sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome) {
   if (!(call->op->flags & SW_COMPARES) && sw_narrows(call, outcome->common)) {
     outcome->check_values = sw_check_narrowed;
   }
-  outcome->short_run = sw_is_half(outcome->common) ? 0 : short_run_length(call, outcome);
+  consider_short_run(call, outcome);
   return SW_OK;
 }
 
@@ -154,20 +160,27 @@ void sw_plan_elementwise(const sw_call *call, const sw_outcome *outcome,
   plan->count = count;
 }
 
-static void run_short(const sw_elementwise_plan *plan, size_t count, char *out) {
-  sw_element repeated[SW_MAP_MAX_INPUTS][MOST_UNPLANNED];
+static void run_short(const sw_call *call, const sw_outcome *outcome, sw_span out) {
+  sw_elementwise_plan plan;
+  sw_plan_elementwise(call, outcome, &plan);
+  sw_element buffers[SW_MAP_MAX_INPUTS][MOST_UNPLANNED];
   const void *in[SW_MAP_MAX_INPUTS];
-  for (int i = 0; i < plan->count; i++) {
-    const sw_operand *operand = plan->inputs[i].operand;
-    if (operand->tensor) {
-      const sw_array *input = &operand->tensor->array;
-      in[i] = input->storage->data + input->layout.offset * sw_item_size(input->dtype);
+  for (int i = 0; i < plan.count; i++) {
+    const sw_operand *operand = plan.inputs[i].operand;
+    sw_dtype dtype = plan.inputs[i].dtype;
+    in[i] = buffers[i];
+    if (!operand->tensor) {
+      sw_scalar_repeat(&operand->number, dtype, outcome->short_run, buffers[i]);
+    } else if (outcome->reordered >> (operand - call->operands) & 1) {
+      sw_span_space space;
+      sw_engine_copy((sw_span){(char *)buffers[i], dtype, out.layout},
+                     sw_operand_span(operand, dtype, sw_shape_of(out.layout), &space));
     } else {
-      sw_scalar_repeat(&operand->number, plan->inputs[i].dtype, count, repeated[i]);
-      in[i] = repeated[i];
+      const sw_array *input = &operand->tensor->array;
+      in[i] = input->storage->data + input->layout.offset * sw_item_size(dtype);
     }
   }
-  plan->kernel(out, in, count, NULL);
+  plan.kernel(out.data, in, outcome->short_run, NULL);
 }
 
 typedef struct {
@@ -215,9 +228,7 @@ static void run_mapped(const sw_call *call, const sw_outcome *outcome, sw_span o
 
 void sw_run_elementwise(const sw_call *call, const sw_outcome *outcome, sw_span out) {
   if (outcome->short_run > 0) {
-    sw_elementwise_plan plan;
-    sw_plan_elementwise(call, outcome, &plan);
-    run_short(&plan, outcome->short_run, out.data);
+    run_short(call, outcome, out);
     return;
   }
   sw_operand operands[SW_MAP_MAX_INPUTS];
