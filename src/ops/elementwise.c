@@ -27,6 +27,7 @@ static sw_status infer_common_dtype(const sw_call *call, sw_dtype *common) {
   if (op->flags & SW_TAKES_CONDITION) SW_TRY(sw_check_mask(sw_input(call, 0)));
   SW_TRY(sw_promote_operands(call, first_promoted(op), common));
   if ((op->flags & SW_AS_FLOAT) && !sw_is_inexact(*common)) *common = SW_FLOAT32;
+  if ((op->flags & SW_BOOL_AS_INT) && *common == SW_BOOL && !call->in_place) *common = SW_INT64;
   if (sw_is_inexact(*common) && !op->kernels[SW_FLOAT32]) {
     return SW_FAIL(
         SW_ERR_DTYPE,

@@ -13,6 +13,7 @@ enum {
   SW_NO_BOOL = SW_OP_OWN_FLAG << 4,          // no operand may be bool
   SW_TAKES_CONDITION = SW_OP_OWN_FLAG << 5,  // the first operand is bool, and is not promoted
   SW_TAKES_TRUTHS = SW_OP_OWN_FLAG << 6,     // every operand is read as bool, whatever its dtype
+  SW_BOOL_AS_INT = SW_OP_OWN_FLAG << 7,      // bool computes as int64, unless in place
 };
 
 sw_status sw_infer_elementwise(const sw_call *call, sw_outcome *outcome);

@@ -82,13 +82,6 @@ static sw_tensor *atan2_gradient(sw_builder *b, int operand) {
   return op_mul(b, b->grad, op_where(b, op_eq(b, distance, 0.0), 0.0, slope));
 }
 
-// As with pow(2), bools give int64.
-static sw_status infer_square(const sw_call *call, sw_outcome *outcome) {
-  SW_TRY(sw_infer_elementwise(call, outcome));
-  if (outcome->common == SW_BOOL && !call->in_place) outcome->dtype = outcome->common = SW_INT64;
-  return SW_OK;
-}
-
 static const sw_map_kernel *gelu_kernels(const sw_call *call, const sw_outcome *outcome,
                                          unsigned *unread) {
   (void)outcome;
@@ -121,8 +114,8 @@ const sw_op sw_function_ops[] = {
         "gelu", SW_METHOD(SW_OPTION(CHOICE, "approximate", .choices = "none tanh", SW_DEFAULT(0))),
         0, sw_infer_elementwise, sw_kernels_gelu, .choose_kernels = gelu_kernels,
         .saves = {SW_SAVES_0}, .gradient = gelu_gradient),
-    SW_ELEMENTWISE_WITH("square", sw_self_alone, 0, infer_square, sw_kernels_square,
-                        .saves = {SW_SAVES_0}, .gradient = square_gradient),
+    SW_ELEMENTWISE("square", sw_self_alone, SW_BOOL_AS_INT, sw_kernels_square,
+                   .saves = {SW_SAVES_0}, .gradient = square_gradient),
     SW_ELEMENTWISE("atan2", sw_self_and_other, SW_AS_FLOAT, sw_kernels_atan2, .saves = {BOTH, BOTH},
                    .gradient = atan2_gradient),
     {0},

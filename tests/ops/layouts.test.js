@@ -63,6 +63,24 @@ for (const row of OPS) {
   });
 }
 
+test("an elementwise op that widens its operands gives what it gives on wide ones", () => {
+  let checked = 0;
+  for (const row of OPS.filter(({ family, writes }) => family === "elementwise" && !writes)) {
+    for (const dtype of ["bool", "int8"]) {
+      leakFree(() => {
+        const [example] = row.examples;
+        const inputs = retyped(example, dtype);
+        const { result } = attempt(() => example.call(...inputs));
+        if (!result || [dtype, "bool"].includes(result.dtype)) return;
+        const wide = inputs.map((input) => input.to(result.dtype));
+        assertSameOutcome(row, example.call, inputs, wide, `${row.name} of ${dtype}`);
+        checked++;
+      });
+    }
+  }
+  assert.ok(checked > 40);
+});
+
 const IN_PLACE = OPS.filter((row) => row.name === row.inPlaceName && row.family === "elementwise");
 
 for (const { name, examples } of IN_PLACE) {
