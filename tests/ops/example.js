@@ -11,6 +11,7 @@
 //   constants       the places of the inputs that it detaches, since they can have no gradient
 //   freshOnly       the op's in-place form cannot do it
 //   refuses         the dtypes that PyTorch takes here and stridewise does not
+//   roundsOtherwise the dtypes at which PyTorch rounds along the way, and stridewise at the end
 //   savesOtherwise  backward needs other tensors than the Python's does
 //   tolerance       for values and gradients, if not 1e-9
 

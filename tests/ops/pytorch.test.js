@@ -54,16 +54,24 @@ function assertSameGradients(example, { gradients, saved }, key) {
   assert.deepEqual(needed, saved, `${key}: backward needs [${needed}], and PyTorch's [${saved}]`);
 }
 
-function assertSameDtypes(example, { dtypes }, key) {
-  for (const [dtype, wanted] of Object.entries(dtypes)) {
+/** One number that stands for all the finite values, and for their order. */
+const checksum = (values) =>
+  values.reduce((sum, value, i) => (Number.isFinite(value) ? sum + value * (1 + (i % 7)) : sum), 0);
+const ROUNDING = { float16: 4e-3, bfloat16: 2e-2 };
+
+function assertSameAtOtherDtypes(example, { dtypes }, key) {
+  for (const [dtype, [wantedDtype, wantedSum]] of Object.entries(dtypes)) {
+    const label = `${key}, at ${dtype}`;
     const { result, code, message } = attempt(() => example.call(...retyped(example, dtype)));
-    if (example.refuses?.includes(dtype)) assert.ok(code, `${key} takes ${dtype} after all`);
-    else
-      assert.equal(
-        result?.dtype ?? message,
-        wanted,
-        `${key}, at ${dtype}: ${result?.dtype ?? message}`,
-      );
+    if (example.refuses?.includes(dtype)) {
+      assert.ok(code, `${key} takes ${dtype} after all`);
+      continue;
+    }
+    assert.equal(result?.dtype, wantedDtype, `${label}: ${result?.dtype ?? message}`);
+    if (example.random || example.roundsOtherwise?.includes(dtype)) continue;
+    const values = numbersOf(result).map(Number);
+    const margin = (ROUNDING[dtype] ?? 1e-5) * checksum(values.map(Math.abs));
+    assert.ok(Math.abs(checksum(values) - wantedSum) <= margin, `${label}: got [${values}]`);
   }
 }
 
@@ -84,7 +92,7 @@ for (const { name, examples } of OPS) {
             example.tolerance ?? 1e-9,
             key,
           );
-        assertSameDtypes(example, recorded, key);
+        assertSameAtOtherDtypes(example, recorded, key);
         if (recorded.saved) assertSameGradients(example, recorded, key);
       });
     }

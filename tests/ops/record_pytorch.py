@@ -104,14 +104,22 @@ def gradients_of(example):
     return {"saved": saved} if example["draws"] else {"saved": saved, "gradients": gradients}
 
 
+def checksum(result):
+    """As checksum() in pytorch.test.js."""
+    values = parts_of(result).double().flatten().tolist()
+    total = sum(value * (1 + i % 7) for i, value in enumerate(values) if math.isfinite(value))
+    return float(f"{total:.7g}")
+
+
 def result_dtypes(example):
-    """For each dtype of the inputs that PyTorch takes, that of the result."""
+    """For each dtype of the inputs that PyTorch takes, the result's dtype and checksum."""
     dtypes = {}
     for dtype, inputs in example["retyped"].items():
         try:
-            dtypes[dtype] = dtype_of(evaluate(example["python"], map(tensor_of, inputs)))
+            result = evaluate(example["python"], map(tensor_of, inputs))
         except Exception:
             continue
+        dtypes[dtype] = [dtype_of(result), None if example["draws"] else checksum(result)]
     return dtypes
 
 

@@ -57,7 +57,7 @@ export default {
   avgPool2d: pooling({ refuses: ["int64"] }),
   interpolate: [
     layer([IMAGES], [[7, 3]]),
-    layer([IMAGES], [[3, 7]], { mode: "bilinear" }),
+    layer([IMAGES], [[3, 7]], { mode: "bilinear" }, { roundsOtherwise: ["uint8"] }),
     layer([IMAGES], [[6, 2]], { mode: "bilinear", alignCorners: true }),
   ],
   layerNorm: [
