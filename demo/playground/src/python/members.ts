@@ -29,7 +29,7 @@ function methodsFor(value: Value): Map<string, Method<never>> {
 
 /** The types whose every everyday member is here, so that any other name is the script's mistake. */
 const COMPLETE =
-  /^(NoneType|bool|int|float|str|list|tuple|range|dict|set|frozenset|collections\.OrderedDict|torch\.Size|torch\.return_types\.\w+)$/;
+  /^(NoneType|bool|int|float|str|list|tuple|range|dict|set|frozenset|_SingleProcessDataLoaderIter|collections\.OrderedDict|torch\.Size|torch\.return_types\.\w+)$/;
 const RARE =
   /^(__.*|format_map|maketrans|translate|isprintable|expandtabs|hex|fromhex|as_integer_ratio|numerator|denominator|from_bytes|fromkeys)$/;
 

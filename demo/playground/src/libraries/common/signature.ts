@@ -8,6 +8,7 @@ import {
   isReal,
   type Keywords,
   PyObject,
+  Range,
   Tuple,
   truth,
   typeName,
@@ -255,6 +256,16 @@ function isSurelyWrong(name: string, type: keyof Types, value: Value): boolean {
   );
 }
 
+/** Values that could be read, but that PyTorch refuses: `x.sum(0, 1)` must not pass for `keepdim`. */
+function isRefusedByTorch(name: string, value: Value): boolean {
+  if (current.library.name !== "torch") return false;
+  if (/^(keepdim|descending|largest|unbiased)$/.test(name))
+    return isNumber(value) && typeof value !== "boolean";
+  const isOtherSequence =
+    value instanceof Range || (value instanceof PyTensor && value.handle.numel > 1);
+  return isOtherSequence && /^(size|shape|dims)$/.test(name);
+}
+
 /** Reads bound arguments as their parameters' types. */
 export function read(name: string, parameters: Parameter[], bound: Value[]): unknown[] | Mismatch {
   const values: unknown[] = [];
@@ -265,13 +276,16 @@ export function read(name: string, parameters: Parameter[], bound: Value[]): unk
     if (isOneSequence && !(type === "Tensors" && current.library.name === "numpy"))
       [value] = spread;
     const typed = type === null || (value === null && takesNone) ? value : READERS[type](value);
-    if (typed === undefined && type !== null) {
+    const isRefused = type !== null && isRefusedByTorch(names[0], value);
+    if ((typed === undefined || isRefused) && type !== null) {
       const given = `'${typeName(value)}'`;
-      const wrong = `${name}(): argument '${names[0]}' must be ${DESCRIPTIONS[type]}, not ${given}`;
+      const wanted = DESCRIPTIONS[isRefused && type === "ints" ? "sizes" : type];
+      const wrong = `${name}(): argument '${names[0]}' must be ${wanted}, not ${given}`;
       const lacking = `${name}() with this ${given} as '${names[0]}'`;
-      const error = isSurelyWrong(names[0], type, value)
-        ? reworded(typeError(wrong))
-        : unsupported(lacking, `Here it must be ${DESCRIPTIONS[type]}.`);
+      const error =
+        isRefused || isSurelyWrong(names[0], type, value)
+          ? reworded(typeError(wrong))
+          : unsupported(lacking, `Here it must be ${DESCRIPTIONS[type]}.`);
       return new Mismatch(() => error, at + 1);
     }
     values.push(typed);

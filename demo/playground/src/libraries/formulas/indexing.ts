@@ -58,7 +58,11 @@ function partOf(value: Value): Part {
     return position;
   }
   if (isInexact(index.dtype)) throw complaint("floats", value);
-  return index.ndim > 0 || index.dtype === "bool" ? index : Number(index.item());
+  // NumPy first asks any other object for one integer, and a tensor of one element gives it.
+  const isForeign =
+    value instanceof PyTensor && value.library === "torch" && current.library.name === "numpy";
+  const isInteger = index.ndim === 0 || (isForeign && index.numel === 1);
+  return !isInteger || index.dtype === "bool" ? index : Number(index.item());
 }
 
 export const partsOf = (key: Value) => (key instanceof Tuple ? key.items : [key]).map(partOf);

@@ -1,9 +1,11 @@
 // The data sets of `torch.utils.data`.
+
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { indexError, PyError, valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
 import { call, functions } from "../../../python/natives.ts";
 import { float, int, lengthOf, listOf, Tuple, type Value } from "../../../python/values.ts";
+import { askedFor } from "../nn/functional/non-tensors.ts";
 import { keep, shuffled } from "./samplers.ts";
 
 const DATASET = nativeClass("torch.utils.data.dataset.Dataset", {});
@@ -14,7 +16,7 @@ const TENSOR_DATASET = nativeClass("torch.utils.data.dataset.TensorDataset", {
   bases: [DATASET],
   methods: {
     "__init__(*tensors)": (self, given) => {
-      const tensors = listOf(given);
+      const tensors = listOf(given).map((each) => askedFor("size", each));
       if (new Set(tensors.map(lengthOf)).size > 1)
         throw new PyError("AssertionError", "Size mismatch between tensors");
       return keep(self, { tensors: new Tuple(tensors) });

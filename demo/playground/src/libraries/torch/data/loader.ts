@@ -2,7 +2,7 @@
 
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict, PyIterator } from "../../../python/containers.ts";
-import { typeError, valueError } from "../../../python/errors.ts";
+import { runtimeError, typeError, valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
 import { call, functions } from "../../../python/natives.ts";
 import { parseParameters } from "../../../python/parameters.ts";
@@ -24,12 +24,16 @@ import { asTensor, TypedNumber } from "../../common/convert.ts";
 import * as sw from "../../common/core.ts";
 import { refuseIf, reworded } from "../../common/errors.ts";
 import { PyTensor } from "../../common/tensor.ts";
+import { checkStrides } from "../bridge.ts";
 import { torch } from "../library.ts";
 import { STREAM } from "./datasets.ts";
 import { grouped, keep, samplers } from "./samplers.ts";
 
 function sampleHandle(sample: Value): sw.Tensor {
-  if (sample instanceof PyTensor) return handleOf(sample);
+  if (sample instanceof PyTensor) {
+    checkStrides(sample);
+    return handleOf(sample);
+  }
   if (sample instanceof TypedNumber) return asTensor(sample.value, sample.dtype);
   if (!isReal(sample)) {
     const wanted = "tensors, numpy arrays, numbers, dicts or lists";
@@ -52,6 +56,9 @@ function collate(batch: Value): Value {
   if (first instanceof Dict)
     return new Dict(first.pairs().map(([key]) => [key, collate(part(key))]));
   const parts = sequenceOf(first);
+  if (parts && samples.some((sample) => lengthOf(sample) !== parts.length)) {
+    throw runtimeError("each element in list of batch should be of equal size");
+  }
   if (parts) return parts.map((_, at) => collate(new Tuple(part(BigInt(at)))));
   return perform(torch, "stack", "computes", () => sw.stack(samples.map(sampleHandle)));
 }
@@ -81,6 +88,9 @@ function samplerFor(dataset: Value, shuffles: Value, given: Value, generator: Va
     throw reworded(valueError("sampler option is mutually exclusive with shuffle"));
   }
   if (!truth(shuffles)) return given ?? call(samplers.SequentialSampler, [dataset]);
+  if (lengthOf(dataset) === 0) {
+    throw valueError("num_samples should be a positive integer value, but got num_samples=0");
+  }
   return call(samplers.RandomSampler, [dataset], new Map([["generator", generator]]));
 }
 

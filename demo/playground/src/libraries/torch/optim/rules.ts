@@ -7,7 +7,15 @@ import { repr } from "../../../python/format.ts";
 import { item } from "../../../python/items.ts";
 import { call } from "../../../python/natives.ts";
 import { parseParameters } from "../../../python/parameters.ts";
-import { float, listOf, Tuple, truth, type Value } from "../../../python/values.ts";
+import {
+  float,
+  listOf,
+  sequenceOf,
+  Tuple,
+  truth,
+  typeName,
+  type Value,
+} from "../../../python/values.ts";
 import { ask, current, handleOf, own, perform } from "../../common/call.ts";
 import * as sw from "../../common/core.ts";
 import { refuseIf, reworded } from "../../common/errors.ts";
@@ -195,13 +203,19 @@ function update(rule: Rule, parameter: TorchTensor, group: Dict, states: Value):
 
 function checkSettings(settings: Dict): void {
   for (const [name, value] of settings.pairs()) {
-    if (typeof value === "string") {
-      throw reworded(typeError(`${name} must be a number, not the string ${repr(value)}`));
+    if (typeof value === "string" || (name !== "betas" && sequenceOf(value))) {
+      throw reworded(
+        typeError(`${name} must be a number, not the ${typeName(value)} ${repr(value)}`),
+      );
     }
     if ((typeof value !== "number" && typeof value !== "bigint") || value >= 0) continue;
     throw valueError(
       `Invalid ${name === "lr" ? "learning rate" : `${name} value`}: ${repr(value)}`,
     );
+  }
+  for (const [at, beta] of listOf(settings.get("betas") ?? []).entries()) {
+    if (float(beta) < 0 || float(beta) >= 1)
+      throw valueError(`Invalid beta parameter at index ${at}: ${repr(beta)}`);
   }
   refuseIf(truth(settings.get("differentiable") ?? null), "a differentiable optimiser");
   if (truth(settings.get("nesterov") ?? null) && !truth(item(settings, "momentum"))) {

@@ -2,12 +2,13 @@
 
 import { type Instance, nativeClass } from "../../../python/classes.ts";
 import { Dict } from "../../../python/containers.ts";
-import { valueError } from "../../../python/errors.ts";
+import { typeError, valueError } from "../../../python/errors.ts";
 import { item } from "../../../python/items.ts";
 import { callMethod, setAttribute } from "../../../python/members.ts";
 import { call, type Table } from "../../../python/natives.ts";
 import { binary } from "../../../python/operators.ts";
 import { parseParameters } from "../../../python/parameters.ts";
+import { isInstance } from "../../../python/types.ts";
 import {
   float,
   int,
@@ -17,10 +18,11 @@ import {
   Tuple,
   text,
   truth,
+  typeName,
   type Value,
 } from "../../../python/values.ts";
 import { choice, refuseIf, reworded } from "../../common/errors.ts";
-import { groupsOf } from "./optimizer.ts";
+import { groupsOf, OPTIMIZER } from "./optimizer.ts";
 
 const groups = (self: Instance) => groupsOf(self.attribute("optimizer"));
 const rates = (self: Instance) => groups(self).map((group) => item(group, "lr"));
@@ -31,6 +33,8 @@ function setRates(self: Instance, values: Value[]): undefined {
 }
 
 function start(self: Instance, optimizer: Value, lastEpoch: Value = -1n): Value {
+  if (!isInstance(optimizer, OPTIMIZER))
+    throw typeError(`${typeName(optimizer)} is not an Optimizer`);
   refuseIf(int(lastEpoch) !== -1, "a scheduler that resumes from last_epoch");
   self.fields.set("optimizer", optimizer).delete("last_epoch");
   for (const group of groups(self))

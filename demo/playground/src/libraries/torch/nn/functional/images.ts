@@ -209,7 +209,7 @@ export const imageRows: Row[] = [
   ...maps({
     "channel_shuffle(input: Tensor, groups: int)": (x, g) =>
       inFormatOf(x.rearrange("n (g c) ... -> n (c g) ...", { g }), x),
-    "pad(input: Tensor, pad: ints, mode: str='constant', value: float=None)": pad,
+    "pad(input: Tensor, pad: sizes, mode: str='constant', value: float=None)": pad,
   }),
   row("maps", `interpolate|upsample(${RESIZING}, recompute_scale_factor: bool=None)`, interpolate),
   row("computes", `unfold(input: Tensor, ${SLIDING})`, (input, ...sliding) =>

@@ -139,7 +139,7 @@ export const normalizationRows: Row[] = [
       x.div(lengthsOf(x, dims, p, eps)),
   }),
   ...computes({
-    "layer_norm(input: Tensor, normalized_shape: ints, weight: Tensor=None, bias: Tensor=None, eps: float=1e-05)":
+    "layer_norm(input: Tensor, normalized_shape: sizes, weight: Tensor=None, bias: Tensor=None, eps: float=1e-05)":
       (x, shape, weight, bias, eps) => {
         checkLastDims(x, shape);
         checkWeights(x, weight, bias);
@@ -156,7 +156,7 @@ export const normalizationRows: Row[] = [
         const energy = x.square().pad(borders).unfold(1, size, 1).mean(-1);
         return recordedAs("Div", x.div(energy.mul(alpha).add(k).pow(beta)));
       },
-    "rms_norm(input: Tensor, normalized_shape: ints, weight: Tensor=None, eps: float=None)": (
+    "rms_norm(input: Tensor, normalized_shape: sizes, weight: Tensor=None, eps: float=None)": (
       x,
       shape,
       weight,
