@@ -106,10 +106,10 @@ static bool lies_alike(const sw_layout *a, const sw_layout *b) {
 // call of its kernel.
 static void consider_short_run(const sw_call *call, sw_outcome *outcome) {
   const sw_layout *result = &outcome->layout;
-  sw_dtype dtype = outcome->common;
+  sw_dtype dtype = sw_compute_dtype(outcome->common);
   int64_t count = sw_layout_numel(result);
   outcome->short_run = outcome->reordered = 0;
-  if (count > MOST_UNPLANNED || sw_is_half(dtype) ||
+  if (count > MOST_UNPLANNED || sw_is_half(outcome->common) ||
       outcome->dtype != result_dtype(call->op, dtype) ||
       (call->in_place && !sw_layout_is_contiguous(result))) {
     return;

@@ -81,6 +81,14 @@ test("an elementwise op that widens its operands gives what it gives on wide one
   assert.ok(checked > 40);
 });
 
+test("a sum of bools holds only 0 and 1, however few they are", () => {
+  leakFree(() => {
+    const flags = sw.tensor([true, false], { dtype: "bool" });
+    assert.deepEqual([...flags.add(flags).toBytes()], [1, 0]);
+    assert.deepEqual([...flags.clone().add_(flags).toBytes()], [1, 0]);
+  });
+});
+
 const IN_PLACE = OPS.filter((row) => row.name === row.inPlaceName && row.family === "elementwise");
 
 for (const { name, examples } of IN_PLACE) {
