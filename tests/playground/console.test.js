@@ -19,6 +19,11 @@ test("a bare expression shows its value at its line, and prints nothing", () => 
   assert.equal(runScript(cell).output, "[1 2 3]\n");
   assert.deepEqual(shownValues("with torch.no_grad():\n  n = 2; n"), [[2, "2"]]);
   assert.deepEqual(shownValues("def f():\n  1\nfor i in range(2):\n  i\nf()"), []);
+  assert.deepEqual(shownValues(">>> for i in range(2):\n...     i\n...\n0\n1"), [
+    [2, "0"],
+    [2, "1"],
+  ]);
+  assert.deepEqual(shownValues("1..real, 2..is_integer()"), [[1, "(1.0, True)"]]);
   assert.deepEqual(shownValues(">>> 2 + 3\n5\n>>> _ * 2").at(-1), [3, "10"]);
 });
 

@@ -30,6 +30,12 @@ const LONGEST_VALUE = 2_000;
 /** What looking for unreachable tensors costs, in Python operations. */
 const COLLECTION_COST = 100;
 
+/** What is known of a console session, which also shows the bare values in a loop. */
+interface Console {
+  /** Whether it uses `_`, the last value shown. That name keeps the value alive. */
+  usesLastValue: boolean;
+}
+
 export class Recorder implements ScriptHost {
   readonly steps: Step[] = [];
   output = "";
@@ -52,8 +58,7 @@ export class Recorder implements ScriptHost {
   constructor(
     private readonly session: Session,
     private readonly modules: Map<string, Value>,
-    /** Whether `_` names the last value shown, as in a console. It keeps that value alive. */
-    private readonly usesLastValue: boolean,
+    private readonly console: Console | null,
     private readonly listener?: Listener,
   ) {}
 
@@ -173,13 +178,13 @@ export class Recorder implements ScriptHost {
   /** What a console shows for a statement, where a script shows nothing. It also becomes `_`. */
   private consoleValue(statement: Action | Header, scope: Scope, value: Value): string | null {
     if (statement.kind !== "expression" || value === null) return null;
-    if (scope.kind !== "script" || scope.loops.length > 0) return null;
+    if (scope.kind !== "script" || (scope.loops.length > 0 && !this.console)) return null;
     // A string by itself is a comment.
     if (statement.value.kind === "constant" && typeof value === "string") return null;
     this.muted = true;
     try {
       const text = repr(value);
-      if (this.usesLastValue) scope.chain[0].set("_", value);
+      if (this.console?.usesLastValue) scope.chain[0].set("_", value);
       return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
     } catch (error) {
       if (error instanceof PyError) return null;

@@ -44,8 +44,8 @@ export function runScript(source: string, options: RunOptions = {}): Run {
     files,
   };
   const modules: Record<string, Value> = { ...standardModules(environment), ...libraries };
-  const usesLastValue = isConsoleSession(source) && /\b_\b/.test(source);
-  const recorder = new Recorder(session, new Map(Object.entries(modules)), usesLastValue, listener);
+  const console = isConsoleSession(source) ? { usesLastValue: /\b_\b/.test(source) } : null;
+  const recorder = new Recorder(session, new Map(Object.entries(modules)), console, listener);
 
   // Pasted fragments rarely bring their imports.
   const preset = builtins(environment);

@@ -188,7 +188,8 @@ export function translate(error: StridewiseError, call: Call): PyError {
     if (found) text ??= word(found, shapesIn(error.message), call);
   }
   const type = typeOf(error, call);
-  return reworded(
-    text ? new PyError(type, text, inPython(error)) : new PyError(type, inPython(error)),
-  );
+  if (!text) return reworded(new PyError(type, inPython(error)));
+  // PyTorch's own text for a refused view already names the cure.
+  const reason = inPython(error).replace(/; use reshape\(\).*/, "");
+  return reworded(new PyError(type, text, reason));
 }

@@ -19,8 +19,8 @@ const spaces = (match: string) => " ".repeat(match.length);
 
 /** Valid Python that Lezer rejects. It is shown a stand-in of the same length, which is read as written. */
 const STAND_INS: [RegExp, (match: string) => string][] = [
-  // `1.`
-  [/(?<![\w.])\d[\d_]*\.(?![\d.]|[a-df-ik-zA-Z_])/g, (match) => `${match.slice(0, -1)}0`],
+  // `1.`, also in `1..real`
+  [/(?<![\w.])\d[\d_]*\.(?!\d|[a-df-ik-zA-Z_])/g, (match) => `${match.slice(0, -1)}0`],
   // `yield` with no value
   [/\byield(?=[ \t]*(?:[)\n;#]|$))/g, blank],
   // `with f() as (a, b):` and `as self.a:`

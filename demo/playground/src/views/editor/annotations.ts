@@ -35,6 +35,9 @@ class Label extends WidgetType {
   }
 }
 
+/** A line in a loop shows its first values and its last. */
+const MOST_VALUES = 6;
+
 /** The widgets of one line, from each time that it ran. */
 function lineWidgets(
   state: EditorState,
@@ -55,8 +58,9 @@ function lineWidgets(
   );
   const explanation = visits.findLast((visit) => visit.explanation)?.explanation;
   if (explanation) widgets.unshift(below("shape", "Shape", explanation));
-  const value = visits.findLast((visit) => visit.value !== null)?.value;
-  if (value) widgets.unshift(below("value", "", value));
+  const values = visits.flatMap(({ value }) => value ?? []);
+  if (values.length > MOST_VALUES) values.splice(MOST_VALUES - 1, values.length - MOST_VALUES, "…");
+  if (values.length > 0) widgets.unshift(below("value", "", values.join("\n")));
   const failure = visits.findLast((visit) => visit.failure)?.failure;
   if (failure)
     widgets.unshift(
