@@ -43,3 +43,15 @@ test("a note says when a rounding error decides how floats print", () => {
   assert.deepEqual(notesOf("print(torch.ones(2))"), []);
   assert.deepEqual(notesOf("print(torch.tensor([0.999, 1.0]))"), []);
 });
+
+test("one seed gives each library numbers of its own", () => {
+  const source = `torch.manual_seed(3); a = torch.rand(1, dtype=torch.float64).item()
+np.random.seed(3); print(a == np.random.rand())`;
+  assert.equal(playground.runScript(source).output, "False\n");
+});
+
+test("a refused view says why, and names the cure once", () => {
+  const { message } = playground.runScript("torch.zeros(2, 3).T.view(6)").failure;
+  assert.match(message, /axes 0 and 1 would have to merge/);
+  assert.equal(message.match(/reshape/g).length, 1);
+});

@@ -76,6 +76,7 @@ def fresh_state(seed: int) -> Iterator[None]:
         contextlib.chdir(folder),
         warnings.catch_warnings(action="ignore"),
         np.printoptions(),
+        np.errstate(),
         torch.enable_grad(),
         mock.patch("torch.manual_seed"),
         mock.patch("numpy.random.seed"),

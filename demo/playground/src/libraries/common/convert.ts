@@ -103,6 +103,8 @@ export function readData(data: Value, wanted: sw.DType | null = null): Data {
     }
     const items = itemsOf(value);
     if (items) return items.map((item) => read(item, depth + 1));
+    const isMissing = value === null && wanted !== null && current.library.name === "numpy";
+    if (isMissing && kindOf(wanted) === Kind.Float) return NaN;
     if (!isNumber(value)) throw notANumber(value, depth);
     if (typeof value === "bigint" || typeof value === "number") reals.push(value);
     dtypes.add(current.library.defaultDType(kindOfNumber(value)));

@@ -7,8 +7,8 @@ export class Facts extends PyObject {
     readonly typeName: string,
     private readonly facts: Record<string, Value>,
     private readonly text?: string,
-    /** What it prints, if that is not its repr. */
-    private readonly printed = text,
+    /** What it prints, if that is not its repr. Null if the playground lacks that text. */
+    private readonly printed: string | null | undefined = text,
   ) {
     super();
   }
@@ -17,8 +17,8 @@ export class Facts extends PyObject {
   override repr = () => this.known(this.text);
   override str = () => this.known(this.printed);
 
-  private known(text?: string): string {
-    if (text !== undefined) return text;
+  private known(text?: string | null): string {
+    if (text) return text;
     throw unsupported(`the text of a ${this.typeName}`);
   }
 }

@@ -30,6 +30,10 @@ export const notes = {
   bridgeOffset:
     "PyTorch sees a storage that starts at the array's first element, and so an offset of 0. Here the storage is the whole buffer.",
   rounding: "The real library does these sums in another order, so the last digits can differ.",
+  undefinedCast:
+    "This integer dtype cannot hold some of these floats, so the result depends on the processor. Here it is that of x86.",
+  floatErrors:
+    "Here only elementwise calls raise. NumPy also raises at an underflow, an overflow of integer scalars, and in reductions and casts.",
   refcheck:
     "NumPy refuses this if another name refers to the same array. The playground checks for views alone.",
   bufferCopied: "The real library shares these bytes with the bytearray. Here they are copied.",

@@ -30,6 +30,8 @@ interface Types {
   int: number;
   /** One integer, or a sequence of them. */
   ints: number[];
+  /** One integer, or a tuple of them: NumPy's reductions take no list. */
+  axes: number[];
   /** A sequence of integers, even of one. */
   sizes: number[];
   float: number;
@@ -224,6 +226,7 @@ export const READERS: { [Name in keyof Types]: (value: Value) => Types[Name] | u
   dtype: (value) => current.library.readDType(value),
   int: readInt,
   ints: (value) => readAll(entriesOf(value) ?? [value], readInt),
+  axes: (value) => readAll(value instanceof Tuple ? value.items : [value], readInt),
   sizes: (value) => readAll(entriesOf(value), readInt),
   float: (value) => {
     const number = numberIn(value) ?? null;
@@ -243,6 +246,7 @@ function isSurelyWrong(name: string, type: keyof Types, value: Value): boolean {
     );
   }
   if (type === "str") return isNumber(value);
+  if (type === "axes") return true;
   if (type === "int" && name === "axis" && value !== null) return true;
   if (type === "sizes" && isNumber(value)) return true;
   if (type === "int" || type === "ints" || type === "sizes") {
@@ -301,6 +305,7 @@ const DESCRIPTIONS: Record<keyof Types, string> = {
   dtype: "a numeric dtype",
   int: "an integer",
   ints: "integers",
+  axes: "an integer or a tuple of integers",
   sizes: "a tuple of integers",
   float: "a real number",
   bool: "True or False",

@@ -55,6 +55,9 @@ export function dropValues(tensor: PyTensor): void {
   tensor.standsIn = true;
 }
 
+/** PyTorch's calls that write to an expanded tensor with a warning at most. */
+const UNCHECKED = /^(masked_fill|index_fill|index_put|tril|triu)/;
+
 /** Runs `change`, which writes to `part` of `target`, as one write of the real library. */
 export function write(target: PyTensor, change: () => unknown, part = target.handle): void {
   // A question about a stand-in's storage would become part of the trace's signature.
@@ -72,9 +75,9 @@ export function write(target: PyTensor, change: () => unknown, part = target.han
   } catch (error) {
     const overlaps = error instanceof sw.StridewiseError && error.code === "SELF_OVERLAP";
     // PyTorch notices a stride of 0, and nothing else.
-    if (overlaps && (target.library === "numpy" || !part.strides.includes(0))) {
-      session.note(notes.selfOverlap);
-    }
+    const noticed =
+      target.library === "torch" && part.strides.includes(0) && !UNCHECKED.test(current.name);
+    if (overlaps && !noticed) session.note(notes.selfOverlap);
     throw error;
   }
   for (let version = before; version < handle.version; version++) {

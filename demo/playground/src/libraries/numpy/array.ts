@@ -40,7 +40,7 @@ export class NdArray extends PyTensor {
     super.becomeViewOf(source);
     if (!(source instanceof NdArray)) return;
     this.writeable = source.writeable;
-    if (!(this.base instanceof NdArray)) this.base = source;
+    if (!(this.base instanceof NdArray) || source.owner !== null) this.base = source;
   }
 
   override checkWrite(): void {

@@ -1,4 +1,5 @@
 // NumPy's calls that make an array.
+
 import { Bytes } from "../../python/containers.ts";
 import { PyError, typeError, unsupported, valueError } from "../../python/errors.ts";
 import { call } from "../../python/natives.ts";
@@ -13,6 +14,7 @@ import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, mistake, plain, type Row, row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
+import { castable } from "../formulas/casts.ts";
 import { lowerMask, vandermonde } from "../formulas/joining.ts";
 import {
   along,
@@ -65,10 +67,14 @@ const FILLERS: Record<string, Filler> = {
 
 const filling =
   (value: Operand): Filler =>
-  (shape, options) =>
-    isHandle(value)
-      ? sw.empty(shape, options).copy_(value)
-      : sw.full(shape, stored(value, options.dtype) as sw.Scalar, options);
+  (shape, options) => {
+    // A float is cast as an array is, where an assignment would refuse a nan.
+    const isCast = typeof value === "number" && !isInexact(options.dtype);
+    const source = isCast ? asTensor(value, "float64") : value;
+    return isHandle(source)
+      ? sw.empty(shape, options).copy_(castable(source, options.dtype))
+      : sw.full(shape, stored(source, options.dtype) as sw.Scalar, options);
+  };
 
 function make(fill: Filler, shape: number[], dtype: DType | null, order: number[]): Tensor {
   if (shape.some((size) => size < 0)) throw valueError("negative dimensions are not allowed");
@@ -149,6 +155,7 @@ function eye(
   dtype: DType | null,
   order = "C",
 ): Tensor {
+  if (Math.min(rows, columns ?? 0) < 0) throw valueError("negative dimensions are not allowed");
   const diagonal = positions(rows)
     .unsqueeze(1)
     .add(offset)

@@ -1,4 +1,5 @@
 // How a ufunc is called, with `out` and `where`; and the other elementwise functions.
+
 import { typeError, valueError } from "../../python/errors.ts";
 import { Tuple, type Value } from "../../python/values.ts";
 import { current, type Result, tuple } from "../common/call.ts";
@@ -15,6 +16,7 @@ import { arranged, broadcastShapes, sameInts } from "../formulas/layout.ts";
 import { objectOf } from "./array.ts";
 import { CASTINGS, canCast, checkFits, floating, floatingWide, resultType } from "./dtypes.ts";
 import { tight } from "./errors.ts";
+import { checkFloatErrors, raisesFloatErrors } from "./float-errors.ts";
 import { arrayOf, numpy } from "./library.ts";
 import { newOrder, ordered } from "./order.ts";
 import { DEFINITIONS, type Definition, definitionOf } from "./ufuncs.ts";
@@ -38,8 +40,10 @@ function loopOf(
   return dtype;
 }
 
-const forCore = (operand: Operand, dtype: sw.DType) =>
-  isHandle(operand) ? cast(operand, dtype) : toCore(operand);
+function forCore(operand: Operand, dtype: sw.DType) {
+  if (isHandle(operand)) return cast(operand, dtype);
+  return typeof operand === "boolean" && dtype !== "bool" ? Number(operand) : toCore(operand);
+}
 
 function applyIn(dtype: sw.DType, { op }: Definition, operands: Operand[]): Tensor {
   if (typeof op !== "string") return op(...operands.map((operand) => asTensor(operand, dtype)));
@@ -102,6 +106,7 @@ function callUfunc(
   if (out === null) {
     const values = applyIn(dtype, definition, operands);
     if (mask) session.note(notes.empty);
+    else checkFloatErrors(operands, values);
     const result = mask ? sw.where(cast(mask, "bool"), values, sw.zerosLike(values)) : values;
     return order === "K"
       ? ordered(result, arrays, dtype)
@@ -121,6 +126,7 @@ function callUfunc(
     operands[0] === handle &&
     dtype === handle.dtype &&
     !mask &&
+    !raisesFloatErrors() &&
     Reflect.get(handle, `${definition.op}_`);
   if (inPlace)
     write(target, () =>
@@ -132,6 +138,7 @@ function callUfunc(
   else {
     const values = applyIn(dtype, definition, operands);
     checkOutput(current.name, values.dtype, handle.dtype, casting);
+    if (!mask) checkFloatErrors(operands, values);
     write(target, () => copyWhere(handle, values, mask));
   }
   return target;

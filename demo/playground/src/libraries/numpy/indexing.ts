@@ -11,6 +11,7 @@ import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, row, writes } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { dropValues, write } from "../common/write.ts";
+import { castable } from "../formulas/casts.ts";
 import { explain, type Part, partsOf, type Selection, select } from "../formulas/indexing.ts";
 import { lowerMask, mainDiagonals, unravel, upperMask } from "../formulas/joining.ts";
 import * as layout from "../formulas/layout.ts";
@@ -104,6 +105,7 @@ export function assigned(value: Value, dtype: sw.DType): sw.Operand {
   // A NumPy scalar is cast to an unsigned dtype, where a Python int would have to fit.
   const isChecked = value instanceof TypedNumber && !isUnsigned(dtype);
   const operand = isChecked ? value.value : READERS.Operand(value);
+  if (isHandle(operand)) return castable(operand, dtype);
   if (operand !== undefined) return stored(operand, dtype);
   throw unsupported(`a '${typeName(value)}' in an array`, "It holds numbers alone.");
 }

@@ -28,7 +28,7 @@ import { Scalar } from "./scalar.ts";
 
 /** A new array of a number or of nested sequences. */
 export function arrayOfData(value: Value, dtype: sw.DType | null): sw.Tensor {
-  const data = readData(value);
+  const data = readData(value, dtype);
   for (const input of current.inputs) if (input.library === "torch") checkForNumpy(input);
   const isHuge = (real: bigint | number) =>
     typeof real === "bigint" && real !== BigInt.asIntN(64, real);

@@ -17,11 +17,13 @@ import {
 import { elementwise, elementwiseFunctions } from "./elementwise.ts";
 import { AXIS_ERROR, LINALG_ERROR } from "./errors.ts";
 import { fileMethods, files } from "./files.ts";
+import { floatErrorRows } from "./float-errors.ts";
 import { histograms } from "./histograms.ts";
 import { INDEX_TRICKS } from "./index-tricks.ts";
 import { indexing, indexingFunctions, indexingMethods, item, setItem } from "./indexing.ts";
 import { iterators } from "./iterators.ts";
 import { joinFunctions, joins } from "./joining.ts";
+import { fits, leastSquares } from "./least-squares.ts";
 import { numpy } from "./library.ts";
 import { members } from "./operators.ts";
 import { linalg, productMethods, productRows } from "./products.ts";
@@ -48,6 +50,8 @@ const functions = new Functions(numpy, "numpy", [
     ...elementwiseFunctions,
     ...bits,
     ...files,
+    ...fits,
+    ...floatErrorRows,
     ...indexingFunctions,
     ...iterators,
   ],
@@ -107,7 +111,7 @@ export const numpyModule = new LibraryModule(functions, {
   ),
   random: randomModule,
   testing: testingModule,
-  linalg: new LibraryModule(new Table(numpy, "numpy.linalg", linalg), {
+  linalg: new LibraryModule(new Table(numpy, "numpy.linalg", [...linalg, ...leastSquares]), {
     LinAlgError: LINALG_ERROR,
   }),
   exceptions: new Module("numpy.exceptions", { AxisError: AXIS_ERROR }),

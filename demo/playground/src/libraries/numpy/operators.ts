@@ -57,6 +57,9 @@ export function applyBinary(
   reflected: boolean,
   keywords?: Keywords,
 ) {
+  // NumPy's short cut shows in the dtype of squared bools.
+  if (operator === "**" && other === 2n && !reflected && self instanceof PyTensor)
+    return members.functions.call("square", [self], keywords);
   // An array on the left defers to a tensor. One on the right takes over what the tensor declined.
   const takesOver = reflected && !COMPARISON.test(operator);
   const isArray = other instanceof PyTensor && (other.library === "numpy" || takesOver);

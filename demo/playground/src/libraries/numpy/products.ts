@@ -12,6 +12,7 @@ import { einsumOperands, labelsOf, pairedDims } from "../formulas/contractions.t
 import { arranged } from "../formulas/layout.ts";
 import { cholesky, determinant, invert, solve } from "../formulas/linear-systems.ts";
 import * as products from "../formulas/products.ts";
+import { singularValues } from "../formulas/singular-values.ts";
 import { floatingWide, resultType } from "./dtypes.ts";
 import { linAlgError, tight } from "./errors.ts";
 import { numpy, viewOfNew } from "./library.ts";
@@ -62,6 +63,8 @@ function norm(array: Tensor, order: Value, axes: number[] | null, keepDim: boole
     return reduce(x.abs(), axes, keepDim, (each, dims, keep) =>
       each.norm(dims, { p: isDefault ? 2 : float(order), keepDim: keep }),
     );
+  if (x.ndim === 2 && !keepDim && (order === "nuc" || order === 2n))
+    return singularValues(x)[order === "nuc" ? "sum" : "amax"](0);
   const p = typeof order === "string" ? 2 : float(order);
   refuseIf(
     (axes?.length ?? x.ndim) !== 2 || ![1, Infinity].includes(Math.abs(p)),

@@ -230,11 +230,15 @@ class Generator extends random.Stream {
   }
 }
 
+/** Added to a seed, so that it does not give the numbers that PyTorch draws from the same one. */
+const NUMPY_SEEDS = 2n ** 62n;
+
 export const randomModule = new LibraryModule(
   new Table(numpy, "numpy.random", [
     ...legacy,
     ...plain({
-      "seed(seed: int=None)": (seed) => void sw.manualSeed(seed ?? random.freshSeed()),
+      "seed(seed: int=None)": (seed) =>
+        void sw.manualSeed(seed === null ? random.freshSeed() : BigInt(seed) + NUMPY_SEEDS),
       "default_rng(seed: int=None)": (seed) => new Generator(generatorMethods, seed),
       "RandomState(seed: int=None)": (seed) => new Generator(stateMethods, seed),
     }),

@@ -1,8 +1,12 @@
 // NumPy's reductions and running totals, with their forms that skip NaN.
+
 import { valueError } from "../../python/errors.ts";
 import { asTensor, cast, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact, isUnsigned } from "../common/dtypes.ts";
+import { refuseIf } from "../common/errors.ts";
+import { notes } from "../common/notes.ts";
+import { session } from "../common/session.ts";
 import { computes, maps, type Row, row } from "../common/table.ts";
 import { arranged, dimsOf, filled } from "../formulas/layout.ts";
 import * as statistics from "../formulas/statistics.ts";
@@ -106,6 +110,7 @@ function variance(
   mask: Tensor | null,
   skipsNan: boolean,
 ) {
+  refuseIf(dtype && !isInexact(dtype), `a variance in ${dtype}`);
   return reduce(averaged(x, dtype, mask), axes, keep, (each, dims, keepDim) =>
     skipsNan || mask
       ? statistics.nanVariance(each, dims, keepDim, correction)
@@ -147,6 +152,9 @@ export function running(
   dtype: sw.DType | null,
 ): Tensor {
   const [x, dim] = alongAxis(array, axis);
+  // NumPy rounds after each term, where the core keeps a wider total.
+  const isNarrow = (dtype ?? x.dtype) === "float16" || (dtype ?? x.dtype) === "float32";
+  if (isNarrow && x.shape[dim] > 2) session.note(notes.rounding);
   return arranged(
     cast(cast(x, dtype)[op](dim), dtype ?? accumulator(x.dtype)),
     commonOrder([x], x.ndim),
@@ -164,7 +172,7 @@ export const logical = (
     each[op](dims, { keepDim }),
   );
 
-const AXES = "a: Tensor, axis: ints=None";
+const AXES = "a: Tensor, axis: axes=None";
 const REST = "keepdims: bool=False, initial: Operand=None, where: Tensor=None";
 const MEAN =
   `${AXES}, dtype: dtype=None, out, keepdims: bool=False, *, where: Tensor=None` as const;
@@ -215,7 +223,7 @@ export const reductions: Row[] = [
     ),
   ),
   ...maps({
-    "ptp(a: Tensor, axis: ints=None, out, keepdims: bool=False)": (...args) =>
+    "ptp(a: Tensor, axis: axes=None, out, keepdims: bool=False)": (...args) =>
       extreme("max", ...args).sub(extreme("min", ...args)),
     "count_nonzero(a: Tensor, axis: ints=None, *, keepdims: bool=False)": (x, axes, keep) =>
       total("sum", x.ne(0), axes, null, keep),

@@ -8,12 +8,18 @@ import { call, Native } from "../../python/natives.ts";
 import { round } from "../../python/numbers.ts";
 import { isReal, Slice, sequenceOf, Tuple, truth, type Value } from "../../python/values.ts";
 import { TypedNumber } from "../common/convert.ts";
-import { isInexact } from "../common/dtypes.ts";
 import { session } from "../common/session.ts";
+import { PyTensor } from "../common/tensor.ts";
 import type { NdArray } from "./array.ts";
 import { SCALAR_TYPES } from "./dtypes.ts";
 import { applyBinary, applyUnary, members } from "./operators.ts";
 import { PrintOptions, scalarText } from "./print.ts";
+
+/** The scalar in an array of rank 0. Anything else is given as it is. */
+export const unboxed = (value: Value) =>
+  value instanceof PyTensor && value.handle.ndim === 0
+    ? members.item(value as NdArray, new Tuple([]))
+    : value;
 
 export class Scalar extends TypedNumber {
   get typeName(): string {
@@ -25,19 +31,12 @@ export class Scalar extends TypedNumber {
 
   override attribute(name: string): Value {
     if (name === "is_integer") return attribute(this.value, name);
-    const member = attribute(this.asArray(), name);
-    return ["real", "imag", "T"].includes(name)
-      ? members.item(member as NdArray, new Tuple([]))
-      : name === "astype" || name === "copy"
-        ? this.givingScalar(name, member)
-        : member;
-  }
-  private givingScalar(name: string, method: Value): Native {
-    return new Native(
-      name,
-      (...given) => members.item(call(method, ...given) as NdArray, new Tuple([])),
-      method,
-    );
+    const array = this.asArray() as NdArray;
+    if (name === "flags") array.writeable = false;
+    const member = array.attribute(name);
+    return member instanceof Native
+      ? new Native(name, (...given) => unboxed(call(member, ...given)), member)
+      : unboxed(member);
   }
 
   override item(key: Value): Value {
@@ -50,8 +49,9 @@ export class Scalar extends TypedNumber {
   }
   override unary = (operator: string) => applyUnary(operator, this);
   override binary(operator: string, other: Value, reflected: boolean): Value | undefined {
-    const repeatsList = operator === "*" && sequenceOf(other) && !isInexact(this.dtype);
-    return repeatsList ? undefined : applyBinary(operator, this, other, reflected);
+    // Python repeats the sequence, or raises its own error for a float.
+    const declines = operator === "@" || (operator === "*" && sequenceOf(other));
+    return declines ? undefined : applyBinary(operator, this, other, reflected);
   }
   override round(digits: Value): Value {
     if (digits === null && isReal(this.value)) return round(this.value, null);

@@ -1,8 +1,7 @@
-// NumPy's questions about dtypes, and its settings for floating-point errors.
+// NumPy's questions about dtypes.
 
 import { valueError } from "../../python/errors.ts";
 import { protocolMethod } from "../../python/methods/protocols.ts";
-import { Manager } from "../../python/modules/contextlib.ts";
 import { isSubclass, PyType } from "../../python/types.ts";
 import type { Value } from "../../python/values.ts";
 import { isNumber, type Operand, TypedNumber } from "../common/convert.ts";
@@ -22,6 +21,7 @@ import { READERS } from "../common/signature.ts";
 import { plain, type Row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { ABSTRACT_TYPES, canCast, DTYPES, promote, resultType, SCALAR_TYPES } from "./dtypes.ts";
+import { scalarText } from "./print.ts";
 import { Scalar } from "./scalar.ts";
 
 function finfo(given: sw.DType): Facts {
@@ -32,12 +32,11 @@ function finfo(given: sw.DType): Facts {
     ([name, value]) => [name, new Scalar(value, dtype)],
   );
   const precision = BigInt(Math.round(-Math.log10(limits.resolution)));
-  return new Facts("numpy.finfo", {
-    ...Object.fromEntries(scalars),
-    precision,
-    bits: BigInt(bitsOf(dtype)),
-    dtype: DTYPES[dtype],
-  });
+  const facts = { ...Object.fromEntries(scalars), precision, bits: BigInt(bitsOf(dtype)) };
+  const most = dtype === "float16" ? "6.55040e+04" : scalarText(limits.max, dtype);
+  const resolution = scalarText(limits.resolution, dtype);
+  const text = `finfo(resolution=${resolution}, min=-${most}, max=${most}, dtype=${dtype})`;
+  return new Facts("numpy.finfo", { ...facts, dtype: DTYPES[dtype] }, text, null);
 }
 
 function iinfo(dtype: sw.DType): Facts {
@@ -67,18 +66,8 @@ function operandOf(value: Value): Operand {
   return operand as Operand;
 }
 
-/** The playground gives no warnings, so only a request for an exception would change a result. */
-function checkErrorState(actions: Value[]): void {
-  refuseIf(actions.includes("raise"), "floating-point errors that raise");
-}
-
 export const settings: Row[] = [
   ...plain({
-    "errstate(**actions)": (actions) => {
-      checkErrorState(actions.pairs().flat());
-      return new Manager(() => null);
-    },
-    "seterr(**actions)": (actions) => void checkErrorState(actions.pairs().flat()),
     "dtype(dtype: dtype)": (dtype) => DTYPES[dtype],
     "finfo(dtype: dtype)": finfo,
     "iinfo(int_type: dtype)": iinfo,

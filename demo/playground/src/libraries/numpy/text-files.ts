@@ -1,5 +1,7 @@
 // Tables of numbers as text: `np.savetxt`, `np.loadtxt` and `np.fromstring`.
+
 import { valueError } from "../../python/errors.ts";
+import { unless } from "../../python/instance.ts";
 import { callMethod } from "../../python/members.ts";
 import { call } from "../../python/natives.ts";
 import { percentFormat } from "../../python/percent.ts";
@@ -10,19 +12,23 @@ import type { DType, Tensor } from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
 import { refuseIf, reworded } from "../common/errors.ts";
 import { readFile, writeFile } from "../common/files.ts";
-import { computes, plain, type Row } from "../common/table.ts";
+import { maps, plain, type Row } from "../common/table.ts";
 import { asColumns } from "../formulas/joining.ts";
 import { arrayOfData } from "./library.ts";
 
 /** The numbers in a line, read by Python's own `float` or `int`. With no delimiter, spaces part them. */
-function numbersIn(line: string, delimiter: string | null, dtype: DType): Value[] {
-  const read = typeOf(isInexact(dtype) ? 0 : 0n);
+function numbersIn(line: string, delimiter: string | null, dtype: DType, missing?: Value): Value[] {
+  const type = typeOf(isInexact(dtype) ? 0 : 0n);
+  const read = (field: string) => call(type, [field]);
   return line
     .trim()
     .split(delimiter ?? /\s+/)
-    .map((field) => call(read, [field]));
+    .map((field) =>
+      missing === undefined ? read(field) : (unless("ValueError", () => read(field)) ?? missing),
+    );
 }
 
+/** `missing` stands in for a field that is no number. Without it, such a field is an error. */
 function loadText(
   file: Value,
   dtype: DType,
@@ -30,6 +36,8 @@ function loadText(
   delimiter: string | null,
   skipped: number,
   columns: number[] | null,
+  unpack: boolean,
+  missing?: Value,
 ): Tensor {
   const lines =
     typeof file === "string"
@@ -39,11 +47,10 @@ function loadText(
     .slice(skipped)
     .map((line) => line.split(comments)[0])
     .filter((line) => line.trim() !== "")
-    .map((line) => numbersIn(line, delimiter, dtype));
-  const table = arrayOfData(rows, dtype);
-  return (
-    columns ? table.indexSelect(1, arrayOfData(columns.map(BigInt), "int64")) : table
-  ).squeeze();
+    .map((line) => numbersIn(line, delimiter, dtype, missing));
+  const all = arrayOfData(rows, dtype);
+  const table = columns ? all.indexSelect(1, arrayOfData(columns.map(BigInt), "int64")) : all;
+  return unpack ? table.squeeze().T : table.squeeze();
 }
 
 function saveText(file: Value, x: Tensor, format: string, delimiter: string, header: string): null {
@@ -61,9 +68,15 @@ function saveText(file: Value, x: Tensor, format: string, delimiter: string, hea
 }
 
 export const textFiles: Row[] = [
-  ...computes({
-    "loadtxt(fname, dtype: dtype='float64', comments: str='#', delimiter: str=None, *, skiprows: int=0, usecols: ints=None)":
+  ...maps({
+    "loadtxt(fname, dtype: dtype='float64', comments: str='#', delimiter: str=None, *, skiprows: int=0, usecols: ints=None, unpack: bool=False)":
       loadText,
+    "genfromtxt(fname, dtype: dtype='float64', comments: str='#', delimiter: str=None, skip_header: int=0, *, usecols: ints=None, unpack: bool=False, filling_values: Number=None)":
+      (file, dtype, comments, delimiter, skipped, columns, unpack, filling) => {
+        refuseIf(dtype === "bool", "genfromtxt() of bools");
+        const missing = filling ?? (isInexact(dtype) ? NaN : -1n);
+        return loadText(file, dtype, comments, delimiter, skipped, columns, unpack, missing);
+      },
     "fromstring(string: str, dtype: dtype='float64', *, sep: str='')": (line, dtype, separator) => {
       refuseIf(separator === "", "fromstring() without sep");
       return arrayOfData(numbersIn(line, separator.trim() || null, dtype), dtype);

@@ -46,6 +46,11 @@ type Given = [
   string | null,
 ];
 
+const isFixed = (mode: string | null) =>
+  mode === null
+    ? null
+    : choice("floatmode", mode, ["maxprec", "fixed"], ["unique", "maxprec_equal"]) === "fixed";
+
 function setOptions(
   ...[precision, threshold, edgeItems, lineWidth, suppress, formatter, mode, legacy]: Given
 ) {
@@ -54,10 +59,7 @@ function setOptions(
     ...{ precision, threshold, edgeItems, lineWidth, suppress },
     // Unlike the other options, the formatter is dropped unless it is given again.
     formatter: dictOf(formatter) ?? new Dict(),
-    fixed:
-      mode === null
-        ? null
-        : choice("floatmode", mode, ["maxprec", "fixed"], ["unique", "maxprec_equal"]) === "fixed",
+    fixed: isFixed(mode),
     bareScalars: legacy === null ? null : true,
   });
 }
@@ -88,11 +90,19 @@ export const textRows: Row[] = [
   row("plain", `array_repr(arr: Tensor, ${STYLE})`, styled(arrayRepr)),
   row(
     "plain",
-    `array2string(a: Tensor, ${STYLE}, separator: str=' ', prefix: str='', *, formatter=None, threshold: float=None, edgeitems: int=None)`,
-    (x, lineWidth, precision, suppress, separator, prefix, formatter, threshold, edgeItems) =>
+    `array2string(a: Tensor, ${STYLE}, separator: str=' ', prefix: str='', *, formatter=None, threshold: float=None, edgeitems: int=None, floatmode: str=None)`,
+    (x, lineWidth, precision, suppress, separator, prefix, formatter, threshold, edgeItems, mode) =>
       // The prefix only makes room, and is no part of the text.
       textWith(
-        { lineWidth, precision, suppress, threshold, edgeItems, formatter: dictOf(formatter) },
+        {
+          lineWidth,
+          precision,
+          suppress,
+          threshold,
+          edgeItems,
+          formatter: dictOf(formatter),
+          fixed: isFixed(mode),
+        },
         () => valuesText(x, prefix, "", separator).slice(prefix.length),
       ),
   ),

@@ -2,9 +2,10 @@
 
 import { Bytes } from "../../python/containers.ts";
 import { typeError, valueError } from "../../python/errors.ts";
-import { ints, intTuple, Tuple, type Value } from "../../python/values.ts";
+import { attribute } from "../../python/members.ts";
+import { ints, intTuple, PyObject, Tuple, type Value } from "../../python/values.ts";
 import { type Result, tuple } from "../common/call.ts";
-import { asTensor, isHandle, itemOf, toList } from "../common/convert.ts";
+import { asTensor, isHandle, itemOf, itemsOf, toList } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isComplex } from "../common/dtypes.ts";
 import { choice, refuseIf, reworded } from "../common/errors.ts";
@@ -14,6 +15,7 @@ import { READERS } from "../common/signature.ts";
 import { plain, type Row, row, writes } from "../common/table.ts";
 import { addressOf } from "../common/tensor.ts";
 import { rebind } from "../common/write.ts";
+import { castable } from "../formulas/casts.ts";
 import { atLeast3d, rotated, splitAt, splitEvenly } from "../formulas/joining.ts";
 import * as layout from "../formulas/layout.ts";
 import { copied, dimOf, dimsOf, range, withRank } from "../formulas/layout.ts";
@@ -23,7 +25,9 @@ import { copyWhere } from "./elementwise.ts";
 import { tight } from "./errors.ts";
 import { assign, assigned } from "./indexing.ts";
 import { numpy, stored, viewOfNew } from "./library.ts";
+import { members } from "./operators.ts";
 import { commonOrder, fortran, isOnlyFortran, orderFor, withStillDims } from "./order.ts";
+import { unboxed } from "./scalar.ts";
 
 type Tensor = sw.Tensor;
 
@@ -136,6 +140,21 @@ export function elementStrides(x: Tensor, byteStrides: number[]): number[] {
   return byteStrides.map((stride) => stride / x.itemSize);
 }
 
+/** What NumPy puts between an array and a view of it from `stride_tricks`, as that view's `base`. */
+class DummyArray extends PyObject {
+  readonly typeName = "numpy.lib._stride_tricks_impl.DummyArray";
+  constructor(private readonly base: NdArray) {
+    super();
+  }
+  override attribute = (name: string) => (name === "base" ? this.base : undefined);
+  override children = () => [this.base];
+}
+
+const trickView = (view: Tensor, x: Tensor, writeable: boolean): NdArray =>
+  Object.assign(writeable ? objectOf(view) : readOnly(view), {
+    owner: new DummyArray(objectOf(x)),
+  });
+
 function asStrided(
   x: Tensor,
   shape: number[] | null,
@@ -148,7 +167,7 @@ function asStrided(
     shape ?? x.shape,
     byteStrides ? elementStrides(x, byteStrides) : rowMajor,
   );
-  return writeable ? objectOf(view) : readOnly(view);
+  return trickView(view, x, writeable);
 }
 
 function windows(x: Tensor, sizes: number[], axes: number[] | null, writeable: boolean): NdArray {
@@ -160,7 +179,7 @@ function windows(x: Tensor, sizes: number[], axes: number[] | null, writeable: b
       throw valueError("window shape cannot be larger than input array shape");
     return each.unfold(dim, sizes[at], 1);
   }, x);
-  return writeable ? objectOf(view) : readOnly(view);
+  return trickView(view, x, writeable);
 }
 
 export function viewAs(x: Tensor, dtype: sw.DType): Tensor {
@@ -194,7 +213,7 @@ export function converted(
   copy: boolean,
 ): Tensor {
   const dims = orderFor(order, x);
-  if (dtype !== null && dtype !== x.dtype) return recast(x, dtype, dims);
+  if (dtype !== null && dtype !== x.dtype) return recast(castable(x, dtype), dtype, dims);
   const suits = order === null || /^[KA]$/i.test(order) || layout.isDense(x, dims);
   return suits && !copy ? x : copied(x, dims);
 }
@@ -250,16 +269,15 @@ const oneOrMany = (arrays: Tensor[]) => (arrays.length === 1 ? arrays[0] : tuple
 const atLeast2d = (x: Tensor) =>
   x.ndim === 1 ? withStillDims(x.unsqueeze(0), [0]) : withRank(x, 2);
 
-function partOf(x: Tensor, name: "real" | "imag"): Value {
-  const part = objectOf(x).attribute(name) as NdArray;
-  return x.ndim === 0 ? part.do("item") : part;
-}
+/** A part of a number is the number's own attribute, and so no array. */
+const partOf = (value: Value, name: "real" | "imag") =>
+  attribute(itemsOf(value) ? members.functions.call("array", [value]) : value, name);
 
 export const views: Row[] = plain({
   "ravel(a: Tensor, order: str='C')": ravel,
   "swapaxes(a: Tensor, axis1: int, axis2: int)": (x, a, b) =>
     x.transpose(dimOf(a, x.ndim), dimOf(b, x.ndim)),
-  "squeeze(a: Tensor, axis: ints=None)": squeeze,
+  "squeeze(a: Tensor, axis: axes=None)": squeeze,
   "diagonal(a: Tensor, offset: int=0, axis1: int=0, axis2: int=1)": (x, ...where) => {
     if (x.ndim < 2) throw valueError("diag requires an array of at least two dimensions");
     return readOnly(x.diagonal(...where));
@@ -323,7 +341,8 @@ export const viewFunctions: Row[] = [
             : atLeast3d(x),
         ),
       ),
-    "flip(m: Tensor, axis: ints=None)": (x, axes) => x.flip(dimsOf(axes, x.ndim)),
+    "flip(m: Tensor, axis: ints=None)": (x, axes) =>
+      unboxed(objectOf(x.flip(dimsOf(axes, x.ndim)))),
     "flipud(m: Tensor)": (x) => x.flip(dimOf(0, x.ndim)),
     "fliplr(m: Tensor)": (x) => x.flip(dimOf(1, x.ndim)),
     "rot90(m: Tensor, k: int=1, axes: ints=(0,1))": rotated,
@@ -345,8 +364,8 @@ export const viewFunctions: Row[] = [
       converted(x, null, order, true),
     "astype(x: Tensor, dtype: dtype, *, copy: bool=True)": (x, dtype, copy) =>
       converted(x, dtype, null, copy),
-    "real(val: Tensor)": (x) => partOf(x, "real"),
-    "imag(val: Tensor)": (x) => partOf(x, "imag"),
+    "real(val)": (x) => partOf(x, "real"),
+    "imag(val)": (x) => partOf(x, "imag"),
     "shape(a: Tensor)": (x) => intTuple(x.shape),
     "ndim(a: Tensor)": (x) => BigInt(x.ndim),
     "size(a: Tensor, axis: ints=None)": (x, axes) =>

@@ -12,6 +12,7 @@ import { isInexact, promote } from "../common/dtypes.ts";
 import { reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, row, writes } from "../common/table.ts";
+import { castAsked, castable } from "../formulas/casts.ts";
 import * as joining from "../formulas/joining.ts";
 import {
   arranged,
@@ -53,7 +54,7 @@ export function to(x: Tensor, targets: Value[], format: Value, copy: boolean): T
   let result = x;
   for (const target of targets.filter((value) => value !== null && typeof value !== "boolean")) {
     const dtype = target instanceof TorchTensor ? target.handle.dtype : READERS.dtype(target);
-    if (dtype) result = cast(result, dtype);
+    if (dtype) result = castAsked(result, dtype);
     else if (isMeta(target)) result = result.device === "meta" ? result : result.to("meta");
     else if (result.device === "meta" && !current.lacksValues) result.toBytes();
   }
@@ -200,9 +201,9 @@ export const copies: Row[] = [
         return to(x, [...targets, dtype, device], format, copy || alsoCopy === true);
       },
     "type(input: Tensor, dtype=None, non_blocking: bool=False)": (x, type) =>
-      type === null ? className(x) : cast(x, dtypeOfClass(type)),
+      type === null ? className(x) : castAsked(x, dtypeOfClass(type)),
     "typename(obj: Tensor)": className,
-    "type_as(input: Tensor, other: Tensor)": (x, other) => cast(x, other.dtype),
+    "type_as(input: Tensor, other: Tensor)": (x, other) => castAsked(x, other.dtype),
   }),
   ...withOut([
     ...stacks,
@@ -248,7 +249,7 @@ export const copies: Row[] = [
   ]),
   ...writes({
     "copy_(input: Tensor, src|other: Operand, non_blocking: bool=False)": (x, source) =>
-      x.copy_(stored(source, x.dtype)),
+      x.copy_(isHandle(source) ? castable(source, x.dtype) : stored(source, x.dtype)),
     "fill_(input: Tensor, value: Operand)": (x, value) => x.fill_(fillValue(value, x.dtype)),
     "apply_(input: Tensor, callable)": (x, fn) => {
       if (x.requiresGrad)
@@ -271,7 +272,7 @@ export const copies: Row[] = [
 export const copyMethods: Row[] = [
   ...Object.entries(SHORT_NAMES).map(([name, dtype]) =>
     row("plain", `${name}(input: Tensor, *, memory_format=None)`, (x, format) =>
-      toFormat(cast(x, dtype), format),
+      toFormat(castAsked(x, dtype), format),
     ),
   ),
   ...plain({

@@ -15,6 +15,7 @@ import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { plain, type Row, row } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
+import { castAsked, castable } from "../formulas/casts.ts";
 import { lowerMask, upperMask } from "../formulas/joining.ts";
 import { madeInOrder, orderOf, positions, product, range } from "../formulas/layout.ts";
 import { drawFrom } from "../formulas/random.ts";
@@ -104,7 +105,7 @@ function copyOf(data: Value, options: Options): Tensor {
     checkStrides(data);
     const source = handleOf(data).detach();
     return make(source.dtype, options, ({ dtype }) =>
-      dtype === source.dtype ? source.clone() : source,
+      dtype === source.dtype ? source.clone() : castable(source, dtype),
     );
   }
   const isNoSequence =
@@ -115,13 +116,15 @@ function copyOf(data: Value, options: Options): Tensor {
   }
   const read = readData(data, options[0]);
   const natural = read.dtypes.length > 0 ? read.dtypes.reduce(promote) : defaultDType(Kind.Float);
+  // A float that is not finite fits no integer dtype.
+  for (const real of read.reals) stored(real, options[0] ?? natural);
   const wraps = options[0] === "uint8" && read.reals.every((real) => real >= -255 && real <= 255);
   return make(natural, options, ({ dtype }) => fromData(read, natural, wraps ? natural : dtype));
 }
 
 function asTensor(data: Value, dtype: sw.DType | null, place: Value): Tensor {
   if (!(data instanceof PyTensor)) return copyOf(data, [dtype, place, false, null]);
-  const handle = cast(handleOf(data.library === "numpy" ? fromNumpy(data) : data), dtype);
+  const handle = castAsked(handleOf(data.library === "numpy" ? fromNumpy(data) : data), dtype);
   return place !== null && isMeta(place) ? handle.to("meta") : handle;
 }
 

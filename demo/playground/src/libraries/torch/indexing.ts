@@ -49,6 +49,8 @@ function isTupleInDisguise(key: Value): key is Value[] {
   return Array.isArray(key) && key.length < 32 && key.some((item) => isPart(item) || itemsOf(item));
 }
 
+const INDEX_DTYPES: sw.DType[] = ["int64", "int32", "uint8", "bool"];
+
 function torchParts(key: Value): Part[] {
   if (typeof key === "string") throw typeError("new(): invalid data type 'str'");
   const items = isTupleInDisguise(key) ? key : key instanceof Tuple ? key.items : [key];
@@ -67,7 +69,10 @@ function torchParts(key: Value): Part[] {
         "Use flip(), which copies. NumPy and stridewise make a view with a negative stride.";
       throw new PyError("ValueError", "step must be greater than zero", advice);
     }
-    return isHandle(part) && part.dtype === "uint8" ? part.to("bool") : part;
+    if (!isHandle(part)) return part;
+    if (!INDEX_DTYPES.includes(part.dtype))
+      throw indexError("tensors used as indices must be long, int, byte or bool tensors");
+    return part.dtype === "uint8" ? part.to("bool") : part;
   });
 }
 
@@ -136,7 +141,8 @@ export function setItem(tensor: TorchTensor, key: Value, value: Value): void {
     const { view, picks, parts: indices } = select(handleOf(tensor), parts);
     if (picks.length > 0) {
       current.name = "index_put";
-      const values = putValues(view, source);
+      const fillsMask = picks.length === 1 && picks[0].dtype === "bool";
+      const values = putValues(view, source, fillsMask);
       return void write(tensor, () => view.indexPut_(indices, values), view);
     }
     while (isHandle(source) && source.ndim > view.ndim && source.shape[0] === 1)
@@ -150,9 +156,10 @@ export function setItem(tensor: TorchTensor, key: Value, value: Value): void {
   });
 }
 
-function putValues(target: Tensor, values: Operand): sw.Operand {
+/** The dtypes must match, except for one value that is written through one mask. */
+function putValues(target: Tensor, values: Operand, fillsMask = false): sw.Operand {
   if (!isHandle(values) || values.dtype === target.dtype) return stored(values, target.dtype);
-  if (values.ndim === 0) return values.to(target.dtype);
+  if (fillsMask && values.numel === 1) return values.to(target.dtype);
   const [ours, theirs] = [target, values].map(({ dtype }) => scalarTypeName(dtype));
   throw runtimeError(
     `Index put requires the source and destination dtypes match, got ${ours} for the destination and ${theirs} for the source.`,

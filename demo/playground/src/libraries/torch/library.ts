@@ -68,6 +68,12 @@ function writeOut(out: Value, result: Result): Value {
     throw reworded(runtimeError(`${text}, but one of the arguments requires grad.`));
   }
   checkOutDType(made.dtype, handle.dtype);
+  if (/cat|stack/.test(current.name) && current.inputs.some((x) => x.handle.overlaps(handle))) {
+    const text = "some elements of the input tensor and the written-to tensor";
+    throw reworded(
+      runtimeError(`unsupported operation: ${text} refer to a single memory location.`),
+    );
+  }
   if (!sameInts(handle.shape, made.shape)) {
     const fits = made.numel <= handle.numel && handle.isContiguous();
     const room = fits ? handle.view([-1]).narrow(0, 0, made.numel) : null;

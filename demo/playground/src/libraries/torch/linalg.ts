@@ -1,4 +1,5 @@
 // `torch.linalg`, and the calls of `torch` itself that are other names for its own.
+
 import { errorOf, exceptionClass } from "../../python/exceptions.ts";
 import type { Tensor } from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
@@ -7,6 +8,7 @@ import { computes, LibraryModule, maps, type Row, Table } from "../common/table.
 import { arranged, range } from "../formulas/layout.ts";
 import { cholesky, determinant, invert, solve } from "../formulas/linear-systems.ts";
 import { matrixPower } from "../formulas/products.ts";
+import { pseudoInverse, rankOf, singularValues } from "../formulas/singular-values.ts";
 import { torch, withOut } from "./library.ts";
 import { cross, matmulRows } from "./products.ts";
 import { norm } from "./reductions.ts";
@@ -64,6 +66,9 @@ const rows = [
         refuseIf(order !== "fro", "matrix norms other than Frobenius'");
         return norm(x, order, ...rest);
       },
+    "svdvals(A: Tensor)": (x) => singularValues(floats(x)),
+    "matrix_rank(A|input: Tensor)": (x) => rankOf(floats(x)),
+    "pinv(A|input: Tensor)": (x) => pseudoInverse(floats(x), null).inverse,
     "cross(input: Tensor, other: Tensor, *, dim: int=-1)": cross,
   }),
 ];

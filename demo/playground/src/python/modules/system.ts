@@ -94,7 +94,11 @@ export const warningsModule = ({ note }: Environment) =>
     "warnings",
     functions({
       "warn(message, category?, stacklevel?)": (message) => void note(`Warning: ${str(message)}`),
-      "filterwarnings|simplefilter(action, *filters, **options)": nothing,
+      "filterwarnings|simplefilter(action, *filters, **options)": (action) => {
+        // The libraries give no warnings here, so none could become an error.
+        if (action === "error") throw unsupported("warnings as errors");
+        return null;
+      },
       "catch_warnings(*, action?, category?)": () => new Manager(nothing),
     }),
   );
