@@ -17,10 +17,14 @@ static bool same_bits(sw_dtype from, sw_dtype to) {
                         sw_item_size(from) == sw_item_size(to));
 }
 
+static bool is_long(sw_dtype dtype) { return dtype == SW_INT64 || dtype == SW_UINT64; }
+
 static hop hop_from_bool(sw_dtype to) {
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bool_to_f16 : sw_bool_to_bf16, to};
   if (to == SW_FLOAT32) return (hop){sw_bool_to_f32, to};
   if (to <= SW_UINT8) return (hop){sw_8_to_bool, to};
+  if (is_long(to)) return (hop){sw_bool_to_i64, to};
+  if (to == SW_FLOAT64) return (hop){sw_bool_to_f64, to};
   return to <= SW_UINT16 ? (hop){sw_bool_to_i16, to} : (hop){sw_bool_to_i32, SW_INT32};
 }
 
@@ -28,6 +32,8 @@ static hop hop_from_8_bit_integer(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_8_to_bool, to};
   if (from == SW_INT8) return (hop){sw_i8_to_i16, SW_INT16};
   if (to <= SW_UINT16) return (hop){sw_u8_to_i16, to};
+  if (is_long(to)) return (hop){sw_u8_to_i64, to};
+  if (to == SW_FLOAT64) return (hop){sw_u8_to_f64, to};
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_u8_to_f16 : sw_u8_to_bf16, to};
   return to == SW_FLOAT32 ? (hop){sw_u8_to_f32, to} : (hop){sw_u8_to_i32, SW_INT32};
 }
@@ -36,6 +42,8 @@ static hop hop_from_16_bit_integer(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_16_to_bool, to};
   if (to <= SW_UINT8) return (hop){sw_low_8_of_16, to};
   if (from == SW_UINT16) return (hop){sw_u16_to_i32, SW_INT32};
+  if (is_long(to)) return (hop){sw_i16_to_i64, to};
+  if (to == SW_FLOAT64) return (hop){sw_i16_to_f64, to};
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_i16_to_f16 : sw_i16_to_bf16, to};
   if (to == SW_FLOAT32) return (hop){sw_i16_to_f32, to};
   return (hop){sw_i16_to_i32, SW_INT32};
@@ -55,6 +63,8 @@ static hop hop_from_32_bit_integer(sw_dtype from, sw_dtype to) {
 static hop hop_from_64_bit_integer(sw_dtype from, sw_dtype to) {
   bool is_signed = from == SW_INT64;
   if (to == SW_BOOL) return (hop){sw_64_to_bool, to};
+  if (to <= SW_UINT8) return (hop){sw_low_8_of_64, to};
+  if (to <= SW_UINT16) return (hop){sw_low_16_of_64, to};
   if (to <= SW_UINT32) return (hop){sw_low_32_of_64, SW_INT32};
   if (sw_is_half(to)) {
     if (!is_signed) return (hop){sw_u64_to_odd_f32, SW_FLOAT32};
@@ -69,9 +79,12 @@ static hop hop_from_64_bit_integer(sw_dtype from, sw_dtype to) {
 static hop hop_from_half(sw_dtype from, sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_half_to_bool, to};
   if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_bf16_to_f16 : sw_f16_to_bf16, to};
-  if (from == SW_FLOAT16 && to <= SW_UINT16) return (hop){sw_f16_to_i16, SW_INT16};
-  if (from == SW_BFLOAT16 && to <= SW_INT32) return (hop){sw_bf16_to_i32, SW_INT32};
-  return (hop){from == SW_FLOAT16 ? sw_f16_to_f32 : sw_bf16_to_f32, SW_FLOAT32};
+  bool is_f16 = from == SW_FLOAT16;
+  if (to <= SW_UINT8) return (hop){is_f16 ? sw_f16_to_i8 : sw_bf16_to_i8, to};
+  if (to <= SW_UINT16) return (hop){is_f16 ? sw_f16_to_i16 : sw_bf16_to_i16, to};
+  if (to == SW_INT32) return (hop){is_f16 ? sw_f16_to_i32 : sw_bf16_to_i32, to};
+  if (to == SW_INT64 && is_f16) return (hop){sw_f16_to_i64, to};
+  return (hop){is_f16 ? sw_f16_to_f32 : sw_bf16_to_f32, SW_FLOAT32};
 }
 
 static hop hop_from_float32(sw_dtype to) {
@@ -88,12 +101,15 @@ static hop hop_from_float32(sw_dtype to) {
 
 static hop hop_from_float64(sw_dtype to) {
   if (to == SW_BOOL) return (hop){sw_f64_to_bool, to};
-  if (to <= SW_INT32) return (hop){sw_f64_to_i32, SW_INT32};
+  if (to <= SW_UINT8) return (hop){sw_f64_to_i8, to};
+  if (to <= SW_UINT16) return (hop){sw_f64_to_i16, to};
+  if (to == SW_INT32) return (hop){sw_f64_to_i32, to};
   if (to == SW_UINT32) return (hop){sw_f64_to_u32, to};
   if (to == SW_INT64) return (hop){sw_f64_to_i64, to};
   if (to == SW_UINT64) return (hop){sw_f64_to_u64, to};
   if (to == SW_COMPLEX128) return (hop){sw_f64_to_c128, to};
-  return (hop){sw_is_half(to) ? sw_f64_to_odd_f32 : sw_f64_to_f32, SW_FLOAT32};
+  if (sw_is_half(to)) return (hop){to == SW_FLOAT16 ? sw_f64_to_f16 : sw_f64_to_bf16, to};
+  return (hop){sw_f64_to_f32, SW_FLOAT32};
 }
 
 static hop hop_from_complex(sw_dtype from, sw_dtype to) {

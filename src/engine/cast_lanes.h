@@ -48,11 +48,18 @@ SW_TEMPLATE sw_u8x16 sw_min_u8(sw_u8x16 a, sw_u8x16 b) {
 SW_TEMPLATE sw_u16x8 sw_min_u16(sw_u16x8 a, sw_u16x8 b) {
   SW_RETURN_LANES(sw_u16x8, wasm_u16x8_min((v128_t)a, (v128_t)b), a[i] < b[i] ? a[i] : b[i]);
 }
+SW_TEMPLATE sw_u32x4 sw_min_u32(sw_u32x4 a, sw_u32x4 b) {
+  SW_RETURN_LANES(sw_u32x4, wasm_u32x4_min((v128_t)a, (v128_t)b), a[i] < b[i] ? a[i] : b[i]);
+}
 SW_TEMPLATE sw_i32x4 sw_min_i32(sw_i32x4 a, sw_i32x4 b) {
   SW_RETURN_LANES(sw_i32x4, wasm_i32x4_min((v128_t)a, (v128_t)b), a[i] < b[i] ? a[i] : b[i]);
 }
 SW_TEMPLATE sw_i32x4 sw_max_i32(sw_i32x4 a, sw_i32x4 b) {
   SW_RETURN_LANES(sw_i32x4, wasm_i32x4_max((v128_t)a, (v128_t)b), a[i] > b[i] ? a[i] : b[i]);
+}
+
+SW_TEMPLATE sw_u16x8 sw_magnitude_i16(sw_i16x8 x) {
+  SW_RETURN_LANES(sw_u16x8, wasm_i16x8_abs((v128_t)x), (uint16_t)(x[i] < 0 ? -x[i] : x[i]));
 }
 
 // Multiplies the lanes, and adds the products in pairs.

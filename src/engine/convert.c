@@ -60,11 +60,11 @@ static __attribute__((noinline)) void convert_by_shortcut(char *out, const char 
   }
 }
 
-// `attempt` changes a batch, and returns whether the result is right.
+// `attempt` is an expression that changes the batch `v`, and says whether the result is right.
 #define STEP_WITH_SHORTCUT(name, from_width, to_width, attempt, general)                 \
   static size_t name##_shortcut(char *out, const char *in, size_t count) {               \
     for (; count > 0; count -= SW_CONVERT_BATCH) {                                       \
-      CONVERT_BATCH(from_width, to_width, bool is_right = attempt(v));                   \
+      CONVERT_BATCH(from_width, to_width, bool is_right = (attempt));                    \
       if (!is_right) break;                                                              \
     }                                                                                    \
     return count;                                                                        \
@@ -73,12 +73,12 @@ static __attribute__((noinline)) void convert_by_shortcut(char *out, const char 
     convert_by_shortcut(out, in, count, from_width, to_width, name##_shortcut, general); \
   }
 
-// The general way, as two other steps.
-#define BY_WAY_OF_FLOAT32(name, first, second)                \
+// The general way, as two other steps with elements of 4 bytes between them.
+#define IN_TWO_STEPS(name, first, second)                     \
   static void name(char *out, const char *in, size_t count) { \
-    char floats[LONGEST_DETOUR * sizeof(float)];              \
-    first(floats, in, count);                                 \
-    second(out, floats, count);                               \
+    char between[LONGEST_DETOUR * 4];                         \
+    first(between, in, count);                                \
+    second(out, between, count);                              \
   }
 
 // ---- Between integers ----
@@ -116,16 +116,27 @@ SW_TEMPLATE sw_vector high_32(sw_vector a, sw_vector b) {
   return SW_SHUFFLE(sw_u32x4, a, b, 1, 3, 5, 7);
 }
 
+// Makes int32s into integers of `width` bytes.
+SW_TEMPLATE void resize_ints(sw_vector *v, size_t width) {
+  if (width == 8) widen(v, 4, SIGNED);
+  if (width <= 2) JOIN(v, 2, low_16);
+  if (width == 1) JOIN(v, 1, low_8);
+}
+
 STEP(sw_i8_to_i16, 1, 2, widen(v, 1, SIGNED))
 STEP(sw_u8_to_i16, 1, 2, widen(v, 1, UNSIGNED))
 STEP(sw_u8_to_i32, 1, 4, widen_to_32(v, 1, UNSIGNED))
+STEP(sw_u8_to_i64, 1, 8, widen_to_32(v, 1, UNSIGNED); widen(v, 4, UNSIGNED))
+STEP(sw_i16_to_i64, 2, 8, widen(v, 2, SIGNED); widen(v, 4, SIGNED))
 STEP(sw_i16_to_i32, 2, 4, widen(v, 2, SIGNED))
 STEP(sw_u16_to_i32, 2, 4, widen(v, 2, UNSIGNED))
 STEP(sw_i32_to_i64, 4, 8, widen(v, 4, SIGNED))
 STEP(sw_u32_to_i64, 4, 8, widen(v, 4, UNSIGNED))
 STEP(sw_low_8_of_16, 2, 1, JOIN(v, 1, low_8))
-STEP(sw_low_8_of_32, 4, 1, JOIN(v, 2, low_16); JOIN(v, 1, low_8))
-STEP(sw_low_16_of_32, 4, 2, JOIN(v, 2, low_16))
+STEP(sw_low_8_of_32, 4, 1, resize_ints(v, 1))
+STEP(sw_low_16_of_32, 4, 2, resize_ints(v, 2))
+STEP(sw_low_8_of_64, 8, 1, JOIN(v, 4, low_32); resize_ints(v, 1))
+STEP(sw_low_16_of_64, 8, 2, JOIN(v, 4, low_32); resize_ints(v, 2))
 STEP(sw_low_32_of_64, 8, 4, JOIN(v, 4, low_32))
 
 // ---- To and from bool ----
@@ -164,6 +175,8 @@ STEP(sw_f32_to_bool, 4, 1, to_bool(v, 4, 0x7fffffff7fffffff))
 STEP(sw_f64_to_bool, 8, 1, to_bool(v, 8, INT64_MAX))
 STEP(sw_bool_to_i16, 1, 2, MAP(v, 1, one_if_nonzero); widen(v, 1, UNSIGNED))
 STEP(sw_bool_to_i32, 1, 4, MAP(v, 1, one_if_nonzero); widen_to_32(v, 1, UNSIGNED))
+STEP(sw_bool_to_i64, 1, 8, MAP(v, 1, one_if_nonzero); widen_to_32(v, 1, UNSIGNED);
+     widen(v, 4, UNSIGNED))
 STEP(sw_bool_to_f16, 1, 2, bool_to_half(v, 0x3c00))
 STEP(sw_bool_to_bf16, 1, 2, bool_to_half(v, 0x3f80))
 
@@ -192,8 +205,8 @@ STEP(sw_i32_to_f32, 4, 4, MAP(v, 4, int_to_float))
 static sw_converter i32_to_odd_f32;
 STEP(i32_to_odd_f32, 4, 4, MAP(v, 4, int_to_odd_float))
 STEP(sw_f32_to_i32, 4, 4, MAP(v, 4, float_to_int))
-STEP(sw_f32_to_i16, 4, 2, MAP(v, 4, float_to_int); JOIN(v, 2, low_16))
-STEP(sw_f32_to_i8, 4, 1, MAP(v, 4, float_to_int); JOIN(v, 2, low_16); JOIN(v, 1, low_8))
+STEP(sw_f32_to_i16, 4, 2, MAP(v, 4, float_to_int); resize_ints(v, 2))
+STEP(sw_f32_to_i8, 4, 1, MAP(v, 4, float_to_int); resize_ints(v, 1))
 
 // ---- The 16-bit floats ----
 
@@ -237,24 +250,31 @@ SW_TEMPLATE void ints_to_bfloat16(sw_vector *v) {
   round_to_bfloat16(v);
 }
 
-// Rounds the magnitude of an integer at the last bit of a float16.
-SW_TEMPLATE sw_vector rounded_magnitude(sw_vector integers) {
-  sw_u32x4 bits = (sw_u32x4)int_to_float(integers);
-  return (sw_vector)((bits & INT32_MAX) + 0xfff + (bits >> SW_F16_DROPPED_BITS & 1));
+// Rounds a whole number that a float16 can reach, and gives the bits of that float16. `large` is
+// the number times 2^13, so adding the number itself rounds it 13 bits early. With a factor of
+// 2^-112 on top, the exponent has the bias of a float16.
+#define LARGE_FLOAT16_SCALE 0x1p-99F
+SW_TEMPLATE sw_i32x4 whole_to_float16(sw_f32x4 large) {
+  return (sw_i32x4)(large * (1 + 0x1p-13F) - large) >> SW_F16_DROPPED_BITS;
 }
 
-// No int16 is subnormal or infinite as a float16.
-SW_TEMPLATE void shorts_to_float16(sw_vector *v) {
-  sw_u16x8 signs[] = {(sw_u16x8)v[0] & 0x8000, (sw_u16x8)v[1] & 0x8000};
-  widen(v, 2, SIGNED);
-  MAP(v, 4, rounded_magnitude);
-  JOIN(v, 2, exact_float16);
-  SW_EACH(i, 2) v[i] |= (sw_vector)signs[i];
+// Each magnitude becomes the low half of a float whose last bit is worth LARGE_FLOAT16_SCALE.
+SW_TEMPLATE sw_vector shorts_to_float16(sw_vector shorts) {
+  const sw_f32x4 power = (sw_f32x4){0} + 0x1p23F * LARGE_FLOAT16_SCALE;
+  sw_vector high = (sw_vector)((sw_u16x8){0} + ((sw_u16x8)power)[1]);
+  sw_vector low = (sw_vector)sw_magnitude_i16((sw_i16x8)shorts);
+  sw_i16x8 magnitude = sw_pack_i16(whole_to_float16((sw_f32x4)sw_zip_low(low, high, 2) - power),
+                                   whole_to_float16((sw_f32x4)sw_zip_high(low, high, 2) - power));
+  return (sw_vector)(magnitude | ((sw_i16x8)shorts & INT16_MIN));
+}
+
+SW_TEMPLATE sw_i32x4 int_to_float16_magnitude(sw_vector x) {
+  return whole_to_float16((sw_f32x4)((sw_u32x4)int_to_float(x) & INT32_MAX) * LARGE_FLOAT16_SCALE);
 }
 
 // Nothing is rounded twice: an int32 that a float32 has to round is infinite as a float16.
 SW_TEMPLATE sw_u16x8 int_pair_to_float16(sw_vector a, sw_vector b) {
-  sw_u16x8 magnitude = exact_float16(rounded_magnitude(a), rounded_magnitude(b));
+  sw_u16x8 magnitude = sw_pack_u16(int_to_float16_magnitude(a), int_to_float16_magnitude(b));
   return sw_min_u16(magnitude, (sw_u16x8){0} + 0x7c00) | ((sw_u16x8)squeeze_32(a, b) & 0x8000);
 }
 
@@ -272,19 +292,19 @@ SW_TEMPLATE bool small_ints_to_bfloat16(sw_vector *v) {
 }
 
 // Adding 1.5 * 2^23 to a whole number of up to 22 bits leaves it in the low bits.
-SW_TEMPLATE sw_f32x4 small_float_to_low_bits(sw_vector x) {
-  return sw_truncate_f32((sw_f32x4)x) + 0x1.8p23F;
+SW_TEMPLATE sw_u32x4 small_float_to_int(sw_vector x) {
+  const sw_f32x4 bias = (sw_f32x4){0} + 0x1.8p23F;
+  return (sw_u32x4)(sw_truncate_f32((sw_f32x4)x) + bias) - (sw_u32x4)bias;
 }
 
-// A subnormal is decoded wrongly, but still to less than 1.
-SW_TEMPLATE bool truncate_if_finite(sw_vector *v) {
-  sw_i16x8 is_infinite = {0};
-  SW_EACH(i, 2) is_infinite |= ((sw_i16x8)v[i] & 0x7c00) == 0x7c00;
+// To integers of `width` bytes. A subnormal is decoded wrongly, but still to less than 1.
+SW_TEMPLATE bool truncate_if_finite(sw_vector *v, size_t width) {
+  sw_u16x8 lowest = sw_min_u16(~(sw_u16x8)v[0] & 0x7c00, ~(sw_u16x8)v[1] & 0x7c00);
   sw_decode_normal_float16(v + 2, (sw_u16x8)v[1], ~(sw_u16x8){0});
   sw_decode_normal_float16(v, (sw_u16x8)v[0], ~(sw_u16x8){0});
-  MAP(v, 4, small_float_to_low_bits);
-  JOIN(v, 2, low_16);
-  return !sw_any_bit((sw_vector)is_infinite);
+  MAP(v, 4, small_float_to_int);
+  resize_ints(v, width);
+  return !sw_any_bit((sw_vector)(lowest == 0));
 }
 
 // The difference between the exponents of equal numbers, in the place that a bfloat16 gives it.
@@ -318,27 +338,35 @@ static sw_converter any_f16_to_f32, any_f32_to_bf16;
 STEP(any_f16_to_f32, 2, 4, widen(v, 2, UNSIGNED); MAP(v, 4, decode_float16))
 STEP(any_f32_to_bf16, 4, 2, MAP(v, 4, sw_shorten_nans); round_to_bfloat16(v))
 
-STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary, any_f16_to_f32)
-STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan, any_f32_to_bf16)
-STEP(sw_i16_to_f16, 2, 2, shorts_to_float16(v))
+STEP_WITH_SHORTCUT(sw_f16_to_f32, 2, 4, decode_if_ordinary(v), any_f16_to_f32)
+STEP_WITH_SHORTCUT(sw_f32_to_bf16, 4, 2, round_if_no_nan(v), any_f32_to_bf16)
+STEP(sw_i16_to_f16, 2, 2, MAP(v, 2, shorts_to_float16))
 STEP(sw_i32_to_f16, 4, 2, JOIN(v, 2, int_pair_to_float16))
 STEP(sw_i16_to_bf16, 2, 2, widen(v, 2, SIGNED); ints_to_bfloat16(v))
 STEP(sw_f32_to_f16, 4, 2, JOIN(v, 2, sw_encode_float16))
 STEP(sw_bf16_to_f32, 2, 4, decode_bfloat16(v))
+STEP(sw_bf16_to_i8, 2, 1, decode_bfloat16(v); MAP(v, 4, float_to_int); resize_ints(v, 1))
+STEP(sw_bf16_to_i16, 2, 2, decode_bfloat16(v); MAP(v, 4, float_to_int); resize_ints(v, 2))
 STEP(sw_bf16_to_i32, 2, 4, decode_bfloat16(v); MAP(v, 4, float_to_int))
 STEP(sw_u8_to_f16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, exact_float16))
 STEP(sw_u8_to_bf16, 1, 2, widen_to_32(v, 1, UNSIGNED); MAP(v, 4, int_to_float);
      JOIN(v, 2, sw_high_halves))
 
-BY_WAY_OF_FLOAT32(any_f16_to_i16, any_f16_to_f32, sw_f32_to_i16)
-BY_WAY_OF_FLOAT32(any_f16_to_bf16, any_f16_to_f32, any_f32_to_bf16)
-BY_WAY_OF_FLOAT32(any_bf16_to_f16, sw_bf16_to_f32, sw_f32_to_f16)
-BY_WAY_OF_FLOAT32(any_i32_to_bf16, i32_to_odd_f32, any_f32_to_bf16)
-STEP_WITH_SHORTCUT(sw_i32_to_bf16, 4, 2, small_ints_to_bfloat16, any_i32_to_bf16)
-STEP_WITH_SHORTCUT(sw_f16_to_i16, 2, 2, truncate_if_finite, any_f16_to_i16)
-STEP_WITH_SHORTCUT(sw_f16_to_bf16, 2, 2, shorten_if_ordinary, any_f16_to_bf16)
-STEP_WITH_SHORTCUT(sw_bf16_to_f16, 2, 2, lengthen_if_ordinary, any_bf16_to_f16)
+IN_TWO_STEPS(any_f16_to_i8, any_f16_to_f32, sw_f32_to_i8)
+IN_TWO_STEPS(any_f16_to_i16, any_f16_to_f32, sw_f32_to_i16)
+IN_TWO_STEPS(any_f16_to_i32, any_f16_to_f32, sw_f32_to_i32)
+IN_TWO_STEPS(any_f16_to_i64, any_f16_to_f32, sw_f32_to_i64)
+IN_TWO_STEPS(any_f16_to_bf16, any_f16_to_f32, any_f32_to_bf16)
+IN_TWO_STEPS(any_bf16_to_f16, sw_bf16_to_f32, sw_f32_to_f16)
+IN_TWO_STEPS(any_i32_to_bf16, i32_to_odd_f32, any_f32_to_bf16)
+STEP_WITH_SHORTCUT(sw_i32_to_bf16, 4, 2, small_ints_to_bfloat16(v), any_i32_to_bf16)
+STEP_WITH_SHORTCUT(sw_f16_to_i8, 2, 1, truncate_if_finite(v, 1), any_f16_to_i8)
+STEP_WITH_SHORTCUT(sw_f16_to_i16, 2, 2, truncate_if_finite(v, 2), any_f16_to_i16)
+STEP_WITH_SHORTCUT(sw_f16_to_i32, 2, 4, truncate_if_finite(v, 4), any_f16_to_i32)
+STEP_WITH_SHORTCUT(sw_f16_to_i64, 2, 8, truncate_if_finite(v, 8), any_f16_to_i64)
+STEP_WITH_SHORTCUT(sw_f16_to_bf16, 2, 2, shorten_if_ordinary(v), any_f16_to_bf16)
+STEP_WITH_SHORTCUT(sw_bf16_to_f16, 2, 2, lengthen_if_ordinary(v), any_bf16_to_f16)
 
 // ---- float64 ----
 
@@ -347,8 +375,9 @@ STEP_WITH_SHORTCUT(sw_bf16_to_f16, 2, 2, lengthen_if_ordinary, any_bf16_to_f16)
   SW_EACH(k, 8) v[k] = (sw_vector)function((type)sw_load_part((in) + k * 8, 8))
 
 SW_TEMPLATE sw_vector demote(sw_vector a, sw_vector b) {
-  return sw_zip_low((sw_vector)sw_demote_low((sw_f64x2)a), (sw_vector)sw_demote_low((sw_f64x2)b),
-                    8);
+  // LLVM 14 would merge these with the zip, and then convert one lane at a time.
+  return sw_zip_low(sw_opaque_vector((sw_vector)sw_demote_low((sw_f64x2)a)),
+                    sw_opaque_vector((sw_vector)sw_demote_low((sw_f64x2)b)), 8);
 }
 
 // Keeps 16 significant bits, which a float32 holds wherever a 16-bit float is not zero.
@@ -356,10 +385,59 @@ SW_TEMPLATE sw_u64x2 round_to_odd(sw_vector x) {
   return FOLD_BITS((sw_u64x2)x, (UINT64_C(1) << (53 - 16)) - 1);
 }
 
+// Makes doubles of unsigned integers of `width` bytes, less `offset`. Each becomes the low half of
+// 2^52, whose last bit is worth 1.
+SW_TEMPLATE void unsigned_to_doubles(sw_vector *v, size_t width, double offset) {
+  sw_vector high = (sw_vector)((sw_u32x4){0} + 0x43300000);
+  widen_to_32(v, width, UNSIGNED);
+  SW_EACH(k, 4) {
+    size_t i = 3 - k;
+    v[2 * i + 1] = (sw_vector)((sw_f64x2)sw_zip_high(v[i], high, 4) - (0x1p52 + offset));
+    v[2 * i] = (sw_vector)((sw_f64x2)sw_zip_low(v[i], high, 4) - (0x1p52 + offset));
+  }
+}
+
+SW_TEMPLATE sw_u16x8 add_0x8000(sw_vector shorts) { return (sw_u16x8)shorts ^ 0x8000; }
+
+STEP(sw_bool_to_f64, 1, 8, MAP(v, 1, one_if_nonzero); unsigned_to_doubles(v, 1, 0))
+STEP(sw_u8_to_f64, 1, 8, unsigned_to_doubles(v, 1, 0))
+STEP(sw_i16_to_f64, 2, 8, MAP(v, 2, add_0x8000); unsigned_to_doubles(v, 2, 0x8000))
 STEP(sw_i32_to_f64, 4, 8, TO_DOUBLES(in, sw_i32x4, sw_convert_low))
 STEP(sw_f32_to_f64, 4, 8, TO_DOUBLES(in, sw_f32x4, sw_promote_low))
 STEP(sw_f64_to_f32, 8, 4, JOIN(v, 4, demote))
-STEP(sw_f64_to_odd_f32, 8, 4, MAP(v, 8, round_to_odd); JOIN(v, 4, demote))
+static sw_converter f64_to_odd_f32;
+STEP(f64_to_odd_f32, 8, 4, MAP(v, 8, round_to_odd); JOIN(v, 4, demote))
+
+// To the 16-bit float that stores `digits` bits of its significand, for its zeros and normal
+// numbers. It rounds the high half of each double, whose last bit stands in for the low half.
+SW_TEMPLATE bool doubles_to_halves(sw_vector *v, int digits) {
+  enum { DOUBLE_BIAS = 1023, HIGH_DIGITS = 20, TOP_DIGITS = HIGH_DIGITS - 16 };
+  int bias = (1 << (14 - digits)) - 1;
+  int dropped = HIGH_DIGITS - digits;
+  uint32_t addend = (1U << (dropped - 1)) - 1 - ((uint32_t)(DOUBLE_BIAS - bias) << HIGH_DIGITS);
+  sw_vector highs[4];
+  SW_EACH(i, 4) {
+    highs[i] = high_32(v[2 * i], v[2 * i + 1]);
+    sw_u32x4 is_inexact = sw_min_u32((sw_u32x4)low_32(v[2 * i], v[2 * i + 1]), (sw_u32x4){0} + 1);
+    sw_u32x4 bits = ((sw_u32x4)highs[i] & INT32_MAX) | is_inexact;
+    v[i] = (sw_vector)((sw_i32x4)(bits + addend + (bits >> dropped & 1)) >> dropped);
+  }
+  sw_u16x8 failed = {0};
+  SW_EACH(i, 2) {
+    sw_u16x8 top = (sw_u16x8)sw_high_halves(highs[2 * i], highs[2 * i + 1]);
+    sw_u16x8 magnitude = top & 0x7fff;
+    failed |=
+        magnitude & ~sw_is_within(magnitude, (uint16_t)((DOUBLE_BIAS + 1 - bias) << TOP_DIGITS),
+                                  (uint16_t)((DOUBLE_BIAS + 1 + bias) << TOP_DIGITS));
+    v[i] = (sw_vector)(sw_pack_u16((sw_i32x4)v[2 * i], (sw_i32x4)v[2 * i + 1]) | (top ^ magnitude));
+  }
+  return !sw_any_bit((sw_vector)failed);
+}
+
+IN_TWO_STEPS(any_f64_to_f16, f64_to_odd_f32, sw_f32_to_f16)
+IN_TWO_STEPS(any_f64_to_bf16, f64_to_odd_f32, any_f32_to_bf16)
+STEP_WITH_SHORTCUT(sw_f64_to_f16, 8, 2, doubles_to_halves(v, 10), any_f64_to_f16)
+STEP_WITH_SHORTCUT(sw_f64_to_bf16, 8, 2, doubles_to_halves(v, 7), any_f64_to_bf16)
 
 // ---- Between floats and 64-bit lanes, by a shortcut for numbers that int32 holds ----
 
@@ -377,14 +455,10 @@ SW_TEMPLATE bool narrow_if_small(sw_vector *v, uint32_t high_bias) {
   return !sw_any_bit(lost);
 }
 
-SW_TEMPLATE bool small_doubles_to_i32(sw_vector *v) {
+SW_TEMPLATE bool small_doubles_to_ints(sw_vector *v, size_t width) {
   SW_EACH(i, 8) v[i] = (sw_vector)(sw_truncate_f64((sw_f64x2)v[i]) + WHOLE_NUMBER_BIAS);
-  return narrow_if_small(v, 0x43380000);
-}
-
-SW_TEMPLATE bool small_doubles_to_i64(sw_vector *v) {
-  bool are_small = small_doubles_to_i32(v);
-  widen(v, 4, SIGNED);
+  bool are_small = narrow_if_small(v, 0x43380000);
+  resize_ints(v, width);
   return are_small;
 }
 
@@ -427,14 +501,18 @@ ONE_BY_ONE(any_i64_to_f32, int64_t, float, (float)x)
 ONE_BY_ONE(any_i64_to_odd_f32, int64_t, float,
            x < 0 ? -odd_float(-(uint64_t)x) : odd_float((uint64_t)x))
 
-STEP_WITH_SHORTCUT(sw_f64_to_i32, 8, 4, small_doubles_to_i32, any_f64_to_i32)
-STEP_WITH_SHORTCUT(sw_f64_to_i64, 8, 8, small_doubles_to_i64, any_f64_to_i64)
-STEP_WITH_SHORTCUT(sw_f32_to_i64, 4, 8, small_floats_to_i64, any_f32_to_i64)
-STEP_WITH_SHORTCUT(sw_i64_to_f32, 8, 4, small_longs_to_f32, any_i64_to_f32)
-BY_WAY_OF_FLOAT32(any_i64_to_f16, any_i64_to_f32, sw_f32_to_f16)
-BY_WAY_OF_FLOAT32(any_i64_to_bf16, any_i64_to_odd_f32, any_f32_to_bf16)
-STEP_WITH_SHORTCUT(sw_i64_to_f16, 8, 2, small_longs_to_f16, any_i64_to_f16)
-STEP_WITH_SHORTCUT(sw_i64_to_bf16, 8, 2, small_longs_to_bf16, any_i64_to_bf16)
+IN_TWO_STEPS(any_f64_to_i8, any_f64_to_i32, sw_low_8_of_32)
+IN_TWO_STEPS(any_f64_to_i16, any_f64_to_i32, sw_low_16_of_32)
+STEP_WITH_SHORTCUT(sw_f64_to_i8, 8, 1, small_doubles_to_ints(v, 1), any_f64_to_i8)
+STEP_WITH_SHORTCUT(sw_f64_to_i16, 8, 2, small_doubles_to_ints(v, 2), any_f64_to_i16)
+STEP_WITH_SHORTCUT(sw_f64_to_i32, 8, 4, small_doubles_to_ints(v, 4), any_f64_to_i32)
+STEP_WITH_SHORTCUT(sw_f64_to_i64, 8, 8, small_doubles_to_ints(v, 8), any_f64_to_i64)
+STEP_WITH_SHORTCUT(sw_f32_to_i64, 4, 8, small_floats_to_i64(v), any_f32_to_i64)
+STEP_WITH_SHORTCUT(sw_i64_to_f32, 8, 4, small_longs_to_f32(v), any_i64_to_f32)
+IN_TWO_STEPS(any_i64_to_f16, any_i64_to_f32, sw_f32_to_f16)
+IN_TWO_STEPS(any_i64_to_bf16, any_i64_to_odd_f32, any_f32_to_bf16)
+STEP_WITH_SHORTCUT(sw_i64_to_f16, 8, 2, small_longs_to_f16(v), any_i64_to_f16)
+STEP_WITH_SHORTCUT(sw_i64_to_bf16, 8, 2, small_longs_to_bf16(v), any_i64_to_bf16)
 
 // Each half becomes the significand of a double, and only their sum is rounded.
 SW_TEMPLATE sw_f64x2 long_to_double(sw_vector x) {

@@ -189,7 +189,7 @@ static void the_edges_of_int32_in_every_lane(void) {
       floats[k] = (float)doubles[k];
       narrow[k] = (int32_t)integers[k];
     }
-    for (sw_dtype to = SW_INT32; to <= SW_FLOAT64; to++) {
+    for (sw_dtype to = SW_INT8; to <= SW_FLOAT64; to++) {
       check_cast(to, integers, SW_INT64, 16);
       check_cast(to, narrow, SW_INT32, 16);
       check_cast(to, floats, SW_FLOAT32, 16);
@@ -201,11 +201,9 @@ static void the_edges_of_int32_in_every_lane(void) {
 static void every_16_bit_value(void) {
   static uint16_t halves[1 << 16];
   for (int i = 0; i < 1 << 16; i++) halves[i] = (uint16_t)i;
-  check_cast(SW_FLOAT32, halves, SW_FLOAT16, 1 << 16);
-  check_cast(SW_FLOAT32, halves, SW_BFLOAT16, 1 << 16);
-  const sw_dtype dtypes[] = {SW_INT16, SW_FLOAT16, SW_BFLOAT16};
-  for (int i = 0; i < 9; i++) {
-    if (i / 3 != i % 3) check_cast(dtypes[i / 3], halves, dtypes[i % 3], 1 << 16);
+  const sw_dtype sources[] = {SW_INT16, SW_FLOAT16, SW_BFLOAT16};
+  for (sw_dtype to = SW_UINT8; to <= SW_FLOAT64; to++) {
+    for (int i = 0; i < 3; i++) check_cast(to, halves, sources[i], 1 << 16);
   }
 }
 
