@@ -20,9 +20,10 @@ typedef struct {
 
 // ---- The sides of the matrix ----
 
-// Loops that together make one dense run of `operand`, tightest first.
+// Loops that together make one evenly spaced run of `operand`, tightest first.
 typedef struct {
   int operand;
+  int64_t step;          // in elements: 1 if the run is dense
   int64_t length, most;  // in elements
   bool is_full;
   int count;
@@ -34,7 +35,7 @@ static bool grow_side(const sw_schedule *schedule, side *side, sw_loop_set *take
   int d = sw_nest_tightest(&schedule->nest, side->operand, *taken);
   if (d < 0 || side->is_full) return false;
   const sw_loop *loop = &schedule->nest.loops[d];
-  if (sw_distance(loop, side->operand) != side->length * schedule->width) return false;
+  if (sw_distance(loop, side->operand) != side->length * side->step * schedule->width) return false;
   side->last_taken =
       sw_even_step(loop->size, side->most / side->length, side->count == 0 ? SW_VECTOR_BYTES : 1);
   side->length *= side->last_taken;
@@ -136,16 +137,26 @@ static void take_nearest_loop_next(sw_loop_nest *nest, int matrix_loops) {
     sw_nest_move(nest, d, matrix_loops);
 }
 
+// How many elements apart the source's closest ones lie, if a part can skip so many, or else 1.
+static int64_t source_step(const sw_schedule *schedule) {
+  int d = sw_crossing_loop(&schedule->nest, 0);
+  int64_t distance = d < 0 ? 0 : sw_distance(&schedule->nest.loops[d], SW_FROM);
+  return distance == 3 * schedule->width ? 3 : distance == 2 * schedule->width ? 2 : 1;
+}
+
 static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   if (schedule->width > 8 || schedule->width <= 0) return false;
   size_t width = (size_t)schedule->width;
-  side columns = {.operand = SW_TO, .length = 1, .most = SW_MAX_MATRIX_COLUMNS};
-  side rows = {.operand = SW_FROM, .length = 1, .most = SW_MAX_MATRIX_ROWS};
+  side columns = {.operand = SW_TO, .step = 1, .length = 1, .most = SW_MAX_MATRIX_COLUMNS};
+  side rows = {
+      .operand = SW_FROM, .step = source_step(schedule), .length = 1, .most = SW_MAX_MATRIX_ROWS};
   // Wider elements need fewer columns for long writes, and fewer are likelier to stay in the cache.
   if (width > 2) columns.most /= 2;
   grow_sides(schedule, &columns, &rows);
   if (width == 8 && columns.length * rows.length < LEAST_WIDE_ELEMENTS) return false;
-  if (!sw_transposer_for(width, (size_t)columns.length, (size_t)rows.length, false)) return false;
+  size_t step = (size_t)rows.step;
+  if (!sw_transposer_for(width, step, (size_t)columns.length, (size_t)rows.length, false))
+    return false;
 
   place_side(schedule, &columns, &rows, 0);
   place_side(schedule, &rows, NULL, columns.count);
@@ -154,6 +165,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
 
   plan->matrix = (sw_matrix){
       .width = width,
+      .step = step,
       .columns = sw_list_block_offsets(schedule, 0, columns.count, SW_FROM, plan->column_offsets),
       .rows = sw_list_block_offsets(schedule, columns.count, rows.count, SW_TO, plan->row_offsets),
       .column_stride = columns.count == 1 ? (ptrdiff_t)schedule->nest.loops[0].strides[SW_FROM] : 0,
@@ -162,8 +174,8 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
   };
   plan->strip = strip_columns(&plan->matrix);
   plan->is_staged = needs_stage(&plan->matrix);
-  plan->transposer =
-      sw_transposer_for(width, plan->strip, plan->matrix.rows, suits_wide_parts(&plan->matrix));
+  plan->transposer = sw_transposer_for(width, step, plan->strip, plan->matrix.rows,
+                                       suits_wide_parts(&plan->matrix));
   const sw_block_shape *part = &plan->transposer->part;
   schedule->excess[SW_FROM] = (sw_loaded_rows(*part) - part->rows) * width;
   schedule->order =

@@ -1,6 +1,8 @@
 // Transposes matrices a band of rows at a time, and each band in parts that fit the registers.
 #include "engine/matrix.h"
 
+#include "engine/spaced_lanes.h"
+
 // How many elements a vector holds. Pixels of three bytes are widened to four.
 SW_TEMPLATE size_t lanes_of(size_t width) { return SW_VECTOR_BYTES / (width == 3 ? 4 : width); }
 
@@ -54,7 +56,7 @@ SW_TEMPLATE void move_stack(char *const *rows, size_t at, const char *from,
 
 // Moves one part to `at` bytes into each row.
 SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const ptrdiff_t *columns,
-                           sw_block_shape shape) {
+                           sw_block_shape shape, size_t step) {
   if (shape.rows * shape.width > SW_VECTOR_BYTES) {
     move_stack(rows, at, from, columns, shape);
     return;
@@ -62,24 +64,26 @@ SW_TEMPLATE void move_part(char *const *rows, size_t at, const char *from, const
   size_t stored_rows = shape.rows;
   shape.rows = sw_loaded_rows(shape);
   sw_vector block[SW_MAX_VECTORS];
-  SW_EACH_UP_TO(16, i, shape.columns)
-    sw_add_column(block, i, sw_load_part(from + columns[i], shape.rows * shape.width), shape);
+  SW_EACH_UP_TO(16, i, shape.columns) {
+    sw_add_column(block, i, sw_load_spaced(from + columns[i], shape.width, step, shape.rows),
+                  shape);
+  }
   sw_turn_block(block, shape);
   SW_EACH(i, stored_rows) sw_store_row(rows[i] + at, block, i, shape);
 }
 
 SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t row, size_t early,
-                           sw_block_shape shape) {
+                           sw_block_shape shape, size_t step) {
   char *starts[SW_MAX_VECTORS];
   SW_EACH_UP_TO(16, i, shape.rows) starts[i] = to + sw_entries(matrix.row_offsets, row)[i];
-  from += row * shape.width;
+  from += row * step * shape.width;
   size_t last = matrix.columns - shape.columns;
   for (size_t column = 0;;) {
     const ptrdiff_t *offsets = sw_entries(matrix.column_offsets, column);
     if (shape.width == 3 || is_wide(shape)) {
       move_squares(starts, column * shape.width, from, offsets, matrix.column_stride, early, shape);
     } else {
-      move_part(starts, column * shape.width, from, offsets, shape);
+      move_part(starts, column * shape.width, from, offsets, shape, step);
     }
     // As sw_next_block, but a branch is faster here than its conditional move.
     column += shape.columns;
@@ -89,14 +93,15 @@ SW_TEMPLATE void move_band(sw_matrix matrix, char *to, const char *from, size_t 
   }
 }
 
-SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_shape shape) {
+SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_shape shape,
+                               size_t step) {
   size_t last_row = matrix.rows - shape.rows;
   SW_EACH_BLOCK(block, tile) {
     for (size_t row = 0;; row = sw_next_block(row, shape.rows, last_row)) {
       if (shape.width == 3 && row + shape.rows + 2 > matrix.rows) {
-        move_band(matrix, block.to, block.from, row, 4, shape);
+        move_band(matrix, block.to, block.from, row, 4, shape, step);
       } else {
-        move_band(matrix, block.to, block.from, row, 0, shape);
+        move_band(matrix, block.to, block.from, row, 0, shape, step);
       }
       if (row == last_row) break;
     }
@@ -111,14 +116,20 @@ SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_sha
   X(3, 16, 4) X(3, 4, 4)                                                                   \
   X(4, 16, 4) X(4, 4, 8) X(4, 4, 4) X(4, 4, 3) X(4, 4, 2) X(4, 2, 4)                       \
   X(8, 8, 2) X(8, 2, 8) X(8, 2, 4) X(8, 2, 2)
+
+// The same for a source whose rows are 2 or 3 elements apart.
+#define EACH_STEPPED_PART(X, step) X(1, 16, 8, step) X(1, 8, 8, step) X(2, 8, 8, step) X(4, 4, 4, step)
 // clang-format on
 
-#define DEFINE(width, columns, rows)                                        \
-  static void move_##width##_##columns##_##rows(const sw_matrix *matrix,    \
-                                                const sw_copy_tile *tile) { \
-    move_matrices(*matrix, *tile, (sw_block_shape){width, columns, rows});  \
+#define DEFINE_STEPPED(width, columns, rows, step)                                   \
+  static void move_##width##_##columns##_##rows##_##step(const sw_matrix *matrix,    \
+                                                         const sw_copy_tile *tile) { \
+    move_matrices(*matrix, *tile, (sw_block_shape){width, columns, rows}, step);     \
   }
+#define DEFINE(width, columns, rows) DEFINE_STEPPED(width, columns, rows, 1)
 EACH_PART(DEFINE)
+EACH_STEPPED_PART(DEFINE_STEPPED, 2)
+EACH_STEPPED_PART(DEFINE_STEPPED, 3)
 
 // A rough count of instructions. It includes the parts that overlap at the end of a side, which is
 // why nine rows go as three bands of three, and not as two of eight.
@@ -134,10 +145,13 @@ static size_t cost_of(sw_block_shape part, size_t columns, size_t rows) {
   return bands * (per_band + parts * per_part);
 }
 
-const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows,
+const sw_transposer *sw_transposer_for(size_t width, size_t step, size_t columns, size_t rows,
                                        bool may_be_wide) {
-#define ROW(width, columns, rows) {{width, columns, rows}, move_##width##_##columns##_##rows},
-  static const sw_transposer transposers[] = {EACH_PART(ROW)};
+#define STEPPED_ROW(width, columns, rows, step) \
+  {{width, columns, rows}, step, move_##width##_##columns##_##rows##_##step},
+#define ROW(width, columns, rows) STEPPED_ROW(width, columns, rows, 1)
+  static const sw_transposer transposers[] = {EACH_PART(ROW) EACH_STEPPED_PART(STEPPED_ROW, 2)
+                                                  EACH_STEPPED_PART(STEPPED_ROW, 3)};
   // Every band of pixels needs two more after it, or else before it.
   if (width == 3 && rows < 8) return NULL;
   const sw_transposer *best = NULL;
@@ -145,7 +159,7 @@ const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows
   for (size_t i = 0; i < sizeof transposers / sizeof *transposers; i++) {
     sw_block_shape part = transposers[i].part;
     if (part.width != width || part.columns > columns || part.rows > rows) continue;
-    if (is_wide(part) && !may_be_wide) continue;
+    if (transposers[i].step != step || (is_wide(part) && !may_be_wide)) continue;
     size_t cost = cost_of(part, columns, rows);
     if (cost >= least_cost) continue;
     best = &transposers[i];

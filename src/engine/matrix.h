@@ -10,6 +10,7 @@ enum { SW_MAX_MATRIX_COLUMNS = 512, SW_MAX_MATRIX_ROWS = 1024 };
 
 typedef struct {
   size_t width, columns, rows;
+  size_t step;                      // from row to row in the source, in elements: 1, 2 or 3
   ptrdiff_t column_stride;          // in the source, or 0 unless the columns lie evenly apart
   const ptrdiff_t *column_offsets;  // in the source
   const ptrdiff_t *row_offsets;     // in the destination
@@ -17,6 +18,7 @@ typedef struct {
 
 typedef struct {
   sw_block_shape part;  // that it turns in registers; a matrix is at least so large
+  size_t step;          // of the matrices that it suits
   void (*move)(const sw_matrix *matrix, const sw_copy_tile *tile);  // a matrix for each block
 } sw_transposer;
 
@@ -27,9 +29,10 @@ SW_TEMPLATE size_t sw_loaded_rows(sw_block_shape part) {
 
 // The one that moves such a matrix in the fewest instructions, or NULL if none fits. A wide
 // part has rows of several vectors, and needs a `column_stride`.
-const sw_transposer *sw_transposer_for(size_t width, size_t columns, size_t rows, bool may_be_wide);
+const sw_transposer *sw_transposer_for(size_t width, size_t step, size_t columns, size_t rows,
+                                       bool may_be_wide);
 
-enum { SW_STAGE_BYTES = 133120 };
+enum { SW_STAGE_BYTES = 36864 };
 
 // Transposes by way of `stage`, so that no cache line has to stay in the cache for long. The width
 // is 1, 2 or 4. The rows fill at least a cache line, and the columns at least a vector.

@@ -382,6 +382,22 @@ static void steps_that_are_also_transposed(void) {
   }
 }
 
+static void stepped_transposes_at_every_edge(void) {
+  EACH(width, 1, 2, 4) EACH(step, 2, 3, -2, -3) EACH(rows, 4, 8, 9, 15, 16, 33, 64, 65, 130) {
+    EACH(columns, 4, 8, 17, 67) EACH(apart, 4 * rows + 1, 4096 / width) {
+      check_view(width, SW_INTS(rows, columns), SW_INTS(step, apart));
+    }
+  }
+}
+
+// The rows lie so close that each starts in what would be the last gap of the one before.
+static void runs_spread_over_every_few_elements(void) {
+  EACH(width, 1, 2, 4) EACH(step, 2, 3, 4) for (int64_t n = 4; n < 9000; n += n < 50 ? 1 : 1349) {
+    sw_layout gapped = strided(SW_INTS(3, n), SW_INTS((n - 1) * step + 1, step));
+    check_copy(width, gapped, dense_like(gapped));
+  }
+}
+
 static void a_destination_may_interleave_with_its_source(void) {
   uint8_t bytes[400];
   for (int i = 0; i < 400; i++) bytes[i] = (uint8_t)i;
@@ -531,6 +547,8 @@ int main(void) {
   RUN(narrow_elements_with_short_gaps);
   RUN(strided_destinations_keep_their_gaps);
   RUN(steps_that_are_also_transposed);
+  RUN(stepped_transposes_at_every_edge);
+  RUN(runs_spread_over_every_few_elements);
   RUN(a_destination_may_interleave_with_its_source);
   RUN(a_destination_may_repeat_equal_values);
   RUN(empty_copies_touch_nothing);
