@@ -46,12 +46,19 @@ static bool grow_side(const sw_schedule *schedule, side *side, sw_loop_set *take
 }
 
 // Shares loops out between the two sides. The shorter chooses first, until the rows fill a band.
-// From then on the columns do, because short writes cost more than short reads.
+// From then on the columns do, because short writes cost more than short reads. Once they fill a
+// cache line, the rows get their turn to fill two.
+static bool rows_choose_first(int64_t width, int64_t columns, int64_t rows) {
+  enum { LONG_READ = 2 * SW_CACHE_LINE };
+  if (columns * width >= SW_CACHE_LINE) return rows * width < LONG_READ;
+  return rows < sw_smaller(columns, width == 1 || width == 3 ? 8 : 4);
+}
+
 static void grow_sides(const sw_schedule *schedule, side *columns, side *rows) {
-  int64_t band = schedule->width == 1 || schedule->width == 3 ? 8 : 4;
   sw_loop_set taken = 0;
   for (bool grew = true; grew;) {
-    side *first = rows->length < sw_smaller(columns->length, band) ? rows : columns;
+    side *first =
+        rows_choose_first(schedule->width, columns->length, rows->length) ? rows : columns;
     side *second = first == rows ? columns : rows;
     grew = grow_side(schedule, first, &taken) || grow_side(schedule, second, &taken);
   }
@@ -73,6 +80,11 @@ static void place_side(sw_schedule *schedule, side *placed, side *later, int fir
 }
 
 // ---- The order ----
+
+// Whether the copy has so many megabytes that it mostly waits for the outer caches, or for memory.
+static bool exceeds(const sw_schedule *schedule, int64_t megabytes) {
+  return sw_has_more_than(&schedule->nest, (megabytes << 20) / schedule->width);
+}
 
 // How many entries of a table, from the first, can have their cache lines in the cache together.
 static size_t cacheable(const ptrdiff_t *offsets, size_t count) {
@@ -99,15 +111,15 @@ static bool columns_collide(const sw_matrix *matrix, size_t few) {
 
 // A band reads a part of a cache line of each column, and the next bands read the rest. The
 // narrower the elements, the more often a line is read, and the sooner the stage pays.
-static bool needs_stage(const sw_matrix *matrix) {
+static bool needs_stage(const sw_schedule *schedule, const sw_matrix *matrix) {
   size_t width = matrix->width;
   if (width == 3 || width == 8 || matrix->rows * width < SW_CACHE_LINE ||
       matrix->columns * width < SW_VECTOR_BYTES) {
     return false;
   }
-  if (rows_collide(matrix)) return true;
-  if (width == 1) return matrix->columns >= SW_CACHE_LINE;
-  return columns_collide(matrix, width == 2 ? 64 : 16);
+  if (width == 1) return matrix->columns >= SW_CACHE_LINE || rows_collide(matrix);
+  if (width == 2) return columns_collide(matrix, 64);
+  return columns_collide(matrix, 16) && !exceeds(schedule, 8);
 }
 
 // Wide parts have few rows, so they come back to each cache line of the source more often.
@@ -117,15 +129,24 @@ static bool suits_wide_parts(const sw_matrix *matrix) {
 
 // Long columns that lie pages apart are each a stream of the source, and the hardware prefetches
 // only so many. Strips keep them few. That pays if the rows are short and packed, so that the
-// destination is one run that stays in the cache from strip to strip.
-static size_t strip_columns(const sw_matrix *matrix) {
+// destination is one run that stays in the cache from strip to strip. It also pays in a large copy
+// of 4-byte elements, where each row of a strip is two cache lines.
+static size_t strip_columns(const sw_schedule *schedule, const sw_matrix *matrix) {
   enum { STREAMS = 32, PAGE = 4096, LONG_COLUMN = 1024, SHORT_ROW = 512 };
-  size_t row_bytes = matrix->columns * matrix->width;
   bool has_streams = matrix->rows * matrix->width >= LONG_COLUMN &&
                      (matrix->column_stride >= PAGE || matrix->column_stride <= -PAGE);
+  if (!has_streams || matrix->columns < (size_t)2 * STREAMS) return matrix->columns;
+  size_t row_bytes = matrix->columns * matrix->width;
   bool is_one_run = row_bytes <= SHORT_ROW && (size_t)matrix->row_offsets[1] == row_bytes;
-  return has_streams && is_one_run && matrix->columns >= (size_t)2 * STREAMS ? STREAMS
-                                                                             : matrix->columns;
+  bool waits_for_reads = matrix->width == 4 && exceeds(schedule, 4) && suits_wide_parts(matrix);
+  return is_one_run || waits_for_reads ? STREAMS : matrix->columns;
+}
+
+// Mirrored rows would make the writes fall within each short matrix and rise from one to the next,
+// which the hardware prefetches badly.
+static bool suits_bottom_up(const sw_matrix *matrix) {
+  return matrix->rows * matrix->width <= (size_t)2 * SW_CACHE_LINE &&
+         matrix->row_offsets[1] == -(ptrdiff_t)(matrix->columns * matrix->width);
 }
 
 // The loops outside a matrix are in the destination's order. If one of them takes a shorter step in
@@ -172,8 +193,9 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .column_offsets = plan->column_offsets,
       .row_offsets = plan->row_offsets,
   };
-  plan->strip = strip_columns(&plan->matrix);
-  plan->is_staged = needs_stage(&plan->matrix);
+  plan->matrix.is_bottom_up = suits_bottom_up(&plan->matrix);
+  plan->strip = strip_columns(schedule, &plan->matrix);
+  plan->is_staged = needs_stage(schedule, &plan->matrix);
   plan->transposer = sw_transposer_for(width, step, plan->strip, plan->matrix.rows,
                                        suits_wide_parts(&plan->matrix));
   const sw_block_shape *part = &plan->transposer->part;

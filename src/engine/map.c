@@ -177,7 +177,7 @@ bool sw_casts_first(sw_span destination, sw_span source) {
   for (int d = 0; d < source.layout->ndim; d++) {
     if (source.layout->shape[d] > 1 && source.layout->strides[d] == 0) return false;
   }
-  return sw_item_size(destination.dtype) < sw_item_size(source.dtype);
+  return sw_item_size(destination.dtype) <= sw_item_size(source.dtype);
 }
 
 static void swap_to_and_from(int64_t *values) {

@@ -97,13 +97,14 @@ SW_TEMPLATE void move_matrices(sw_matrix matrix, sw_copy_tile tile, sw_block_sha
                                size_t step) {
   size_t last_row = matrix.rows - shape.rows;
   SW_EACH_BLOCK(block, tile) {
-    for (size_t row = 0;; row = sw_next_block(row, shape.rows, last_row)) {
+    for (size_t done = 0;; done = sw_next_block(done, shape.rows, last_row)) {
+      size_t row = matrix.is_bottom_up ? last_row - done : done;
       if (shape.width == 3 && row + shape.rows + 2 > matrix.rows) {
         move_band(matrix, block.to, block.from, row, 4, shape, step);
       } else {
         move_band(matrix, block.to, block.from, row, 0, shape, step);
       }
-      if (row == last_row) break;
+      if (done == last_row) break;
     }
   }
 }

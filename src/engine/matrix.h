@@ -14,6 +14,7 @@ typedef struct {
   ptrdiff_t column_stride;          // in the source, or 0 unless the columns lie evenly apart
   const ptrdiff_t *column_offsets;  // in the source
   const ptrdiff_t *row_offsets;     // in the destination
+  bool is_bottom_up;                // whether the last band goes first
 } sw_matrix;
 
 typedef struct {

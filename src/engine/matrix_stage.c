@@ -64,9 +64,11 @@ SW_TEMPLATE void turn_units(char *const *starts, const char *band, size_t at, si
   }
 }
 
-static void empty_stage(sw_matrix part, char *to, const char *band) {
+// The rows before `first` have been written by an earlier part.
+static void empty_stage(sw_matrix part, size_t first, char *to, const char *stage) {
+  const char *band = stage + first * UNIT;
   size_t bytes = part.columns * part.width;
-  for (size_t row = 0; row < part.rows; row += BAND_ROWS, band += SW_VECTOR_BYTES) {
+  for (size_t row = first; row < part.rows; row += BAND_ROWS, band += SW_VECTOR_BYTES) {
     char *starts[BAND_ROWS];
     SW_EACH(i, BAND_ROWS) starts[i] = to + sw_entries(part.row_offsets, row)[i];
     size_t at = 0;
@@ -78,13 +80,15 @@ static void empty_stage(sw_matrix part, char *to, const char *band) {
   }
 }
 
-// The length of the part at `*start`: a multiple of `step`, a power of two, up to `most`. A last
-// part that would be shorter than `least` moves back.
+// The length of the part at `*start`: a multiple of `step`, a power of two, from `least` to `most`.
+// The last part moves back to get such a length.
 static size_t next_part(size_t *start, size_t total, size_t least, size_t step, size_t most) {
   size_t left = total - *start;
-  if (left >= least) return left < most ? left & -step : most;
-  *start = total - least;
-  return least;
+  if (left >= most) return most;
+  size_t length = left < least ? least : (left + step - 1) & -step;
+  if (length > total) return left & -step;
+  *start = total - length;
+  return length;
 }
 
 void sw_transpose_staged(const sw_matrix *matrix, char *to, const char *from, char *stage) {
@@ -94,6 +98,7 @@ void sw_transpose_staged(const sw_matrix *matrix, char *to, const char *from, ch
   size_t per_line = SW_CACHE_LINE / width;
   sw_matrix part = *matrix;
   for (size_t row = 0; row < matrix->rows; row += part.rows) {
+    size_t done = row;
     part.rows = next_part(&row, matrix->rows, per_line, per_line,
                           width < UNIT ? STAGE_ROWS : STAGE_ROWS / 2);
     part.row_offsets = matrix->row_offsets + row;
@@ -102,7 +107,7 @@ void sw_transpose_staged(const sw_matrix *matrix, char *to, const char *from, ch
                                STAGE_COLUMNS * UNIT / width);
       part.column_offsets = matrix->column_offsets + column;
       fills[width / 2][part.step - 1](&part, stage, from + row * part.step * width);
-      empty_stage(part, to + column * width, stage);
+      empty_stage(part, (done - row) / BAND_ROWS * BAND_ROWS, to + column * width, stage);
     }
   }
 }
