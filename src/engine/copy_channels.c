@@ -1,5 +1,5 @@
-// The copy kernels between pixels of 2, 3 or 4 channels and a plane for each channel. A block is
-// the pixels that fill one or two vectors of each plane.
+// The copy kernels between pixels of 2, 3 or 4 channels and a plane for each channel, and from
+// pixels of 4 to pixels of 3. A block is the pixels that fill one or two vectors of each plane.
 #include "engine/schedule.h"
 
 enum { MAX_CHANNELS = 4 };
@@ -135,3 +135,41 @@ static void interleave(const sw_schedule *schedule, const sw_copy_tile *tile) {
 const sw_copy_kernel sw_copy_interleave = {
     "interleave", "loads a vector from each channel, and zips them in registers into whole pixels",
     true, plan_interleave, interleave};
+
+// ---- Three channels of four ----
+
+SW_TEMPLATE void drop_alpha_as(sw_copy_tile tile, size_t width) {
+  SW_EACH_BLOCK(block, tile) {
+    sw_vector vectors[MAX_CHANNELS];
+    SW_EACH(i, MAX_CHANNELS) vectors[i] = sw_load(block.from + i * SW_VECTOR_BYTES);
+    sw_store_three_of_four(block.to, vectors, width);
+  }
+}
+
+// The three channels are dense on both sides, so they are one element.
+static bool plan_drop_alpha(sw_schedule *schedule, sw_workspace *workspace) {
+  if (schedule->width != 3 && schedule->width != 6 && schedule->width != 12) return false;
+  int64_t width = schedule->width / 3;
+  const sw_loop *pixels = &schedule->nest.loops[0];
+  if (pixels->strides[SW_TO] != 3 * width || pixels->strides[SW_FROM] != 4 * width) return false;
+  // A loop that is not a few whole blocks, and not long either, is better left to `shuffle`.
+  int64_t block = SW_VECTOR_BYTES / width;
+  int64_t copied_twice = (block - pixels->size % block) % block;
+  if (pixels->size < block || copied_twice > pixels->size / 2) return false;
+  schedule->block[0] = block;
+  schedule->excess[SW_FROM] = (size_t)width;
+  sw_schedule_tiles(schedule, SW_MAX_TILE_BLOCKS, 0, workspace);
+  return true;
+}
+
+static void drop_alpha(const sw_schedule *schedule, const sw_copy_tile *tile) {
+  switch (schedule->width / 3) {
+    case 1: drop_alpha_as(*tile, 1); break;
+    case 2: drop_alpha_as(*tile, 2); break;
+    default: drop_alpha_as(*tile, 4); break;
+  }
+}
+
+const sw_copy_kernel sw_copy_drop_alpha = {
+    "step", "loads whole pixels, and drops every fourth channel in registers", true,
+    plan_drop_alpha, drop_alpha};

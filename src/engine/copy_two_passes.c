@@ -1,5 +1,5 @@
 // The copy kernel for narrow elements that change their order and also have gaps between them, such
-// as a transposed `[:, ::2]`. No one shuffle does both. So each block goes through a dense buffer
+// as a transposed `[:, ::4]`. No one shuffle does both. So each block goes through a dense buffer
 // that is in the order of the side with the gaps: one pass closes or opens the gaps, and the other
 // changes the order.
 #include "engine/schedule.h"

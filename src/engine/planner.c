@@ -3,8 +3,8 @@
 // Each is defined in a file copy_*.c.
 extern const sw_copy_kernel sw_copy_dense, sw_copy_broadcast, sw_copy_rows, sw_copy_few,
     sw_copy_deinterleave, sw_copy_interleave, sw_copy_blocks, sw_copy_transpose, sw_copy_reverse,
-    sw_copy_step, sw_copy_spread, sw_copy_shuffle, sw_copy_scatter, sw_copy_two_passes,
-    sw_copy_scalar, sw_copy_tiles;
+    sw_copy_step, sw_copy_drop_alpha, sw_copy_spread, sw_copy_shuffle, sw_copy_scatter,
+    sw_copy_two_passes, sw_copy_scalar, sw_copy_tiles;
 
 const sw_copy_kernel *const sw_copy_kernels[] = {
     // Copies that need no rearranging in registers, or are too small to repay planning it.
@@ -20,6 +20,7 @@ const sw_copy_kernel *const sw_copy_kernels[] = {
     // The elements of a destination vector lie close together in the source.
     &sw_copy_reverse,
     &sw_copy_step,
+    &sw_copy_drop_alpha,
     &sw_copy_spread,
     &sw_copy_shuffle,
     &sw_copy_scatter,

@@ -7,7 +7,8 @@
 
 #define SW_BYTE_INDICES ((sw_vector){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 
-// Loads `count` elements into the low lanes, and reads nothing past the last. The step is up to 3.
+// Loads `count` elements into the low lanes, and reads nothing past the last. The step is up to 4,
+// and to 3 at a width of 4.
 SW_TEMPLATE sw_vector sw_load_spaced(const char *from, size_t width, size_t step, size_t count) {
   if (step == 1) return sw_load_part(from, count * width);
   size_t bytes = ((count - 1) * step + 1) * width;
@@ -21,7 +22,7 @@ SW_TEMPLATE sw_vector sw_load_spaced(const char *from, size_t width, size_t step
   }
   sw_vector places = SW_BYTE_INDICES + (uint8_t)(step - 1) * (SW_BYTE_INDICES & (uint8_t)-width);
   sw_vector result = {0};
-  SW_EACH_UP_TO(3, i, (bytes + piece - 1) / piece) {
+  SW_EACH_UP_TO(4, i, (bytes + piece - 1) / piece) {
     size_t at = i * piece < last ? i * piece : last;
     sw_vector picks = places - (uint8_t)at;
     result |=

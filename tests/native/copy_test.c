@@ -123,6 +123,14 @@ static void reversals_and_steps(void) {
   }
 }
 
+static void reversals_and_steps_from_one_vector_up(void) {
+  EACH(width, 1, 2, 4, 8) EACH(step, -1, 2, 3, 4) {
+    for (int64_t n = 2; n < 9000; n += n < 40 ? 1 : 1353) {
+      check_view(width, SW_INTS(3, n), SW_INTS(4 * n + 1, step));
+    }
+  }
+}
+
 static void uncommon_reversals_and_steps(void) {
   for (int64_t n = 70; n < 120; n++) {
     EACH(width, 3, 5, 6) { check_view(1, SW_INTS(2, n, width), SW_INTS(n * width, -width, 1)); }
@@ -520,6 +528,7 @@ int main(void) {
   RUN(dense_runs_and_rows_of_every_length);
   RUN(broadcasts);
   RUN(reversals_and_steps);
+  RUN(reversals_and_steps_from_one_vector_up);
   RUN(uncommon_reversals_and_steps);
   RUN(channels_in_another_order);
   RUN(mirrored_channels_to_planes);
