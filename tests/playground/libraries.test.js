@@ -55,3 +55,9 @@ test("a refused view says why, and names the cure once", () => {
   assert.match(message, /axes 0 and 1 would have to merge/);
   assert.equal(message.match(/reshape/g).length, 1);
 });
+
+test("a note says when hasattr is false only because the playground lacks a member", () => {
+  const notesOf = (source) => playground.runScript(source).steps.flatMap(({ notes }) => notes);
+  assert.match(notesOf("hasattr(np, 'fft')").join(), /lacks 'fft'/);
+  assert.deepEqual(notesOf("hasattr(np, 'permute'), hasattr(nn.ReLU(), 'weight')"), []);
+});

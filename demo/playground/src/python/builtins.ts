@@ -195,7 +195,6 @@ const plain = functions({
       : attribute(value, text(name));
     return member === undefined ? listOf(otherwise)[0] : member;
   },
-  "hasattr(object, name)": (value, name) => optionalAttribute(value, text(name)) !== undefined,
   "setattr(object, name, value)": (target, name, value) =>
     void setAttribute(target, text(name), value),
   "delattr(object, name)": (target, name) => void deleteAttribute(target, text(name)),
@@ -218,6 +217,10 @@ const withEnvironment = methodsOf<Environment>({
   "print(*values, sep?, end?, file?, flush?)": ({ print }, values, sep, end, file) => {
     const line = joined(listOf(values), str, text(sep ?? " ")) + text(end ?? "\n");
     return void (file === null ? print(listOf(values), line) : callMethod(file, "write", [line]));
+  },
+  "hasattr(object, name)": ({ note }, value, name) => {
+    const onLacked = () => note(`The playground lacks ${repr(name)} here. Python may have it.`);
+    return optionalAttribute(value, text(name), onLacked) !== undefined;
   },
   // A notebook has this without an import.
   "display(*values)": ({ print }, values) =>

@@ -50,14 +50,19 @@ export function attribute(value: Value, name: string): Value {
   throw attributeError(`'${kind}' object has no attribute '${name}'`, advice);
 }
 
-/** Undefined if there is no such attribute, in Python or here. */
-export function optionalAttribute(value: Value, name: string): Value | undefined {
+/** Undefined if there is no such attribute, in Python or here. `onLacked` hears of the second. */
+export function optionalAttribute(
+  value: Value,
+  name: string,
+  onLacked?: () => void,
+): Value | undefined {
   try {
     return unless("AttributeError", () => attribute(value, name));
   } catch (error) {
     // An error that has a line comes from inside a property, and is about something else.
-    if (error instanceof Halt && error.type === "Unsupported" && error.line === 0) return undefined;
-    throw error;
+    if (!(error instanceof Halt && error.type === "Unsupported" && error.line === 0)) throw error;
+    onLacked?.();
+    return undefined;
   }
 }
 

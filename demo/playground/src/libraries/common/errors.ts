@@ -1,7 +1,7 @@
 // What the two libraries share in turning the core's errors into Python's.
 
-import type { StridewiseError } from "stridewise";
-import { type PyError, unsupported, valueError } from "../../python/errors.ts";
+import type { StridewiseError, Tensor } from "stridewise";
+import { type PyError, runtimeError, unsupported, valueError } from "../../python/errors.ts";
 import { repr } from "../../python/format.ts";
 import { current } from "./call.ts";
 import { notes } from "./notes.ts";
@@ -50,6 +50,16 @@ export function choice<const Known extends string>(
   const all = [...known, ...lacked].map((each) => repr(each)).join(", ");
   throw valueError(`${what} must be one of ${all}, not ${repr(value)}`);
 }
+
+/** Raises what the running call's library raises for an argument of the right type that is of no use. */
+export function rejectIf(condition: unknown, text: string): void {
+  if (!condition) return;
+  throw reworded(current.library.name === "numpy" ? valueError(text) : runtimeError(text));
+}
+
+/** The same, if `places` holds anywhere. A tensor without values passes. */
+export const rejectWhere = (places: Tensor, text: string) =>
+  rejectIf(places.device !== "meta" && !session.tracing && places.any().item(), text);
 
 /** Refuses an argument whose value the playground lacks. */
 export function refuseIf(condition: unknown, what: string): void {

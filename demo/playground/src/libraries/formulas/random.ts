@@ -3,7 +3,10 @@
 import { typeError } from "../../python/errors.ts";
 import { PyObject, typeName, type Value } from "../../python/values.ts";
 import { device } from "../common/call.ts";
+import { asTensor, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
+import { integerRange, Kind, kindOf } from "../common/dtypes.ts";
+import { rejectIf, rejectWhere } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 
@@ -38,6 +41,30 @@ export function drawFrom(generator: Value): void {
   if (generator instanceof Stream) generator.select();
   else if (generator !== null)
     throw typeError(`expected a generator, not '${typeName(generator)}'`);
+}
+
+/** Gives a distribution's parameter, unless it is negative or above `most`. */
+export function bounded<Given extends Operand>(
+  parameter: Given,
+  what: string,
+  most = Infinity,
+): Given {
+  const text = most === Infinity ? `${what} < 0` : `${what} must be from 0 to ${most}`;
+  if (isHandle(parameter)) {
+    const values = asTensor(parameter, "float64");
+    rejectWhere(values.lt(0).logicalOr(values.gt(most)), text);
+  } else rejectIf(Number(parameter) < 0 || Number(parameter) > most, text);
+  return parameter;
+}
+
+/** Throws unless `dtype` holds each integer from `low` up to, but without, `high`. */
+export function checkDrawsFit(low: number, high: number, dtype: sw.DType | null): void {
+  if (dtype === null || kindOf(dtype) !== Kind.Integer) return;
+  const [least, most] = integerRange(dtype).map(Number);
+  rejectIf(
+    low < least || high - 1 > most,
+    `${low < least ? "low" : "high"} is out of bounds for ${dtype}`,
+  );
 }
 
 /** The options of a draw, which the page notes as differing from the real library's. */

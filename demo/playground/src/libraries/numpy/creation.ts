@@ -8,7 +8,7 @@ import { device, handleOf, own, type Result, toValue, tuple } from "../common/ca
 import { asTensor, cast, isHandle, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
-import { choice, refuseIf, reworded } from "../common/errors.ts";
+import { choice, refuseIf, rejectIf, reworded } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
@@ -266,6 +266,10 @@ export const creation: Row[] = [
     "fromiter(iter, dtype: dtype, count: int=-1)": (source, dtype, count) => {
       const items: Value[] = [];
       for (const item of eachItem(source)) if (items.push(item) === count) break;
+      rejectIf(
+        items.length < count,
+        `iterator too short: Expected ${count} but iterator had only ${items.length} items.`,
+      );
       return arrayOfData(items, dtype);
     },
     "fromfunction(function, shape: ints, *, dtype: dtype=None)": (fn, shape, dtype) =>
@@ -298,16 +302,11 @@ export const creation: Row[] = [
       stop,
       count,
       endpoint,
-    ) =>
-      powers(
-        10,
-        linspace(
-          Math.log10(Math.abs(start)),
-          Math.log10(stop * Math.sign(start)),
-          count,
-          endpoint,
-        )[0],
-      ).mul(Math.sign(start)),
+    ) => {
+      rejectIf(start === 0 || stop === 0, "Geometric sequence cannot include zero");
+      const [from, to] = [start, stop].map((end) => Math.log10(end * Math.sign(start)));
+      return powers(10, linspace(from, to, count, endpoint)[0]).mul(Math.sign(start));
+    },
     "eye(N: int, M: int=None, k: int=0, dtype: dtype=None, order: str='C')": eye,
     "identity(n: int, dtype: dtype=None)": (size, dtype) => eye(size, size, 0, dtype),
     "meshgrid(*xi: Tensors, copy: bool=True, sparse: bool=False, indexing: str='xy')": meshgrid,

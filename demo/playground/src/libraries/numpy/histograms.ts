@@ -6,7 +6,7 @@ import { tuple } from "../common/call.ts";
 import { asTensor, cast } from "../common/convert.ts";
 import type * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
-import { refuseIf, reworded } from "../common/errors.ts";
+import { refuseIf, rejectIf, rejectWhere, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, type Row } from "../common/table.ts";
 import { binLimits, binsOf, histogram as countsIn, differences } from "../formulas/statistics.ts";
@@ -18,8 +18,13 @@ type Tensor = sw.Tensor;
 
 /** `bins` is the edges themselves, or how many bins divide `limits` evenly. */
 function edgesOf(x: Tensor, bins: Tensor, limits: Tensor | null): Tensor {
-  if (bins.ndim > 0) return bins;
+  if (bins.ndim > 0) {
+    const falls = bins.slice(":-1").gt(bins.slice("1:"));
+    rejectWhere(falls, "`bins` must increase monotonically, when an array");
+    return bins;
+  }
   const ends = limits?.to("float64").toArray() as number[] | undefined;
+  rejectIf(ends && ends[0] > ends[1], "max must be larger than min in range parameter.");
   const [low, high] = binLimits(x, ends ?? null).map((end) => asTensor(end, floatingWide(x.dtype)));
   return linspace(low, high, Number(bins.item()) + 1, true)[0];
 }

@@ -6,7 +6,7 @@ import { current, handleOf, own, perform, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, itemsOf, type Operand, TypedNumber } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact, isUnsigned } from "../common/dtypes.ts";
-import { choice, reworded } from "../common/errors.ts";
+import { choice, rejectIf, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, row, writes } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
@@ -273,6 +273,10 @@ function unravelIndex(indices: Tensor, shape: number[], order: string): Tuple {
 }
 
 function ravelIndex(parts: Tensor[], shape: number[], mode: string, order: string): Tensor {
+  rejectIf(
+    parts.length !== shape.length,
+    `parameter multi_index must be a sequence of length ${shape.length}`,
+  );
   const strides = layout.denseStrides(
     shape,
     order === "F" ? range(shape.length).reverse() : undefined,
@@ -288,6 +292,10 @@ function ravelIndex(parts: Tensor[], shape: number[], mode: string, order: strin
 
 function fillDiagonal(x: Tensor, values: Tensor, wraps: boolean): void {
   if (x.ndim < 2) throw valueError("array must be at least 2-d");
+  rejectIf(
+    x.ndim > 2 && new Set(x.shape).size > 1,
+    "All dimensions of input must be of equal length",
+  );
   const diagonals = mainDiagonals(x, wraps);
   const lengths = diagonals.map(({ numel }) => numel);
   const parts = cycled(
@@ -360,10 +368,15 @@ export const indexingFunctions: Row[] = [
     "unravel_index(indices: Tensor, shape: ints, order: str='C')": unravelIndex,
     "diag_indices(n: int, ndim: int=2)": diagonalIndices,
     "diag_indices_from(arr: Tensor)": (x) => diagonalIndices(x.shape[0], x.ndim),
-    "ix_(*args: Tensors)": (vectors) =>
-      tuple(
+    "ix_(*args: Tensors)": (vectors) => {
+      rejectIf(
+        vectors.some(({ ndim }) => ndim !== 1),
+        "Cross index must be 1 dimensional",
+      );
+      return tuple(
         vectors.map((x, dim) => along(x.dtype === "bool" ? x.nonzero() : x, dim, vectors.length)),
-      ),
+      );
+    },
   }),
   ...writes({
     "put_along_axis(arr: Tensor, indices: Tensor, values: Tensor, axis: int)": (

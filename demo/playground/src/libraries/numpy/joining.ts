@@ -1,11 +1,12 @@
 // NumPy's calls that join, repeat, pad, insert or delete.
+
 import { indexError, valueError } from "../../python/errors.ts";
 import { Slice, type Value } from "../../python/values.ts";
 import { handleOf, type Result } from "../common/call.ts";
 import { cast } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
-import { choice, refuseIf, reworded } from "../common/errors.ts";
+import { choice, refuseIf, rejectIf, reworded } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, mistake, plain, type Row, row } from "../common/table.ts";
 import * as joining from "../formulas/joining.ts";
@@ -267,8 +268,10 @@ export const joinFunctions = plain({
     times.length <= x.ndim && times.every((count) => count === 1)
       ? copied(x, orderFor("K", x))
       : viewOfNew(joining.tile(x, times)),
-  "resize(a: Tensor, new_shape: ints)": (x, shape) =>
-    viewOfNew(cycled(x, product(shape)), (flat) => flat.view(shape)),
+  "resize(a: Tensor, new_shape: ints)": (x, shape) => {
+    rejectIf(Math.min(...shape) < 0, "all elements of `new_shape` must be non-negative");
+    return viewOfNew(cycled(x, product(shape)), (flat) => flat.view(shape));
+  },
   "trim_zeros(filt, trim: str='fb')": (value, trim) => {
     refuseIf(!(value instanceof NdArray), "trim_zeros() of a list");
     return trimZeros(handleOf(value as NdArray), trim);

@@ -7,7 +7,7 @@ import { int, type Value } from "../../python/values.ts";
 import type { Result } from "../common/call.ts";
 import { asTensor, cast, isHandle, itemOf, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
-import { refuseIf, reworded } from "../common/errors.ts";
+import { refuseIf, rejectIf } from "../common/errors.ts";
 import { LibraryModule, plain, Table } from "../common/table.ts";
 import { PyTensor } from "../common/tensor.ts";
 import { write } from "../common/write.ts";
@@ -47,6 +47,7 @@ function integers(
 ): Result {
   const [from, to] = high === null ? [0, low] : [low, high];
   if (from >= to + Number(endpoint)) throw valueError(high === null ? "high <= 0" : "low >= high");
+  random.checkDrawsFit(from, to + Number(endpoint), dtype);
   return sample(size, [], (shape) =>
     cast(random.integers(from, to + Number(endpoint), shape), dtype),
   );
@@ -66,6 +67,7 @@ function choose(
   const [count, length] = [product(size ?? []), items.shape[dim]];
   if (!replace && count > length)
     throw valueError("Cannot take a larger sample than population when 'replace=False'");
+  rejectIf(chances && chances.numel !== length, "'a' and 'p' must have same size");
   if (chances && Math.abs(chances.to("float64").sum().item() - 1) > 1e-6)
     throw valueError("probabilities do not sum to 1");
   const places = random.multinomial(
@@ -82,11 +84,10 @@ function choose(
 const permuted = (x: Tensor, axis = 0) => x.indexSelect(axis, random.permutation(sizeOf(x, axis)));
 
 /** A parameter of a distribution, once for each draw. */
-function positive(parameter: Operand, shape: number[]): Tensor {
-  const values = asTensor(parameter, "float64").expand(shape);
-  if (values.ge(0).all().item()) return values;
-  throw reworded(valueError("the parameters of this distribution must not be negative"));
-}
+const positive = (parameter: Operand, shape: number[]) =>
+  asTensor(random.bounded(parameter, "a parameter"), "float64").expand(shape);
+
+const scaleOf = (scale: Operand) => toCore(random.bounded(scale, "scale"));
 
 /** Unlike the other functions, `rand` and `randn` take each size as an argument of its own. */
 const sizesOf = (args: Value[]) => (args.length > 0 ? args.map(int) : null);
@@ -119,28 +120,28 @@ const shared = plain({
     }),
   "normal(loc: Operand=0, scale: Operand=1, size: ints=None)": (mean, deviation, size) =>
     sample(size, [mean, deviation], (shape) =>
-      random.normal(shape, "float64").mul(toCore(deviation)).add(toCore(mean)),
+      random.normal(shape, "float64").mul(scaleOf(deviation)).add(toCore(mean)),
     ),
   "exponential(scale: Operand=1, size: ints=None)": (scale, size) =>
-    sample(size, [scale], (shape) => random.exponential(shape, "float64").mul(toCore(scale))),
+    sample(size, [scale], (shape) => random.exponential(shape, "float64").mul(scaleOf(scale))),
   "binomial(n: int, p: float, size: ints=None)": (trials, chance, size) =>
     sample(size, [], (shape) =>
       random
         .uniform([...shape, trials], "float64")
-        .lt(chance)
+        .lt(random.bounded(chance, "p", 1))
         .sum(-1),
     ),
   "standard_normal(size: ints=None, dtype: dtype=None)": normal,
   "random|random_sample|sample|ranf(size: ints=None, dtype: dtype=None)": uniform,
   "lognormal(mean: Operand=0, sigma: Operand=1, size: ints=None)": (mean, deviation, size) =>
     sample(size, [mean, deviation], (shape) =>
-      random.normal(shape, "float64").mul(toCore(deviation)).add(toCore(mean)).exp(),
+      random.normal(shape, "float64").mul(scaleOf(deviation)).add(toCore(mean)).exp(),
     ),
   "poisson(lam: Operand=1, size: ints=None)": (rate, size) =>
     sample(size, [rate], (shape) => random.poisson(positive(rate, shape))),
   "gamma(shape: Operand, scale: Operand=1, size: ints=None)": (alpha, scale, size) =>
     sample(size, [alpha, scale], (shape) =>
-      random.gamma(positive(alpha, shape)).mul(toCore(scale)),
+      random.gamma(positive(alpha, shape)).mul(scaleOf(scale)),
     ),
   "beta(a: Operand, b: Operand, size: ints=None)": (a, b, size) =>
     sample(size, [a, b], (shape) => {
@@ -150,7 +151,7 @@ const shared = plain({
   "laplace(loc: Operand=0, scale: Operand=1, size: ints=None)": (mean, scale, size) =>
     sample(size, [mean, scale], (shape) => {
       const [up, down] = [shape, shape].map((each) => random.exponential(each, "float64"));
-      return up.sub(down).mul(toCore(scale)).add(toCore(mean));
+      return up.sub(down).mul(scaleOf(scale)).add(toCore(mean));
     }),
   "multinomial(n: int, pvals: Tensor, size: ints=None)": (trials, chances, size) => {
     const draws = random.uniform([...(size ?? []), trials], "float64");
@@ -193,7 +194,11 @@ const generatorMethods = new Table(numpy, "numpy.random.Generator", [
   ...shared,
   ...plain({
     "integers(low: int, high: int=None, size: ints=None, dtype: dtype=None, endpoint: bool=False)":
-      integers,
+      (low, high, size, dtype, endpoint) => {
+        // Unlike `randint`, it gives one draw as a NumPy scalar.
+        const draws = integers(low, high, size ?? [], dtype, endpoint);
+        return size === null ? numpy.present(draws as Tensor) : draws;
+      },
     "choice(a: Tensor, size: ints=None, replace: bool=True, p: Tensor=None, axis: int=0)": choose,
     "permutation(x: Tensor, axis: int=0)": (x, axis) => {
       const items = population(x);
@@ -238,7 +243,11 @@ export const randomModule = new LibraryModule(
     ...legacy,
     ...plain({
       "seed(seed: int=None)": (seed) =>
-        void sw.manualSeed(seed === null ? random.freshSeed() : BigInt(seed) + NUMPY_SEEDS),
+        void sw.manualSeed(
+          seed === null
+            ? random.freshSeed()
+            : BigInt(random.bounded(seed, "seed", 2 ** 32 - 1)) + NUMPY_SEEDS,
+        ),
       "default_rng(seed: int=None)": (seed) => new Generator(generatorMethods, seed),
       "RandomState(seed: int=None)": (seed) => new Generator(stateMethods, seed),
     }),

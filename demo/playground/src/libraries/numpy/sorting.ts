@@ -6,7 +6,7 @@ import { toValue, tuple } from "../common/call.ts";
 import { cast } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { Kind, kindOf } from "../common/dtypes.ts";
-import { choice, refuseIf } from "../common/errors.ts";
+import { choice, refuseIf, rejectIf, rejectWhere } from "../common/errors.ts";
 import { notes } from "../common/notes.ts";
 import { session } from "../common/session.ts";
 import { computes, maps, type Row, row, writes } from "../common/table.ts";
@@ -64,9 +64,11 @@ export function searchsorted(
 function digitize(x: Tensor, bins: Tensor, right: boolean): Tensor {
   const side = right ? "left" : "right";
   const falls = bins.numel > 1 && bins.select(0, -1).lt(bins.select(0, 0)).item<boolean>();
-  return falls
-    ? searchsorted(bins.flip(0), x, side).neg().add(bins.numel)
-    : searchsorted(bins, x, side);
+  const rising = falls ? bins.flip(0) : bins;
+  const text = "bins must be monotonically increasing or decreasing";
+  rejectWhere(rising.slice(":-1").gt(rising.slice("1:")), text);
+  const places = searchsorted(rising, x, side);
+  return falls ? places.neg().add(bins.numel) : places;
 }
 
 function groups(x: Tensor, axis: number | null) {
@@ -169,6 +171,10 @@ export const sortingFunctions: Row[] = [
   ...computes({
     "lexsort(keys: Tensors, axis: int=-1)": (keys, axis) => {
       const [first, ...others] = keys;
+      rejectIf(
+        others.some(({ shape }) => `${shape}` !== `${first.shape}`),
+        "all keys need to be the same shape",
+      );
       const reorder = (order: Tensor, key: Tensor) =>
         order.gather(axis, key.gather(axis, order).argsort(axis));
       return others.reduce(reorder, first.argsort(axis));

@@ -6,7 +6,7 @@ import { own, tuple } from "../common/call.ts";
 import { asTensor, cast, isHandle, type Operand } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { isInexact } from "../common/dtypes.ts";
-import { choice, refuseIf } from "../common/errors.ts";
+import { choice, refuseIf, rejectIf } from "../common/errors.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, type Row, row } from "../common/table.ts";
 import {
@@ -125,6 +125,7 @@ function diff(
   before: Tensor | null,
   after: Tensor | null,
 ): Tensor {
+  rejectIf(times < 0, `order must be non-negative but got ${times}`);
   const dim = dimOf(axis, x.ndim);
   const parts = [before, x, after]
     .filter(isHandle)
@@ -160,6 +161,8 @@ function interp(
 }
 
 function correlate(signal: Tensor, kernel: Tensor, mode: string): Tensor {
+  rejectIf(signal.ndim > 1 || kernel.ndim > 1, "object too deep for desired array");
+  rejectIf(signal.numel === 0 || kernel.numel === 0, "the arrays cannot be empty");
   const [a, v] = [signal, kernel].map((x) => cast(withRank(x, 1), resultType(signal, kernel)));
   const margin = v.numel - 1;
   const full = matmul(a.pad([[margin, margin]]).unfold(0, v.numel, 1), v.conj());

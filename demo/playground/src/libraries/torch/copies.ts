@@ -27,7 +27,7 @@ import {
 } from "../formulas/layout.ts";
 import { FORMATS, formatOrder, isMeta, SHORT_NAMES, scalarTypeName } from "./dtypes.ts";
 import { fillValue, stored } from "./indexing.ts";
-import { withOut } from "./library.ts";
+import { checkOneDType, withOut } from "./library.ts";
 import { channelsLast, looksChannelsLast } from "./order.ts";
 import { TorchTensor } from "./tensor.ts";
 import { isContiguous } from "./views.ts";
@@ -238,10 +238,11 @@ export const copies: Row[] = [
       "vander(x: Tensor, N: int=None, increasing: bool=False)": joining.vandermonde,
       "combinations(input: Tensor, r: int=2, with_replacement: bool=False)": combinations,
       "block_diag(*tensors: Tensors)": blockDiagonal,
-      "cartesian_prod(*tensors: Tensors)": (vectors) =>
-        vectors.length === 1
-          ? vectors[0]
-          : sw.stack(sw.meshgrid(vectors), -1).view([-1, vectors.length]),
+      "cartesian_prod(*tensors: Tensors)": (vectors) => {
+        checkOneDType(...vectors);
+        if (vectors.length === 1) return vectors[0];
+        return sw.stack(sw.meshgrid(vectors), -1).view([-1, vectors.length]);
+      },
       "narrow_copy(input: Tensor, dim: int, start: int, length: int)": (x, ...where) =>
         x.narrow(...where),
       "sum_to_size(input: Tensor, *size: ints)": sumToSize,

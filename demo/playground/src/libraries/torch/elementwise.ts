@@ -31,7 +31,7 @@ import { arranged, filled, sameInts } from "../formulas/layout.ts";
 import { lerp } from "../formulas/statistics.ts";
 import { floating, resultType } from "./dtypes.ts";
 import { fillValue, nonzeroColumns } from "./indexing.ts";
-import { checkCast, torch, withOut } from "./library.ts";
+import { checkCast, checkOneDType, torch, withOut } from "./library.ts";
 import { iterationOrder } from "./order.ts";
 
 type Tensor = sw.Tensor;
@@ -308,6 +308,7 @@ const otherFormulas = [
     ),
     "lerp(input: Tensor, end: Tensor, weight: Operand)": (start, end, weight) => {
       refuseIf(!isInexact(start.dtype), `lerp() on ${start.dtype}`);
+      if (start.ndim > 0 && end.ndim > 0) checkOneDType(start, end);
       return promoted(lerp)(start, end, weight);
     },
   }),
@@ -342,7 +343,10 @@ const arithmetic = [
         x,
         ...rest
       ) => combine("add", x, quotient(...rest)),
-      "complex(real: Tensor, imag: Tensor)": (a, b) => ordered(formulas.complex(a, b), a, b),
+      "complex(real: Tensor, imag: Tensor)": (a, b) => {
+        checkOneDType(a, b);
+        return ordered(formulas.complex(a, b), a, b);
+      },
       "polar(abs: Tensor, angle: Tensor)": (a, b) => ordered(formulas.polar(a, b), a, b),
       "isclose(input: Tensor, other: Tensor, rtol: float=1e-05, atol: float=1e-08, equal_nan: bool=False)":
         isclose,

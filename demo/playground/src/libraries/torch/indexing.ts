@@ -13,7 +13,7 @@ import {
 } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { floatLimits, Kind, kindOf } from "../common/dtypes.ts";
-import { choice, refuseIf, reworded } from "../common/errors.ts";
+import { choice, refuseIf, rejectIf, reworded } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { READERS } from "../common/signature.ts";
 import { computes, maps, plain, type Row, writes } from "../common/table.ts";
@@ -354,10 +354,14 @@ export const indexing: Row[] = [
         return values.maskedSelect(where);
       },
       "take(input: Tensor, index: Tensor)": (x, index) => x.flatten().index(integral(index)),
-      "take_along_dim(input: Tensor, indices: Tensor, dim: int=None)": (x, index, dim) =>
-        dim === null
-          ? x.flatten().gather(0, index.flatten())
-          : takeAlong(x, x.requiresGrad ? index.clone() : index, dim),
+      "take_along_dim(input: Tensor, indices: Tensor, dim: int=None)": (x, index, dim) => {
+        if (dim === null) return x.flatten().gather(0, index.flatten());
+        rejectIf(
+          index.ndim !== x.ndim,
+          "input and indices should have the same number of dimensions",
+        );
+        return takeAlong(x, x.requiresGrad ? index.clone() : index, dim);
+      },
     }),
   ),
   ...plain({

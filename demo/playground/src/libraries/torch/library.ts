@@ -9,7 +9,7 @@ import { type Call, current, type Library, own, type Result, toValue } from "../
 import { isHandle } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { kindOf } from "../common/dtypes.ts";
-import { refuseIf, reworded } from "../common/errors.ts";
+import { refuseIf, rejectIf, reworded } from "../common/errors.ts";
 import { session } from "../common/session.ts";
 import { parseSignature } from "../common/signature.ts";
 import type { Row } from "../common/table.ts";
@@ -32,6 +32,13 @@ export function checkCast(from: sw.DType, to: sw.DType): void {
   if (kindOf(from) <= kindOf(to)) return;
   const [result, wanted] = [from, to].map(scalarTypeName);
   throw runtimeError(`result type ${result} can't be cast to the desired output type ${wanted}`);
+}
+
+/** For the calls that do not promote. */
+export function checkOneDType(...tensors: sw.Tensor[]): void {
+  const found = [...new Set(tensors.map(({ dtype }) => scalarTypeName(dtype)))];
+  const text = `${current.name} expects all tensors to have the same dtype, but found ${found.join(" and ")}`;
+  rejectIf(found.length > 1, text);
 }
 
 /** These make their result in the dtype of `out`. */

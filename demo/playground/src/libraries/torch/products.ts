@@ -1,4 +1,5 @@
 // PyTorch's matrix products.
+
 import type * as sw from "stridewise";
 import { runtimeError } from "../../python/errors.ts";
 import { current } from "../common/call.ts";
@@ -11,7 +12,7 @@ import { broadcastShapes } from "../formulas/layout.ts";
 import * as products from "../formulas/products.ts";
 import { einsum } from "./einsum.ts";
 import { inPlace } from "./elementwise.ts";
-import { withOut } from "./library.ts";
+import { checkOneDType, withOut } from "./library.ts";
 
 type Tensor = sw.Tensor;
 
@@ -58,6 +59,7 @@ const sums = computes({
 });
 
 export function cross(a: Tensor, b: Tensor, dim: number | null): Tensor {
+  checkOneDType(a, b);
   const shape = broadcastShapes([a.shape, b.shape]);
   const along = dim ?? shape.indexOf(3);
   if (shape.at(along) === 3) return products.cross(a, b, along);

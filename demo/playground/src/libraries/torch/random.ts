@@ -7,11 +7,11 @@ import { bigint, type Value } from "../../python/values.ts";
 import { isHandle, type Operand, toCore } from "../common/convert.ts";
 import * as sw from "../common/core.ts";
 import { integerRange, isInexact, Kind } from "../common/dtypes.ts";
-import { reworded } from "../common/errors.ts";
+import { rejectIf, reworded } from "../common/errors.ts";
 import { computes, plain, type Row, row, writes } from "../common/table.ts";
 import { broadcastShapes } from "../formulas/layout.ts";
 import * as random from "../formulas/random.ts";
-import { make, makeLike, OPTIONS } from "./creation.ts";
+import { make, makeLike, OPTIONS, type Options } from "./creation.ts";
 import { defaultDType } from "./dtypes.ts";
 import { withOut } from "./library.ts";
 
@@ -54,12 +54,17 @@ function floatsLike(x: Tensor, draw: typeof random.uniform): Tensor {
   );
 }
 
-export const fillUniform = (x: Tensor, low: number, high: number) =>
-  x.copy_(
+export function fillUniform(x: Tensor, low: number, high: number): Tensor {
+  rejectIf(
+    low > high,
+    `uniform_ expects to return a [from, to) range, but found from=${low} > to=${high}`,
+  );
+  return x.copy_(
     floatsLike(x, random.uniform)
       .mul_(high - low)
       .add_(low),
   );
+}
 
 export const fillNormal = (x: Tensor, mean: number, deviation: number) =>
   x.copy_(floatsLike(x, random.normal).mul_(deviation).add_(mean));
@@ -71,7 +76,7 @@ function normal(mean: Operand, deviation: Operand, shape: number[] | null, dtype
   const tensors = [mean, deviation].filter(isHandle);
   const wanted = dtype ?? tensors[0]?.dtype ?? defaultDType(Kind.Float);
   const draws = random.normal(shape ?? broadcastShapes(tensors.map((x) => x.shape)), wanted);
-  return draws.mul(toCore(deviation)).add(toCore(mean));
+  return draws.mul(toCore(random.bounded(deviation, "std"))).add(toCore(mean));
 }
 
 function fillIntegers(x: Tensor, from: number | null, to: number | null): void {
@@ -84,16 +89,21 @@ function fillIntegers(x: Tensor, from: number | null, to: number | null): void {
   x.copy_(random.integers(low, high, x.shape));
 }
 
+function randint(low: number, high: number, shape: number[], options: Options): Tensor {
+  random.checkDrawsFit(low, high, options[0]);
+  return make(Kind.Integer, options, () => random.integers(low, high, shape));
+}
+
 const INTEGERS = `size: sizes, *, generator=None, ${OPTIONS}` as const;
 
 export const randomRows: Row[] = [
   ...withOut(
     drawn([
       row("plain", `randint(high: int, ${INTEGERS})`, (high, shape, _, ...options) =>
-        make(Kind.Integer, options, () => random.integers(0, high, shape)),
+        randint(0, high, shape, options),
       ),
       row("plain", `randint(low: int, high: int, ${INTEGERS})`, (low, high, shape, _, ...options) =>
-        make(Kind.Integer, options, () => random.integers(low, high, shape)),
+        randint(low, high, shape, options),
       ),
       row("plain", `randperm(n: int, *, generator=None, ${OPTIONS})`, (count, _, ...options) =>
         make(Kind.Integer, options, () => random.permutation(count)),
@@ -108,7 +118,7 @@ export const randomRows: Row[] = [
       ),
       ...computes({
         "bernoulli(input: Tensor, p: float=None, *, generator=None)": (x, chance) =>
-          coinFlips(x.shape, chance ?? x).to(x.dtype),
+          coinFlips(x.shape, random.bounded(chance ?? x, "p", 1)).to(x.dtype),
         "multinomial(input: Tensor, num_samples: int, replacement: bool=False, *, generator=None)":
           random.multinomial,
         "poisson(input: Tensor, generator=None)": (rate) =>

@@ -15,6 +15,7 @@ import { rebind, samePlace, wholeStorage, write } from "../common/write.ts";
 import { atLeast3d, splitAt, splitEvenly } from "../formulas/joining.ts";
 import * as layout from "../formulas/layout.ts";
 import { FORMATS, formatOrder } from "./dtypes.ts";
+import { checkOneDType } from "./library.ts";
 import { Size } from "./size.ts";
 import { Storage } from "./storage.ts";
 import { objectOf, type TorchTensor } from "./tensor.ts";
@@ -69,6 +70,7 @@ const namedSplits = Object.entries(SPLIT_DIMS).flatMap(([name, dimIn]) => [
 const oneOrMany = (tensors: Tensor[]) => (tensors.length === 1 ? tensors[0] : tuple(tensors));
 
 function meshgrid(vectors: Tensor[], indexing: string | null): Tuple {
+  checkOneDType(...vectors);
   const flat = vectors.map((x) => layout.withRank(x, 1));
   return tuple(sw.meshgrid(flat, { indexing: choice("indexing", indexing ?? "ij", ["ij", "xy"]) }));
 }
