@@ -111,6 +111,9 @@ const REDUCED_BY: Record<string, string> = {
 
 function reduce(x: Tensor, pattern: string, reduction: string, lengths: Dict): Result {
   const how = choice("reduction", reduction, ["min", "max", "sum", "mean", "prod", "any", "all"]);
+  const [left, right = []] = axesOf(pattern);
+  const keepsAll = left.every((axis) => right.includes(axis) && !/^\d/.test(axis));
+  if (keepsAll && !pattern.includes("...")) return rearrange(x, pattern, lengths);
   if (how === "mean" && !isInexact(x.dtype))
     throw new PyError(
       "NotImplementedError",

@@ -40,6 +40,8 @@ function boundOf(value: Value): number | null {
   return Math.max(-Number.MAX_SAFE_INTEGER, Math.min(Number.MAX_SAFE_INTEGER, bound));
 }
 
+const isBasicOnly = (item: Value) => item === null || item === ELLIPSIS || item instanceof Slice;
+
 function partOf(value: Value): Part {
   if (value === null) return null;
   if (value === ELLIPSIS) return "...";
@@ -48,6 +50,8 @@ function partOf(value: Value): Part {
   let index: sw.Tensor;
   if (value instanceof PyTensor) index = handleOf(value);
   else if (itemsOf(value)) {
+    // Old answers index by a list of slices, which must now be a tuple.
+    if (itemsOf(value)?.some(isBasicOnly)) throw complaint("invalid", value);
     const data = readData(value);
     index = fromData(data, data.dtypes.length > 0 ? data.dtypes.reduce(promote) : "int64");
   } else {
