@@ -6,10 +6,8 @@
 #include "engine/schedule.h"
 #include "engine/transpose_block.h"
 
-SW_TEMPLATE void move_blocks_as(const sw_schedule *schedule, sw_copy_tile tile,
-                                sw_block_shape shape) {
-  size_t columns = (size_t)schedule->block[0];
-  size_t rows = (size_t)schedule->block[1];
+SW_TEMPLATE void move_blocks_as(const sw_schedule *schedule, sw_copy_tile tile, size_t columns,
+                                size_t rows, sw_block_shape shape) {
   ptrdiff_t row_stride = (ptrdiff_t)schedule->nest.loops[1].strides[SW_TO];
 
   // Where the matrix has fewer columns than the registers, its last is loaded again.
@@ -43,19 +41,35 @@ static sw_block_shape shape_for(size_t width, int64_t columns) {
   return (sw_block_shape){4, columns > 4 ? 8 : 4, 4};
 }
 
-static void move_blocks(const sw_schedule *schedule, const sw_copy_tile *tile) {
-  sw_block_shape shape = shape_for((size_t)schedule->width, schedule->block[0]);
-  if (shape.width == 1 && shape.columns == 16) {
-    move_blocks_as(schedule, *tile, (sw_block_shape){1, 16, 8});
-  } else if (shape.width == 1) {
-    move_blocks_as(schedule, *tile, (sw_block_shape){1, 8, 16});
-  } else if (shape.width == 2) {
-    move_blocks_as(schedule, *tile, (sw_block_shape){2, 8, 8});
-  } else if (shape.columns == 8) {
-    move_blocks_as(schedule, *tile, (sw_block_shape){4, 8, 4});
+// A side that fills the registers is a constant, which saves a test for each of its vectors.
+SW_TEMPLATE void move_blocks_in(const sw_schedule *schedule, sw_copy_tile tile,
+                                sw_block_shape shape) {
+  size_t columns = (size_t)schedule->block[0];
+  size_t rows = (size_t)schedule->block[1];
+  if (rows < shape.rows) {
+    move_blocks_as(schedule, tile, columns, rows, shape);
+  } else if (columns < shape.columns) {
+    move_blocks_as(schedule, tile, columns, shape.rows, shape);
   } else {
-    move_blocks_as(schedule, *tile, (sw_block_shape){4, 4, 4});
+    move_blocks_as(schedule, tile, shape.columns, shape.rows, shape);
   }
+}
+
+// Width, columns and rows of the registers. Each shape gets a small function of its own.
+#define EACH_SHAPE(X) X(1, 16, 8) X(1, 8, 16) X(2, 8, 8) X(4, 8, 4) X(4, 4, 4)
+
+#define DEFINE(width, columns, rows)                                                            \
+  static void move_##width##_##columns(const sw_schedule *schedule, const sw_copy_tile *tile) { \
+    move_blocks_in(schedule, *tile, (sw_block_shape){width, columns, rows});                    \
+  }
+EACH_SHAPE(DEFINE)
+
+static void move_blocks(const sw_schedule *schedule, const sw_copy_tile *tile) {
+#define ENTRY(width, columns, rows) [(width) / 2][(columns) / 8] = move_##width##_##columns,
+  static void (*const movers[3][3])(const sw_schedule *,
+                                    const sw_copy_tile *) = {EACH_SHAPE(ENTRY)};
+  sw_block_shape shape = shape_for((size_t)schedule->width, schedule->block[0]);
+  movers[shape.width / 2][shape.columns / 8](schedule, tile);
 }
 
 static bool plan_blocks(sw_schedule *schedule, sw_workspace *workspace) {
@@ -88,7 +102,7 @@ static bool plan_blocks(sw_schedule *schedule, sw_workspace *workspace) {
   schedule->block[1] = rows;
   if (spills) sw_allow_spills(schedule);
   schedule->excess[SW_FROM] = (shape.rows - (size_t)rows) * shape.width;
-  sw_schedule_tiles(schedule, SW_MAX_TILE_BLOCKS / 2, 0, workspace);
+  sw_schedule_tiles(schedule, SW_MAX_TILE_BLOCKS, 0, workspace);
   return true;
 }
 

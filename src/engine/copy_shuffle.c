@@ -161,12 +161,21 @@ static size_t list_group_sizes(const sw_loop *loop, size_t *sizes) {
   return count;
 }
 
+static bool needs_a_load_for_each_element(const sw_loop_nest *nest, int last) {
+  for (int d = 0; d <= last; d++) {
+    if (sw_distance(&nest->loops[d], SW_FROM) < SW_VECTOR_BYTES) return false;
+  }
+  return true;
+}
+
 static bool plan_recipes(sw_schedule *schedule, bool keeps_gaps, sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
   if (schedule->width >= SW_VECTOR_BYTES || schedule->width <= 0) return false;
   bool is_dense;
   int d = grouped_loop(schedule, &is_dense);
   if (d < 0 || is_dense == keeps_gaps || !sw_has_more_than(nest, LEAST_ELEMENTS)) return false;
+
+  if (!keeps_gaps && needs_a_load_for_each_element(nest, d)) return false;
 
   // The cost to beat is that of moving the elements one at a time.
   float least_cost = COST_OF_AN_ELEMENT;

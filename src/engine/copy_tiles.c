@@ -3,7 +3,7 @@
 #include "engine/move.h"
 #include "engine/schedule.h"
 
-enum { MOST_ELEMENTS = 64, UNROLL = 8 };
+enum { MOST_ELEMENTS = 256, MOST_CROSSED_ELEMENTS = 64, UNROLL = 8 };
 // Read in turn, so few cache lines stay in the cache wherever they lie.
 enum { FEW_CACHE_LINES = 16 };
 
@@ -17,14 +17,15 @@ typedef struct {
 static int64_t most_crossed_elements(const sw_loop *inner) {
   // Addresses a multiple of a large power of two apart compete for a few sets of the cache.
   size_t stride = (size_t)inner->strides[SW_FROM] | SW_CACHE_BYTES / FEW_CACHE_LINES;
-  return sw_smaller((int64_t)(SW_CACHE_BYTES / (stride & -stride)), MOST_ELEMENTS);
+  return sw_smaller((int64_t)(SW_CACHE_BYTES / (stride & -stride)), MOST_CROSSED_ELEMENTS);
 }
 
 static bool plan_tiles(sw_schedule *schedule, sw_workspace *workspace) {
   sw_loop_nest *nest = &schedule->nest;
   element_list *list = sw_workspace_take(workspace, sizeof *list);
   schedule->context = list;
-  bool crosses = sw_crossing_loop(nest, 0) >= 0;
+  // The cache lines of a very short loop stay in the cache wherever they lie.
+  bool crosses = nest->loops[0].size > SW_CACHE_WAYS && sw_crossing_loop(nest, 0) >= 0;
   int64_t room = crosses ? most_crossed_elements(&nest->loops[0]) : MOST_ELEMENTS;
   int64_t dense_stride = schedule->width;
   int loops = 0;
@@ -58,18 +59,25 @@ static bool plan_tiles(sw_schedule *schedule, sw_workspace *workspace) {
   return true;
 }
 
+SW_TEMPLATE void gather_some(char *to, const char *from, const ptrdiff_t *offsets, size_t width,
+                             size_t cover) {
+  SW_EACH(i, UNROLL) {
+    memcpy(to, from + offsets[i], cover);
+    to = width == cover ? to + cover : sw_opaque(to + width);
+  }
+}
+
 // Moves the first `count` elements to one dense run, each in one load and store of `cover` bytes.
 SW_TEMPLATE void gather(char *to, const char *from, const ptrdiff_t *offsets, size_t count,
                         size_t width, size_t cover) {
-  for (size_t first = 0;; first = sw_next_block(first, UNROLL, count - UNROLL)) {
-    char *run = sw_opaque(to + first * width);
-    const ptrdiff_t *some = sw_entries(offsets, first);
-    SW_EACH(i, UNROLL) {
-      memcpy(run, from + some[i], cover);
-      run = width == cover ? run + cover : sw_opaque(run + width);
-    }
-    if (first == count - UNROLL) break;
-  }
+  const ptrdiff_t *last = offsets + count - UNROLL;
+  char *last_run = to + (count - UNROLL) * width;
+  do {
+    gather_some(to, from, offsets, width, cover);
+    to = sw_opaque(to + UNROLL * width);
+    offsets = sw_entries(offsets, UNROLL);
+  } while (offsets < last);
+  gather_some(sw_opaque(last_run), from, sw_entries(last, 0), width, cover);
 }
 
 SW_TEMPLATE void move_tile_as(const element_list *list, sw_copy_tile tile, size_t width,
