@@ -94,7 +94,7 @@ void sw_schedule_tiles(sw_schedule *schedule, size_t most_blocks, sw_loop_set fr
   schedule->advance = (sw_offsets){0, 0};
   schedule->block_bytes = (size_t)schedule->width;
   int64_t dense_stride = schedule->width;
-  bool adjoins = true;
+  bool adjoins = schedule->is_one_tile = true;
   for (int d = 0; d < nest->depth; d++) {
     const sw_loop *loop = &nest->loops[d];
     size_t block = (size_t)schedule->block[d];
@@ -103,6 +103,7 @@ void sw_schedule_tiles(sw_schedule *schedule, size_t most_blocks, sw_loop_set fr
     } else {
       schedule->series_count = repeat_series(schedule->series, schedule->series_count, loop, block);
     }
+    schedule->is_one_tile &= loop->step == loop->size;
     schedule->block_bytes *= block;
     adjoins &= loop->strides[SW_TO] == dense_stride;
     if (adjoins) schedule->adjoining_series = schedule->series_count;
@@ -215,6 +216,13 @@ static void move_tile_at_end(const sw_schedule *schedule, sw_copy_tile *tile, sa
   }
 }
 
+SW_TEMPLATE sw_copy_tile tile_at(const sw_schedule *schedule, char *to, const char *from,
+                                 sw_workspace workspace) {
+  const sw_block_series *series = schedule->series;
+  return (sw_copy_tile){to,       from, series, series + schedule->series_count, schedule->advance,
+                        workspace};
+}
+
 static void run_tiles(const sw_schedule *schedule, char *to, const char *from,
                       const last_starts *limits, sw_workspace workspace) {
   const sw_loop_nest *nest = &schedule->nest;
@@ -230,9 +238,7 @@ static void run_tiles(const sw_schedule *schedule, char *to, const char *from,
       to_offset -= overhang * loop->strides[SW_TO];
       from_offset -= overhang * loop->strides[SW_FROM];
     }
-    sw_copy_tile tile = {to + to_offset,    from + from_offset,
-                         schedule->series,  schedule->series + schedule->series_count,
-                         schedule->advance, workspace};
+    sw_copy_tile tile = tile_at(schedule, to + to_offset, from + from_offset, workspace);
     to_offset -= nest->starts[SW_TO];
     from_offset -= nest->starts[SW_FROM];
     if (limits && (to_offset > limits[SW_TO].tile || from_offset > limits[SW_FROM].tile)) {
@@ -248,7 +254,13 @@ static void run_tiles(const sw_schedule *schedule, char *to, const char *from,
 void sw_schedule_run(const sw_schedule *schedule, char *to, const char *from,
                      sw_workspace workspace) {
   if (schedule->excess[SW_TO] == 0 && schedule->excess[SW_FROM] == 0) {
-    run_tiles(schedule, to, from, NULL, workspace);
+    if (schedule->is_one_tile) {
+      const int64_t *starts = schedule->nest.starts;
+      sw_copy_tile tile = tile_at(schedule, to + starts[SW_TO], from + starts[SW_FROM], workspace);
+      schedule->kernel->move(schedule, &tile);
+    } else {
+      run_tiles(schedule, to, from, NULL, workspace);
+    }
     return;
   }
   last_starts limits[] = {last_safe_starts(schedule, SW_TO), last_safe_starts(schedule, SW_FROM)};

@@ -108,6 +108,7 @@ struct sw_schedule {
   sw_block_series *series;  // of one tile
   size_t series_count;
   sw_offsets advance;
+  bool is_one_tile;
   // If it spills: how many series in a row write one dense run, and the bytes of a block.
   size_t adjoining_series, block_bytes;
 };
