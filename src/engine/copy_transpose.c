@@ -81,11 +81,6 @@ static void place_side(sw_schedule *schedule, side *placed, side *later, int fir
 
 // ---- The order ----
 
-// Whether the copy has so many megabytes that it mostly waits for the outer caches, or for memory.
-static bool exceeds(const sw_schedule *schedule, int64_t megabytes) {
-  return sw_has_more_than(&schedule->nest, (megabytes << 20) / schedule->width);
-}
-
 // How many entries of a table, from the first, can have their cache lines in the cache together.
 static size_t cacheable(const ptrdiff_t *offsets, size_t count) {
   uint8_t lines[CACHE_SETS] = {0};
@@ -119,7 +114,9 @@ static bool needs_stage(const sw_schedule *schedule, const sw_matrix *matrix) {
   }
   if (width == 1) return matrix->columns >= SW_CACHE_LINE || rows_collide(matrix);
   if (width == 2) return columns_collide(matrix, 64);
-  return columns_collide(matrix, 16) && !exceeds(schedule, 8);
+  // A copy of more elements waits for memory, and then a second pass only adds to its time.
+  enum { LARGE_COPY = 1 << 21 };
+  return columns_collide(matrix, 16) && !sw_has_more_than(&schedule->nest, LARGE_COPY);
 }
 
 // Wide parts have few rows, so they come back to each cache line of the source more often.
@@ -129,17 +126,15 @@ static bool suits_wide_parts(const sw_matrix *matrix) {
 
 // Long columns that lie pages apart are each a stream of the source, and the hardware prefetches
 // only so many. Strips keep them few. That pays if the rows are short and packed, so that the
-// destination is one run that stays in the cache from strip to strip. It also pays in a large copy
-// of 4-byte elements, where each row of a strip is two cache lines.
-static size_t strip_columns(const sw_schedule *schedule, const sw_matrix *matrix) {
+// destination is one run that stays in the cache from strip to strip.
+static size_t strip_columns(const sw_matrix *matrix) {
   enum { STREAMS = 32, PAGE = 4096, LONG_COLUMN = 1024, SHORT_ROW = 512 };
   bool has_streams = matrix->rows * matrix->width >= LONG_COLUMN &&
                      (matrix->column_stride >= PAGE || matrix->column_stride <= -PAGE);
   if (!has_streams || matrix->columns < (size_t)2 * STREAMS) return matrix->columns;
   size_t row_bytes = matrix->columns * matrix->width;
   bool is_one_run = row_bytes <= SHORT_ROW && (size_t)matrix->row_offsets[1] == row_bytes;
-  bool waits_for_reads = matrix->width == 4 && exceeds(schedule, 4) && suits_wide_parts(matrix);
-  return is_one_run || waits_for_reads ? STREAMS : matrix->columns;
+  return is_one_run ? STREAMS : matrix->columns;
 }
 
 // Mirrored rows would make the writes fall within each short matrix and rise from one to the next,
@@ -194,7 +189,7 @@ static bool plan_transpose(sw_schedule *schedule, sw_workspace *workspace) {
       .row_offsets = plan->row_offsets,
   };
   plan->matrix.is_bottom_up = suits_bottom_up(&plan->matrix);
-  plan->strip = strip_columns(schedule, &plan->matrix);
+  plan->strip = strip_columns(&plan->matrix);
   plan->is_staged = needs_stage(schedule, &plan->matrix);
   plan->transposer = sw_transposer_for(width, step, plan->strip, plan->matrix.rows,
                                        suits_wide_parts(&plan->matrix));

@@ -3,7 +3,7 @@
 #include "engine/matrix.h"
 #include "engine/spaced_lanes.h"
 
-enum { UNIT = 4, STAGE_COLUMNS = 64, STAGE_ROWS = 128 };
+enum { UNIT = 4, STAGE_COLUMNS = 128, STAGE_ROWS = 128 };
 enum { LINE_VECTORS = SW_CACHE_LINE / SW_VECTOR_BYTES };
 enum { BAND_ROWS = SW_VECTOR_BYTES / UNIT };
 // A column of units is one run. The extra cache line spreads the columns over the sets of the

@@ -68,6 +68,13 @@ SW_TEMPLATE sw_vector sw_opaque_vector(sw_vector value) {
   return value;
 }
 
+// A vector that a loop uses in every turn. LLVM would write a constant out at each use, and a new
+// V8 then builds it there, in up to four instructions. Once hidden, it is made before the loop.
+#define SW_HOISTED(vector) ((__typeof__(vector))sw_opaque_vector((sw_vector)(vector)))
+
+// The same for a vector of `type` with `value` in every lane.
+#define SW_SPLAT(type, value) SW_HOISTED((type){0} + (value))
+
 // A table from one entry on, for lookups at constant distances.
 SW_TEMPLATE const ptrdiff_t *sw_entries(const ptrdiff_t *table, size_t first) {
   return (const ptrdiff_t *)sw_opaque((const char *)(table + first));
@@ -115,7 +122,7 @@ SW_TEMPLATE sw_u32x4 sw_blend(sw_i32x4 mask, sw_u32x4 yes, sw_u32x4 no) {
 // Byte i is bytes[picks[i]], or 0 where the pick is 16 or more.
 SW_TEMPLATE sw_vector sw_swizzle(sw_vector bytes, sw_vector picks) {
 #ifdef __wasm_simd128__
-  return (sw_vector)wasm_i8x16_swizzle((v128_t)bytes, (v128_t)picks);
+  return (sw_vector)wasm_i8x16_swizzle((v128_t)bytes, (v128_t)SW_HOISTED(picks));
 #else
   sw_vector result = {0};
   for (int i = 0; i < SW_VECTOR_BYTES; i++) result[i] = picks[i] < 16 ? bytes[picks[i]] : 0;

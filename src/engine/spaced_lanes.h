@@ -20,6 +20,7 @@ SW_TEMPLATE sw_vector sw_load_spaced(const char *from, size_t width, size_t step
     return step == 2 ? SW_SHUFFLE(sw_u32x4, first, second, 0, 2, 5, 7)
                      : SW_SHUFFLE(sw_u32x4, first, second, 0, 3, 4, 7);
   }
+  if (width == 8) return SW_SHUFFLE(sw_u32x4, sw_load(from), sw_load(from + last), 0, 1, 6, 7);
   sw_vector places = SW_BYTE_INDICES + (uint8_t)(step - 1) * (SW_BYTE_INDICES & (uint8_t)-width);
   sw_vector result = {0};
   SW_EACH_UP_TO(4, i, (bytes + piece - 1) / piece) {
@@ -39,7 +40,8 @@ SW_TEMPLATE sw_vector sw_merge_spaced(sw_vector old, sw_vector lanes, size_t i, 
   sw_vector places = SW_BYTE_INDICES + (uint8_t)(i * SW_VECTOR_BYTES);
   sw_vector within = places % stride - (uint8_t)lead;
   sw_vector gaps = (sw_vector)(within >= (uint8_t)width);
-  return (old & gaps) | sw_swizzle(lanes, (places / stride * (uint8_t)width + within) | gaps);
+  return (old & SW_HOISTED(gaps)) |
+         sw_swizzle(lanes, (places / stride * (uint8_t)width + within) | gaps);
 }
 
 #endif
