@@ -106,10 +106,11 @@ SW_TEMPLATE void widen_to_32(sw_vector *v, size_t width, signedness kind) {
 }
 
 SW_TEMPLATE sw_vector low_8(sw_vector a, sw_vector b) {
-  return sw_pack_u8((sw_i16x8)a & 0xff, (sw_i16x8)b & 0xff);
+  return sw_pack_u8((sw_i16x8)a & SW_SPLAT(sw_i16x8, 0xff), (sw_i16x8)b & SW_SPLAT(sw_i16x8, 0xff));
 }
 SW_TEMPLATE sw_u16x8 low_16(sw_vector a, sw_vector b) {
-  return sw_pack_u16((sw_i32x4)a & 0xffff, (sw_i32x4)b & 0xffff);
+  return sw_pack_u16((sw_i32x4)a & SW_SPLAT(sw_i32x4, 0xffff),
+                     (sw_i32x4)b & SW_SPLAT(sw_i32x4, 0xffff));
 }
 SW_TEMPLATE sw_vector low_32(sw_vector a, sw_vector b) { return sw_even_lanes(a, b, 4); }
 SW_TEMPLATE sw_vector high_32(sw_vector a, sw_vector b) {
@@ -141,7 +142,7 @@ STEP(sw_low_32_of_64, 8, 4, JOIN(v, 4, low_32))
 
 // ---- To and from bool ----
 
-SW_TEMPLATE sw_vector one_if_nonzero(sw_vector x) { return sw_min_u8(x, (sw_vector){0} + 1); }
+SW_TEMPLATE sw_vector one_if_nonzero(sw_vector x) { return sw_min_u8(x, SW_SPLAT(sw_vector, 1)); }
 
 // These halve the width, and keep each nonzero element nonzero.
 SW_TEMPLATE sw_i8x16 squeeze_16(sw_vector a, sw_vector b) {
@@ -163,7 +164,7 @@ SW_TEMPLATE void to_bool(sw_vector *v, size_t width, uint64_t mask) {
 SW_TEMPLATE void bool_to_half(sw_vector *v, uint16_t one) {
   v[0] = one_if_nonzero(v[0]);
   widen(v, 1, UNSIGNED);
-  SW_EACH(i, 2) v[i] = (sw_vector)((sw_u16x8)v[i] * one);
+  SW_EACH(i, 2) v[i] = (sw_vector)((sw_u16x8)v[i] * SW_SPLAT(sw_u16x8, one));
 }
 
 STEP(sw_8_to_bool, 1, 1, to_bool(v, 1, UINT64_MAX))
@@ -255,33 +256,35 @@ SW_TEMPLATE void ints_to_bfloat16(sw_vector *v) {
 // 2^-112 on top, the exponent has the bias of a float16.
 #define LARGE_FLOAT16_SCALE 0x1p-99F
 SW_TEMPLATE sw_i32x4 whole_to_float16(sw_f32x4 large) {
-  return (sw_i32x4)(large * (1 + 0x1p-13F) - large) >> SW_F16_DROPPED_BITS;
+  return (sw_i32x4)(large * SW_SPLAT(sw_f32x4, 1 + 0x1p-13F) - large) >> SW_F16_DROPPED_BITS;
 }
 
 // Each magnitude becomes the low half of a float whose last bit is worth LARGE_FLOAT16_SCALE.
 SW_TEMPLATE sw_vector shorts_to_float16(sw_vector shorts) {
-  const sw_f32x4 power = (sw_f32x4){0} + 0x1p23F * LARGE_FLOAT16_SCALE;
-  sw_vector high = (sw_vector)((sw_u16x8){0} + ((sw_u16x8)power)[1]);
+  sw_f32x4 power = SW_SPLAT(sw_f32x4, 0x1p23F * LARGE_FLOAT16_SCALE);
+  sw_vector high = (sw_vector)((sw_u32x4)power | (sw_u32x4)power >> 16);
   sw_vector low = (sw_vector)sw_magnitude_i16((sw_i16x8)shorts);
   sw_i16x8 magnitude = sw_pack_i16(whole_to_float16((sw_f32x4)sw_zip_low(low, high, 2) - power),
                                    whole_to_float16((sw_f32x4)sw_zip_high(low, high, 2) - power));
-  return (sw_vector)(magnitude | ((sw_i16x8)shorts & INT16_MIN));
+  return (sw_vector)(magnitude | ((sw_i16x8)shorts & SW_SPLAT(sw_i16x8, INT16_MIN)));
 }
 
 SW_TEMPLATE sw_i32x4 int_to_float16_magnitude(sw_vector x) {
-  return whole_to_float16((sw_f32x4)((sw_u32x4)int_to_float(x) & INT32_MAX) * LARGE_FLOAT16_SCALE);
+  return whole_to_float16((sw_f32x4)((sw_u32x4)int_to_float(x) & SW_SPLAT(sw_u32x4, INT32_MAX)) *
+                          SW_SPLAT(sw_f32x4, LARGE_FLOAT16_SCALE));
 }
 
 // Nothing is rounded twice: an int32 that a float32 has to round is infinite as a float16.
 SW_TEMPLATE sw_u16x8 int_pair_to_float16(sw_vector a, sw_vector b) {
   sw_u16x8 magnitude = sw_pack_u16(int_to_float16_magnitude(a), int_to_float16_magnitude(b));
-  return sw_min_u16(magnitude, (sw_u16x8){0} + 0x7c00) | ((sw_u16x8)squeeze_32(a, b) & 0x8000);
+  return sw_min_u16(magnitude, SW_SPLAT(sw_u16x8, 0x7c00)) |
+         ((sw_u16x8)squeeze_32(a, b) & SW_SPLAT(sw_u16x8, 0x8000));
 }
 
 // Whether every int32 of a batch is within 2^24 of zero, so that a float32 holds it.
 SW_TEMPLATE bool fit_float32(const sw_vector *v) {
   sw_u32x4 shifted = {0};
-  SW_EACH(i, 4) shifted |= (sw_u32x4)v[i] + (1 << FLT_MANT_DIG);
+  SW_EACH(i, 4) shifted |= (sw_u32x4)v[i] + SW_SPLAT(sw_u32x4, 1 << FLT_MANT_DIG);
   return !sw_any_bit((sw_vector)(shifted >> (FLT_MANT_DIG + 1)));
 }
 
@@ -293,13 +296,14 @@ SW_TEMPLATE bool small_ints_to_bfloat16(sw_vector *v) {
 
 // Adding 1.5 * 2^23 to a whole number of up to 22 bits leaves it in the low bits.
 SW_TEMPLATE sw_u32x4 small_float_to_int(sw_vector x) {
-  const sw_f32x4 bias = (sw_f32x4){0} + 0x1.8p23F;
+  sw_f32x4 bias = SW_SPLAT(sw_f32x4, 0x1.8p23F);
   return (sw_u32x4)(sw_truncate_f32((sw_f32x4)x) + bias) - (sw_u32x4)bias;
 }
 
 // To integers of `width` bytes. A subnormal is decoded wrongly, but still to less than 1.
 SW_TEMPLATE bool truncate_if_finite(sw_vector *v, size_t width) {
-  sw_u16x8 lowest = sw_min_u16(~(sw_u16x8)v[0] & 0x7c00, ~(sw_u16x8)v[1] & 0x7c00);
+  sw_u16x8 lowest = sw_min_u16(~(sw_u16x8)v[0] & SW_SPLAT(sw_u16x8, 0x7c00),
+                               ~(sw_u16x8)v[1] & SW_SPLAT(sw_u16x8, 0x7c00));
   sw_decode_normal_float16(v + 2, (sw_u16x8)v[1], ~(sw_u16x8){0});
   sw_decode_normal_float16(v, (sw_u16x8)v[0], ~(sw_u16x8){0});
   MAP(v, 4, small_float_to_int);
@@ -314,7 +318,7 @@ enum { HALF_REBIAS = SW_F16_REBIAS >> 16 };
 SW_TEMPLATE bool shorten_if_ordinary(sw_vector *v) {
   sw_u16x8 failed = {0};
   SW_EACH(i, 2) {
-    sw_u16x8 magnitude = (sw_u16x8)v[i] & 0x7fff;
+    sw_u16x8 magnitude = (sw_u16x8)v[i] & SW_SPLAT(sw_u16x8, 0x7fff);
     sw_u16x8 is_normal = sw_is_within(magnitude, 0x400, 0x7c00);
     sw_u16x8 rounded = (magnitude + 3 + (magnitude >> 3 & 1)) >> 3;
     v[i] = (sw_vector)(((sw_u16x8)v[i] ^ magnitude) | ((rounded + HALF_REBIAS) & is_normal));
@@ -326,7 +330,7 @@ SW_TEMPLATE bool shorten_if_ordinary(sw_vector *v) {
 SW_TEMPLATE bool lengthen_if_ordinary(sw_vector *v) {
   sw_u16x8 failed = {0};
   SW_EACH(i, 2) {
-    sw_u16x8 magnitude = (sw_u16x8)v[i] & 0x7fff;
+    sw_u16x8 magnitude = (sw_u16x8)v[i] & SW_SPLAT(sw_u16x8, 0x7fff);
     sw_u16x8 is_normal = sw_is_within(magnitude, SW_F16_LEAST_NORMAL >> 16, SW_F16_OVERFLOW >> 16);
     v[i] = (sw_vector)(((sw_u16x8)v[i] ^ magnitude) | ((magnitude - HALF_REBIAS) << 3 & is_normal));
     failed |= magnitude & ~is_normal;
@@ -418,14 +422,17 @@ SW_TEMPLATE bool doubles_to_halves(sw_vector *v, int digits) {
   sw_vector highs[4];
   SW_EACH(i, 4) {
     highs[i] = high_32(v[2 * i], v[2 * i + 1]);
-    sw_u32x4 is_inexact = sw_min_u32((sw_u32x4)low_32(v[2 * i], v[2 * i + 1]), (sw_u32x4){0} + 1);
-    sw_u32x4 bits = ((sw_u32x4)highs[i] & INT32_MAX) | is_inexact;
-    v[i] = (sw_vector)((sw_i32x4)(bits + addend + (bits >> dropped & 1)) >> dropped);
+    sw_u32x4 is_inexact =
+        sw_min_u32((sw_u32x4)low_32(v[2 * i], v[2 * i + 1]), SW_SPLAT(sw_u32x4, 1));
+    sw_u32x4 bits = ((sw_u32x4)highs[i] & SW_SPLAT(sw_u32x4, INT32_MAX)) | is_inexact;
+    v[i] = (sw_vector)((sw_i32x4)(bits + SW_SPLAT(sw_u32x4, addend) +
+                                  (bits >> dropped & SW_SPLAT(sw_u32x4, 1))) >>
+                       dropped);
   }
   sw_u16x8 failed = {0};
   SW_EACH(i, 2) {
     sw_u16x8 top = (sw_u16x8)sw_high_halves(highs[2 * i], highs[2 * i + 1]);
-    sw_u16x8 magnitude = top & 0x7fff;
+    sw_u16x8 magnitude = top & SW_SPLAT(sw_u16x8, 0x7fff);
     failed |=
         magnitude & ~sw_is_within(magnitude, (uint16_t)((DOUBLE_BIAS + 1 - bias) << TOP_DIGITS),
                                   (uint16_t)((DOUBLE_BIAS + 1 + bias) << TOP_DIGITS));
@@ -456,7 +463,8 @@ SW_TEMPLATE bool narrow_if_small(sw_vector *v, uint32_t high_bias) {
 }
 
 SW_TEMPLATE bool small_doubles_to_ints(sw_vector *v, size_t width) {
-  SW_EACH(i, 8) v[i] = (sw_vector)(sw_truncate_f64((sw_f64x2)v[i]) + WHOLE_NUMBER_BIAS);
+  SW_EACH(i, 8)
+    v[i] = (sw_vector)(sw_truncate_f64((sw_f64x2)v[i]) + SW_SPLAT(sw_f64x2, WHOLE_NUMBER_BIAS));
   bool are_small = narrow_if_small(v, 0x43380000);
   resize_ints(v, width);
   return are_small;
