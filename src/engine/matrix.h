@@ -6,7 +6,7 @@
 #include "engine/schedule.h"
 #include "engine/transpose_block.h"
 
-enum { SW_MAX_MATRIX_COLUMNS = 512, SW_MAX_MATRIX_ROWS = 512 };
+enum { SW_MAX_MATRIX_COLUMNS = 512, SW_MAX_MATRIX_ROWS = 1024 };
 
 typedef struct {
   size_t width, columns, rows;
@@ -33,7 +33,7 @@ SW_TEMPLATE size_t sw_loaded_rows(sw_block_shape part) {
 const sw_transposer *sw_transposer_for(size_t width, size_t step, size_t columns, size_t rows,
                                        bool may_be_wide);
 
-enum { SW_STAGE_BYTES = 73728 };
+enum { SW_STAGE_BYTES = 133120 };
 
 // Transposes by way of `stage`, so that no cache line has to stay in the cache for long. The width
 // is 1, 2 or 4. The rows fill at least a cache line, and the columns at least a vector.

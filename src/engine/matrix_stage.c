@@ -3,13 +3,12 @@
 #include "engine/matrix.h"
 #include "engine/spaced_lanes.h"
 
-enum { UNIT = 4, STAGE_COLUMNS = 128, STAGE_ROWS = 128 };
+enum { UNIT = 4, STAGE_COLUMNS = 256, STAGE_ROWS = 128 };
 enum { LINE_VECTORS = SW_CACHE_LINE / SW_VECTOR_BYTES };
-enum { BAND_ROWS = SW_VECTOR_BYTES / UNIT };
-// A column of units is one run. The extra cache line spreads the columns over the sets of the
-// cache.
-enum { COLUMN_BYTES = STAGE_ROWS * UNIT + SW_CACHE_LINE };
-_Static_assert(STAGE_COLUMNS *COLUMN_BYTES == SW_STAGE_BYTES, "the stage holds its columns");
+// A band is four rows of the stage, as a vector for each column of units. The extra cache line
+// spreads the bands over the sets of the cache.
+enum { BAND_ROWS = 4, BAND_BYTES = STAGE_COLUMNS * SW_VECTOR_BYTES + SW_CACHE_LINE };
+_Static_assert(STAGE_ROWS / BAND_ROWS * BAND_BYTES == SW_STAGE_BYTES, "the stage holds its bands");
 
 // Takes a cache line's worth of elements from each of the columns that share a unit.
 SW_TEMPLATE void zip_cache_lines(char *to, const char *const *lines, size_t width, size_t step) {
@@ -21,7 +20,7 @@ SW_TEMPLATE void zip_cache_lines(char *to, const char *const *lines, size_t widt
                                   SW_VECTOR_BYTES / width);
     }
     sw_transpose_lanes(vectors, count, width, count);
-    SW_EACH(i, count) sw_store(to + (k * count + i) * SW_VECTOR_BYTES, vectors[i]);
+    SW_EACH(i, count) sw_store(to + (k * count + i) * BAND_BYTES, vectors[i]);
   }
 }
 
@@ -31,14 +30,14 @@ SW_TEMPLATE void fill_stage(sw_matrix part, char *stage, const char *from, size_
   for (size_t column = 0; column < part.columns; column += count) {
     const char *starts[UNIT];
     SW_EACH(i, count) starts[i] = from + sw_entries(part.column_offsets, column)[i];
-    char *to = stage + column / count * COLUMN_BYTES;
+    char *to = stage + column * width * (SW_VECTOR_BYTES / UNIT);
     size_t at = 0;
     do {
       const char *lines[UNIT];
       SW_EACH(i, count) lines[i] = sw_opaque(starts[i] + at);
       to = sw_opaque(to);
       zip_cache_lines(to, lines, width, step);
-      to += count * SW_CACHE_LINE;
+      to += SW_CACHE_LINE / width / BAND_ROWS * BAND_BYTES;
       at += step * SW_CACHE_LINE;
     } while (at < part.rows * step * width);
   }
@@ -53,12 +52,12 @@ EACH_FILL(DEFINE)
 
 // Writes `vectors` vectors of each row of a band, from byte `at` on.
 SW_TEMPLATE void turn_units(char *const *starts, const char *band, size_t at, size_t vectors) {
-  const char *from = sw_opaque(band + at * (COLUMN_BYTES / UNIT));
+  const char *from = sw_opaque(band + at * BAND_ROWS);
   char *rows[BAND_ROWS];
   SW_EACH(i, BAND_ROWS) rows[i] = sw_opaque(starts[i] + at);
   SW_EACH(k, vectors) {
     sw_vector block[BAND_ROWS];
-    SW_EACH(i, BAND_ROWS) block[i] = sw_load(from + (k * BAND_ROWS + i) * COLUMN_BYTES);
+    SW_EACH(i, BAND_ROWS) block[i] = sw_load(from + (k * BAND_ROWS + i) * SW_VECTOR_BYTES);
     sw_transpose_lanes(block, BAND_ROWS, UNIT, BAND_ROWS);
     SW_EACH(i, BAND_ROWS) sw_store(rows[i] + k * SW_VECTOR_BYTES, block[i]);
   }
@@ -66,9 +65,9 @@ SW_TEMPLATE void turn_units(char *const *starts, const char *band, size_t at, si
 
 // The rows before `first` have been written by an earlier part.
 static void empty_stage(sw_matrix part, size_t first, char *to, const char *stage) {
-  const char *band = stage + first * UNIT;
+  const char *band = stage + first / BAND_ROWS * BAND_BYTES;
   size_t bytes = part.columns * part.width;
-  for (size_t row = first; row < part.rows; row += BAND_ROWS, band += SW_VECTOR_BYTES) {
+  for (size_t row = first; row < part.rows; row += BAND_ROWS, band += BAND_BYTES) {
     char *starts[BAND_ROWS];
     SW_EACH(i, BAND_ROWS) starts[i] = to + sw_entries(part.row_offsets, row)[i];
     size_t at = 0;
