@@ -19,8 +19,9 @@ test:
 	@$(MAKE) $(IN_PARALLEL) $(SUITES)
 	@echo "All suites passed: $(SUITES)"
 
+# These start last, when nothing else needs the core that Node would leave free.
 test-emscripten test-wasi: test-%: build/%/core.generated.js
-	@$(call with_build,$*) $(NODE_TEST) $(JS_TESTS)
+	@$(call with_build,$*) $(NODE_TEST) --test-concurrency=$(JOBS) $(JS_TESTS)
 
 test-package: check-shipped build/lib-native/libstridewise.a build/lib-wasi/libstridewise.a
 	@$(NODE_TEST) $(wildcard tests/package/*.test.js)
