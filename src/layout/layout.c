@@ -50,8 +50,7 @@ bool sw_same_ints(sw_ints a, sw_ints b) {
 }
 
 bool sw_layout_equal(const sw_layout *a, const sw_layout *b) {
-  return a->offset == b->offset && sw_same_ints(sw_shape_of(a), sw_shape_of(b)) &&
-         sw_same_ints(sw_strides_of(a), sw_strides_of(b));
+  return a->offset == b->offset && sw_layout_congruent(a, b);
 }
 
 sw_status sw_layout_set_shape(sw_layout *layout, sw_ints shape, sw_status overflow) {

@@ -68,6 +68,15 @@ bool sw_shape_is_countable(sw_ints shape);
 bool sw_same_ints(sw_ints a, sw_ints b);
 bool sw_layout_equal(const sw_layout *a, const sw_layout *b);
 
+// Whether they have the same shape and strides, whatever their offsets.
+static inline bool sw_layout_congruent(const sw_layout *a, const sw_layout *b) {
+  bool same = a->ndim == b->ndim;
+  for (int d = 0; same && d < a->ndim; d++) {
+    same = a->shape[d] == b->shape[d] && a->strides[d] == b->strides[d];
+  }
+  return same;
+}
+
 // Takes a shape from outside. `overflow` is the status for one with too many elements.
 sw_status sw_layout_set_shape(sw_layout *layout, sw_ints shape, sw_status overflow);
 sw_status sw_layout_insert_dim(sw_layout *layout, int dim, int64_t size, int64_t stride);

@@ -94,14 +94,6 @@ static sw_status infer_fresh(const sw_call *call, sw_outcome *outcome) {
   return SW_OK;
 }
 
-static bool lies_alike(const sw_layout *a, const sw_layout *b) {
-  bool alike = a->ndim == b->ndim;
-  for (int d = 0; alike && d < a->ndim; d++) {
-    alike = a->shape[d] == b->shape[d] && a->strides[d] == b->strides[d];
-  }
-  return alike;
-}
-
 // Planning a map would take longer than a small op itself, so one that needs no cast is a single
 // call of its kernel.
 static void consider_short_run(const sw_call *call, sw_outcome *outcome) {
@@ -118,7 +110,7 @@ static void consider_short_run(const sw_call *call, sw_outcome *outcome) {
     if (!call->operands[i].tensor) continue;
     const sw_array *input = sw_input(call, i);
     if (input->dtype != kernel_dtype(call->op, i, dtype)) return;
-    if (!lies_alike(&input->layout, result)) outcome->reordered |= 1U << i;
+    if (!sw_layout_congruent(&input->layout, result)) outcome->reordered |= 1U << i;
   }
   outcome->short_run = (size_t)count;
 }
